@@ -1,0 +1,178 @@
+//! The [`Game`] trait and the types in its signatures.
+
+use crate::{Digest, Fault, InputError, State, StateBuf, Word};
+
+/// The most moves a position may have.
+pub const MAX_MOVES: usize = 16_384;
+
+/// The largest magnitude of a final score or an evaluation. Larger ones are clamped.
+pub const MAX_POINTS: i16 = 30_000;
+
+/// A player, counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Role(pub u8);
+
+impl Role {
+    /// The role's place in [`Profile::roles`].
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// A step of the game, in an encoding that only the back end which listed it can read.
+///
+/// The same action should have the same encoding in different positions, since the history heuristic keys on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Move(pub u64);
+
+/// What sort of game it is, which decides the algorithms that fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// One role looks for the shortest way to a win.
+    Puzzle,
+    /// Two roles move one at a time, not necessarily in turn, and one's gain is the other's loss.
+    ZeroSum,
+    /// Anything else: more roles, simultaneous moves, or scores that need not sum to a constant.
+    General,
+}
+
+/// What a finished game gives one role.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Payoff {
+    /// Better than any number of points, and the sooner the better.
+    Win,
+    /// Worse than any number of points, and the later the better.
+    Loss,
+    /// Worth the same as no points.
+    Draw,
+    /// A final score.
+    Points(i16),
+}
+
+/// Draws that depend on more than the moves: search and play apply them, perft does not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DrawRules {
+    /// The game is drawn when a position occurs this many times.
+    pub repetitions: Option<u8>,
+    /// The game is drawn after this many moves in a row with no irreversible one.
+    pub clock: Option<u16>,
+    /// Whether [`Game::is_dead`] can be true.
+    pub dead_positions: bool,
+}
+
+impl DrawRules {
+    /// Whether a position's value can depend on the moves that led to it.
+    #[inline]
+    pub fn depend_on_history(&self) -> bool {
+        self.repetitions.is_some() || self.clock.is_some()
+    }
+}
+
+/// The facts about a game that never change.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Profile {
+    /// Identifies the source text.
+    pub digest: Digest,
+    /// What sort of game it is.
+    pub kind: Kind,
+    /// The roles' names.
+    pub roles: Vec<String>,
+    /// The most words a state takes, header included.
+    pub state_words: usize,
+    /// Draws by repetition, move clock or material.
+    pub draws: DrawRules,
+    /// Whether the game ends in points, where others are only won, lost or drawn.
+    pub has_points: bool,
+}
+
+impl Profile {
+    /// The profile of a game with no points and no draw rules.
+    pub fn new(digest: Digest, kind: Kind, roles: Vec<String>, state_words: usize) -> Self {
+        Self { digest, kind, roles, state_words, draws: DrawRules::default(), has_points: false }
+    }
+}
+
+/// A game's rules, ready to run.
+///
+/// Every state passed in must come from this same game. One that does not gives nonsense or a panic, but is never
+/// unsafe.
+pub trait Game: Send + Sync {
+    /// The facts about the game that never change.
+    fn profile(&self) -> &Profile;
+
+    /// The initial state.
+    fn initial(&self) -> StateBuf;
+
+    /// Appends the legal steps to `out`, always in the same order. There are none exactly when the game is over.
+    ///
+    /// Where several roles move at once, a step is one move by each of them.
+    fn moves(&self, state: State<'_>, out: &mut Vec<Move>) -> Result<(), Fault>;
+
+    /// Writes the state that a legal step leads to at the start of `next`, which has at least
+    /// [`Profile::state_words`] words.
+    fn play(&self, state: State<'_>, step: Move, next: &mut [Word]) -> Result<(), Fault>;
+
+    /// What a role gets in a state where the game is over.
+    fn payoff(&self, state: State<'_>, role: Role) -> Result<Payoff, Fault>;
+
+    /// The number of legal steps. `scratch` may be used, and is left as it was.
+    fn count_moves(&self, state: State<'_>, scratch: &mut Vec<Move>) -> Result<usize, Fault> {
+        let start = scratch.len();
+        self.moves(state, scratch)?;
+        Ok(scratch.drain(start..).len())
+    }
+
+    /// Whether there is no legal step. `scratch` may be used, and is left as it was.
+    fn is_over(&self, state: State<'_>, scratch: &mut Vec<Move>) -> Result<bool, Fault> {
+        Ok(state.has_ended() || self.count_moves(state, scratch)? == 0)
+    }
+
+    /// Whether the rules call the position a draw although it has moves, as for bare kings in chess.
+    fn is_dead(&self, _state: State<'_>) -> Result<bool, Fault> {
+        Ok(false)
+    }
+
+    /// Why a puzzle cannot be solved from here, where that can be told without search.
+    fn obstacle(&self, _state: State<'_>) -> Option<String> {
+        None
+    }
+
+    /// The state in a form that does not depend on the back end.
+    fn encode(&self, state: State<'_>) -> Vec<u8>;
+
+    /// Reads and validates what [`Game::encode`] wrote.
+    fn decode(&self, bytes: &[u8]) -> Result<StateBuf, InputError>;
+
+    /// Reads a position in the game's notation.
+    fn parse_position(&self, text: &str) -> Result<StateBuf, InputError>;
+
+    /// The position as text that [`Game::parse_position`] reads.
+    fn position_text(&self, state: State<'_>) -> String;
+
+    /// A picture of the position for a terminal.
+    fn diagram(&self, state: State<'_>) -> String;
+
+    /// Each legal step with its name. No two names are the same.
+    fn named_moves(&self, state: State<'_>) -> Result<Vec<(Move, String)>, Fault>;
+
+    /// Finds the legal step that `text` names.
+    fn parse_move(&self, state: State<'_>, text: &str) -> Result<Move, InputError>;
+
+    /// The names of the moves that one role may choose from.
+    fn choices(&self, state: State<'_>, role: Role) -> Result<Vec<String>, Fault> {
+        if state.mover() != Some(role) {
+            return Ok(Vec::new());
+        }
+        Ok(self.named_moves(state)?.into_iter().map(|(_, name)| name).collect())
+    }
+
+    /// The state that a legal step leads to, newly allocated.
+    fn successor(&self, state: State<'_>, step: Move) -> Result<StateBuf, Fault> {
+        let mut next = vec![0; self.profile().state_words];
+        self.play(state, step, &mut next)?;
+        Ok(State::new(&next).to_buf())
+    }
+}

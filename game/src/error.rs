@@ -1,0 +1,36 @@
+//! What can go wrong while a game is played.
+
+use crate::MAX_MOVES;
+
+/// The rules misbehaved in some position. A search that meets a fault stops and reports it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The rules used up their steps or their stack in one position.
+    #[error("the rules do not finish in one position: look for a repeat or a recursion that makes no progress")]
+    Endless,
+    /// A position has more than [`MAX_MOVES`] moves.
+    #[error("a position has more than {MAX_MOVES} moves, which is the limit")]
+    TooManyMoves,
+    /// A move was played that the position does not have.
+    #[error("a move was played that is not legal in its position")]
+    IllegalMove,
+}
+
+/// A position or a move could not be read. The message names the cause.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct InputError(String);
+
+impl InputError {
+    /// An error with this message.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(message.into())
+    }
+}
+
+impl From<Fault> for InputError {
+    fn from(fault: Fault) -> Self {
+        Self(fault.to_string())
+    }
+}

@@ -1,0 +1,72 @@
+//! What is known about playing a game well, apart from its rules.
+
+use crate::{Fault, State};
+
+/// Whether a position at the horizon is calm enough to evaluate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quiescence {
+    /// Evaluate it as it stands.
+    Quiet,
+    /// The mover may take the evaluation, or play a move that [`Knowledge::is_noisy`] picks out.
+    Optional,
+    /// The evaluation means nothing until the mover has moved: search every move.
+    Forced,
+}
+
+/// A lower bound on the moves left in a puzzle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Estimate {
+    /// The puzzle cannot be solved in fewer moves.
+    pub moves: u16,
+    /// Whatever [`Knowledge::update_estimate`] needs to work from the parent's estimate. Search only hands it on.
+    pub memo: [u64; 4],
+}
+
+/// An evaluation, a move ordering and an admissible bound. Every method is optional.
+///
+/// Each method must depend on its arguments alone, so that every machine computes the same. Only
+/// [`Knowledge::estimate`] can make a proven answer wrong.
+pub trait Knowledge: Send + Sync {
+    /// How good an unfinished position is for the side to move, in the units of the game's final score if it has one.
+    fn evaluate(&self, _state: State<'_>) -> Result<i32, Fault> {
+        Ok(0)
+    }
+
+    /// How promising the move from `parent` to `child` looks. Higher ranks are searched first, and the history
+    /// heuristic breaks ties.
+    fn rank(&self, _parent: State<'_>, _child: State<'_>) -> i32 {
+        0
+    }
+
+    /// Whether search should go on past the horizon here.
+    fn quiescence(&self, _state: State<'_>) -> Quiescence {
+        Quiescence::Quiet
+    }
+
+    /// Whether the move from `parent` to `child` is worth following past the horizon.
+    fn is_noisy(&self, _parent: State<'_>, _child: State<'_>) -> bool {
+        false
+    }
+
+    /// About the most moves that the game can still last. A solver goes to that depth without the iterations between.
+    fn moves_left(&self, _state: State<'_>) -> Option<u16> {
+        None
+    }
+
+    /// A bound on the moves left in a puzzle. If it is ever too high, solutions may not be the shortest.
+    fn estimate(&self, _state: State<'_>) -> Result<Estimate, Fault> {
+        Ok(Estimate::default())
+    }
+
+    /// Turns the estimate of `parent` into that of `child`, one move later.
+    fn update_estimate(&self, _parent: State<'_>, child: State<'_>, estimate: &mut Estimate) -> Result<(), Fault> {
+        *estimate = self.estimate(child)?;
+        Ok(())
+    }
+}
+
+/// Knows nothing: every unfinished position looks even.
+#[derive(Clone, Copy, Debug)]
+pub struct NoKnowledge;
+
+impl Knowledge for NoKnowledge {}

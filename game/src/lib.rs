@@ -1,0 +1,23 @@
+//! The contract between a game's rules and everything that searches them.
+//!
+//! A front end turns rule text into a [`Game`]. Search sees nothing else: states are slices of words, moves are
+//! opaque, and what is known about good play comes separately, as [`Knowledge`].
+#![forbid(unsafe_code)]
+
+mod contract;
+mod digest;
+mod error;
+mod knowledge;
+mod perft;
+mod playout;
+mod record;
+mod state;
+
+pub use contract::{DrawRules, Game, Kind, MAX_MOVES, MAX_POINTS, Move, Payoff, Profile, Role};
+pub use digest::{Digest, Signature};
+pub use error::{Fault, InputError};
+pub use knowledge::{Estimate, Knowledge, NoKnowledge, Quiescence};
+pub use perft::{Leaves, perft};
+pub use playout::{MAX_PLAYOUT_STEPS, Playout, Playouts};
+pub use record::{EndReason, Record};
+pub use state::{Arena, Fingerprint, State, StateBuf, Status, Word};

@@ -1,0 +1,18 @@
+// Connect Four: drop a disc into a column; four in a row wins.
+dimensions (7, 6)
+players red yellow
+pieces { disc 'X' 'O' }
+symmetries { columns }
+notation "columns"
+knowledge "connect-four"
+
+main =
+  find empty field, not [south, step, points at empty field],
+  replace by own disc,
+  try [test line, win].
+
+line =
+  find own disc, either north or northeast or east or southeast,
+  repeat 3 times [step, points at own disc].
+
+no moves = draw.

@@ -1,0 +1,34 @@
+// Othello: place a disc so that it brackets a row of the opponent's, and turn that row over.
+dimensions (8, 8)
+players black white
+pieces { disc 'X' 'O' }
+layout {
+  "........"
+  "........"
+  "........"
+  "...XO..."
+  "...OX..."
+  "........"
+  "........"
+  "........"
+}
+symmetries { columns rows diagonal }
+notation "obf"
+knowledge "othello"
+
+main = try place else [test as opponent opening, pass].
+
+place =
+  opening,
+  replace all [any direction, test bracket, run] by own disc,
+  replace by own disc.
+
+opening = find empty field, test [any direction, bracket].
+bracket = run, step, points at own disc.
+run = repeat 1 or more times [step, points at opponent disc].
+
+// The empty fields go to the winner.
+no moves =
+  try [count own disc > count opponent disc, score 64 - 2 * count opponent disc]
+  else try [count own disc < count opponent disc, score 2 * count own disc - 64]
+  else score 0.

@@ -1,0 +1,46 @@
+//! The bundled knowledge. None of it decides what is legal: it only judges positions.
+
+mod checkers;
+mod chess;
+mod connect_four;
+mod eight_by_eight;
+mod othello;
+mod tiles;
+
+use std::sync::Arc;
+
+use plywood_game::{Knowledge, State};
+use plywood_multigame::Multigame;
+
+use crate::Registry;
+
+pub fn add_bundled(registry: &mut Registry) {
+    add(registry, "checkers", "an 8 x 8 board and the pieces b, w, B and W", checkers::Checkers::new);
+    add(registry, "chess", "an 8 x 8 board and the pieces of chess", chess::Chess::new);
+    add(registry, "connect-four", "the pieces X and O on a board of about 7 x 6", connect_four::ConnectFour::new);
+    add(registry, "othello", "an 8 x 8 board and the pieces X and O", othello::Othello::new);
+    add(registry, "manhattan", "a sliding puzzle", tiles::Manhattan::new);
+    add(registry, "linear-conflict", "a sliding puzzle of at most 5 x 5", tiles::LinearConflict::new);
+}
+
+fn add<K: Knowledge + 'static>(
+    registry: &mut Registry,
+    name: &str,
+    needs: &'static str,
+    new: fn(&Multigame) -> Option<K>,
+) {
+    registry.add(name, move |game| {
+        game.multigame().and_then(new).map(|fitted| Arc::new(fitted) as _).ok_or_else(|| needs.to_owned())
+    });
+}
+
+/// 0 if the first player is to move, and 1 if the second is.
+#[inline]
+fn mover(state: State<'_>) -> usize {
+    state.mover().map_or(0, |role| role.index() & 1)
+}
+
+#[inline]
+fn count(fields: u64) -> i32 {
+    fields.count_ones() as i32
+}

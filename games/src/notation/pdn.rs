@@ -1,0 +1,118 @@
+//! Checkers: positions in PDN's FEN, and moves between numbered squares.
+
+use plywood_game::{InputError, Role};
+use plywood_multigame::{Field, Notation, Piece, Position, Rules, Setup, Trace};
+
+use super::{has_pieces, piece, refuse};
+
+/// Square `n` is `squares[n - 1]`. Black is at the bottom, so square 1 is at the right of the first row.
+struct Pdn {
+    squares: Vec<Field>,
+}
+
+pub fn fitting(rules: &Rules) -> Option<Box<dyn Notation>> {
+    let board = rules.geometry();
+    let dark = |row| {
+        (0..board.columns())
+            .rev()
+            .filter(move |column| (column + row) % 2 == 0)
+            .map(move |column| board.field(column, row))
+    };
+    let squares = (0..board.rows()).flat_map(dark).collect();
+    (has_pieces(rules, "bwBW") && board.columns().is_multiple_of(2)).then(|| Box::new(Pdn { squares }) as _)
+}
+
+impl Pdn {
+    fn square(&self, text: &str) -> Result<usize, InputError> {
+        match text.parse() {
+            Ok(number) if (1..=self.squares.len()).contains(&number) => Ok(number),
+            _ => refuse(format!("`{}` is not a square from 1 to {}", text.escape_debug(), self.squares.len())),
+        }
+    }
+
+    /// Reads a list such as `W21,22,K5,25-28`.
+    fn read_pieces(&self, rules: &Rules, list: &str, position: &mut Position) -> Result<(), InputError> {
+        let Some((colour, entries)) =
+            ['W', 'B'].into_iter().find_map(|colour| Some((colour, list.strip_prefix(colour)?)))
+        else {
+            return refuse(format!("`{}` does not begin with W or B", list.escape_debug()));
+        };
+        for entry in
+            entries.split(|symbol: char| symbol == ',' || symbol.is_whitespace()).filter(|entry| !entry.is_empty())
+        {
+            let (symbol, squares) =
+                entry.strip_prefix('K').map_or((colour.to_ascii_lowercase(), entry), |squares| (colour, squares));
+            let (first, last) = squares.split_once('-').unwrap_or((squares, squares));
+            let (first, last) = (self.square(first)?, self.square(last)?);
+            for number in first.min(last)..=first.max(last) {
+                let field = self.squares[number - 1];
+                let crowning_row = if colour == 'B' { rules.geometry().rows() - 1 } else { 0 };
+                if symbol != colour && rules.geometry().row(field) == crowning_row {
+                    return refuse(format!("a man on square {number} would have been crowned: write K{number}"));
+                }
+                if std::mem::replace(&mut position.cells[field.index()], piece(rules, symbol)) != Piece::NONE {
+                    return refuse(format!("square {number} is given twice"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn numbers(&self, trace: &Trace) -> Option<Vec<String>> {
+        let number =
+            |field| self.squares.iter().position(|square| square == field).map(|index| (index + 1).to_string());
+        trace.route().iter().map(number).collect::<Option<Vec<_>>>().filter(|numbers| numbers.len() > 1)
+    }
+}
+
+impl Notation for Pdn {
+    fn read(&self, rules: &Rules, text: &str) -> Result<Setup, InputError> {
+        let text = text.to_ascii_uppercase();
+        let text = text.trim_start_matches("[FEN").trim_matches(['[', ']', '"', '.', ' ']);
+        let sections: Vec<&str> = text.split(':').map(str::trim).collect();
+        let mut position = Position::empty(rules);
+        let [side, one, other] = sections[..] else {
+            return refuse(
+                "a position is the side to move and two lists of squares, as in `B:W21,22,K5:B1,2`".to_owned(),
+            );
+        };
+        position.mover = match side {
+            "B" => Role(0),
+            "W" => Role(1),
+            _ => return refuse(format!("the side to move is `{}`, not B or W", side.escape_debug())),
+        };
+        if one.chars().next() == other.chars().next() {
+            return refuse("a position has one list for W and one for B".to_owned());
+        }
+        self.read_pieces(rules, one, &mut position)?;
+        self.read_pieces(rules, other, &mut position)?;
+        Ok(Setup::Board(position))
+    }
+
+    fn write(&self, rules: &Rules, position: &Position) -> Option<String> {
+        let list = |king: char| {
+            let entries = self.squares.iter().zip(1..).filter_map(|(field, number)| {
+                match rules.symbol(position.cells[field.index()]) {
+                    symbol if symbol == king => Some(format!("K{number}")),
+                    symbol => (symbol == king.to_ascii_lowercase()).then(|| format!("{number}")),
+                }
+            });
+            format!("{king}{}", entries.collect::<Vec<_>>().join(","))
+        };
+        Some(format!("{}:{}:{}", ['B', 'W'][position.mover.index()], list('W'), list('B')))
+    }
+
+    fn move_name(&self, rules: &Rules, _before: &Position, trace: &Trace) -> String {
+        let joint = if trace.removed().is_empty() { "-" } else { "x" };
+        self.numbers(trace).map_or_else(|| trace.generic_name(rules), |numbers| numbers.join(joint))
+    }
+
+    fn move_aliases(&self, rules: &Rules, _before: &Position, trace: &Trace) -> Vec<String> {
+        let mut aliases = vec![trace.generic_name(rules)];
+        if let Some(numbers) = self.numbers(trace) {
+            let (first, last) = (&numbers[0], &numbers[numbers.len() - 1]);
+            aliases.extend([numbers.join("-"), format!("{first}x{last}"), format!("{first}-{last}")]);
+        }
+        aliases
+    }
+}

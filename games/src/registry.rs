@@ -1,0 +1,95 @@
+//! Knowledge by name.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use plywood_game::{Knowledge, NoKnowledge};
+
+use crate::{LoadedGame, knowledge};
+
+const NONE: &str = "none";
+const RULES: &str = "rules";
+
+type Factory = dyn Fn(&LoadedGame) -> Result<Arc<dyn Knowledge>, String> + Send + Sync;
+
+/// The knowledge that a process can search with. The default has all that is bundled.
+#[derive(Clone)]
+pub struct Registry {
+    factories: BTreeMap<String, Arc<Factory>>,
+}
+
+/// Knowledge for one game.
+#[derive(Clone)]
+pub struct NamedKnowledge {
+    /// The name that asks for this same knowledge on any machine.
+    pub name: String,
+    /// The knowledge.
+    pub knowledge: Arc<dyn Knowledge>,
+}
+
+/// Why some knowledge cannot be had.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum KnowledgeError {
+    /// No knowledge has the name.
+    #[error("there is no knowledge called `{}`; this game has {offered}", name.escape_debug())]
+    Unknown {
+        /// The name asked for.
+        name: String,
+        /// The names that would do.
+        offered: String,
+    },
+    /// The knowledge is for another game.
+    #[error("the knowledge `{name}` does not fit this game: it needs {needs}")]
+    Unfit {
+        /// The name asked for.
+        name: String,
+        /// What the game lacks.
+        needs: String,
+    },
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        let mut registry = Self { factories: BTreeMap::new() };
+        registry.add(NONE, |_| Ok(Arc::new(NoKnowledge)));
+        registry.add(RULES, |game| {
+            let from_rules = game.multigame().and_then(|multigame| multigame.knowledge().cloned());
+            from_rules.ok_or_else(|| "an `evaluate` in the rule file".to_owned())
+        });
+        knowledge::add_bundled(&mut registry);
+        registry
+    }
+}
+
+impl Registry {
+    /// Adds knowledge, or replaces what has the name. For a game it does not fit, `factory` says what it needs.
+    pub fn add(
+        &mut self,
+        name: &str,
+        factory: impl Fn(&LoadedGame) -> Result<Arc<dyn Knowledge>, String> + Send + Sync + 'static,
+    ) {
+        self.factories.insert(name.to_ascii_lowercase(), Arc::new(factory));
+    }
+
+    /// The names of the knowledge that a game's rules declare or contain, the strongest first.
+    pub fn names_for(game: &LoadedGame) -> Vec<String> {
+        let declared = game.multigame().into_iter().flat_map(|multigame| multigame.rules().knowledge());
+        let evaluates = game.multigame().is_some_and(|multigame| multigame.knowledge().is_some());
+        declared.chain(evaluates.then_some(RULES)).chain([NONE]).map(str::to_ascii_lowercase).collect()
+    }
+
+    /// The knowledge with this name, or else the strongest that the game has.
+    pub fn knowledge(&self, game: &LoadedGame, name: Option<&str>) -> Result<NamedKnowledge, KnowledgeError> {
+        let mut offered = Self::names_for(game);
+        let name = name.map_or_else(|| offered[0].clone(), str::to_ascii_lowercase);
+        let Some(factory) = self.factories.get(&name) else {
+            offered.retain(|other| self.factories.contains_key(other));
+            return Err(KnowledgeError::Unknown { name, offered: offered.join(", ") });
+        };
+        match factory(game) {
+            Ok(knowledge) => Ok(NamedKnowledge { name, knowledge }),
+            Err(needs) => Err(KnowledgeError::Unfit { name, needs }),
+        }
+    }
+}

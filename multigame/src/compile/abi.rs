@@ -1,0 +1,55 @@
+//! What generated code and its caller agree on.
+//!
+//! Every generated function takes the address of a [`Context`] and three more words, and returns a count or, if
+//! negative, a fault.
+
+use plywood_game::Fault;
+
+/// Steps that the loops and the backtracking of one call may take.
+const STEPS: i64 = 20_000_000;
+/// Bytes of the caller's stack that backtracking may use. Rust gives a new thread 2 MiB.
+const STACK_BYTES: usize = 512 << 10;
+
+/// The words of a [`Context`].
+#[derive(Clone, Copy)]
+pub enum Slot {
+    StepsLeft,
+    StackFloor,
+    /// Backtracking stops at the way that finds this zero.
+    WaysToSkip,
+    /// Where backtracking leaves the registers of that way; or the value of an evaluation.
+    Output,
+}
+
+#[repr(C)]
+pub struct Context([i64; 4]);
+
+impl Context {
+    #[inline(always)]
+    pub fn new() -> Self {
+        let here = 0u8;
+        Self([STEPS, (&raw const here).addr().saturating_sub(STACK_BYTES) as i64, 0, 0])
+    }
+
+    pub fn output(&self) -> i64 {
+        self.0[Slot::Output as usize]
+    }
+}
+
+pub fn fault_code(fault: Fault) -> i64 {
+    match fault {
+        Fault::Endless => -1,
+        Fault::TooManyMoves => -2,
+        _ => -3,
+    }
+}
+
+#[inline]
+pub fn count_or_fault(result: i64) -> Result<usize, Fault> {
+    match result {
+        0.. => Ok(result as usize),
+        -1 => Err(Fault::Endless),
+        -2 => Err(Fault::TooManyMoves),
+        _ => Err(Fault::IllegalMove),
+    }
+}

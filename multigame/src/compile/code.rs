@@ -1,0 +1,295 @@
+//! A thin layer over Cranelift's builder that folds constants and knows which bits of a value can be set.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, Value};
+use cranelift_frontend::{FunctionBuilder, Variable};
+
+use crate::rules::Comparison;
+
+/// A 64-bit value in generated code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Word {
+    Known(u64),
+    Live { value: Value, may_be_set: u64 },
+}
+
+impl Word {
+    pub const ZERO: Self = Self::Known(0);
+
+    pub fn any(value: Value) -> Self {
+        Self::Live { value, may_be_set: u64::MAX }
+    }
+
+    pub fn may_be_set(self) -> u64 {
+        match self {
+            Self::Known(bits) | Self::Live { may_be_set: bits, .. } => bits,
+        }
+    }
+
+    /// The same value, with the promise that it lies within `mask`. Memory safety must not rest on this.
+    pub fn within(self, mask: u64) -> Self {
+        match self {
+            Self::Live { .. } if self.may_be_set() & mask == 0 => Self::ZERO,
+            Self::Live { value, may_be_set } => Self::Live { value, may_be_set: may_be_set & mask },
+            known => known,
+        }
+    }
+}
+
+pub struct Code<'f> {
+    pub builder: FunctionBuilder<'f>,
+}
+
+impl Code<'_> {
+    pub fn value(&mut self, word: Word) -> Value {
+        match word {
+            Word::Known(bits) => self.builder.ins().iconst(I64, bits as i64),
+            Word::Live { value, .. } => value,
+        }
+    }
+
+    fn binary(
+        &mut self,
+        a: Word,
+        b: Word,
+        fold: fn(u64, u64) -> u64,
+        emit: fn(&mut FunctionBuilder, Value, Value) -> Value,
+    ) -> Word {
+        if let (Word::Known(a), Word::Known(b)) = (a, b) {
+            return Word::Known(fold(a, b));
+        }
+        let (a, b) = (self.value(a), self.value(b));
+        Word::any(emit(&mut self.builder, a, b))
+    }
+
+    pub fn and(&mut self, a: Word, b: Word) -> Word {
+        let common = a.may_be_set() & b.may_be_set();
+        match (a, b) {
+            _ if common == 0 => Word::ZERO,
+            (Word::Known(_), other) | (other, Word::Known(_))
+                if matches!(other, Word::Live { .. }) && other.may_be_set() == common =>
+            {
+                other
+            }
+            _ => self.binary(a, b, |a, b| a & b, |f, a, b| f.ins().band(a, b)).within(common),
+        }
+    }
+
+    pub fn and_not(&mut self, a: Word, b: Word) -> Word {
+        match b {
+            _ if a.may_be_set() & b.may_be_set() == 0 => a,
+            Word::Known(bits) => self.and(a, Word::Known(!bits)),
+            _ => self.binary(a, b, |a, b| a & !b, |f, a, b| f.ins().band_not(a, b)).within(a.may_be_set()),
+        }
+    }
+
+    pub fn or(&mut self, a: Word, b: Word) -> Word {
+        match (a, b) {
+            (Word::ZERO, other) | (other, Word::ZERO) => other,
+            _ if a == b => a,
+            _ => self.binary(a, b, |a, b| a | b, |f, a, b| f.ins().bor(a, b)).within(a.may_be_set() | b.may_be_set()),
+        }
+    }
+
+    pub fn xor(&mut self, a: Word, b: Word) -> Word {
+        match (a, b) {
+            (Word::ZERO, other) | (other, Word::ZERO) => other,
+            _ => self.binary(a, b, |a, b| a ^ b, |f, a, b| f.ins().bxor(a, b)).within(a.may_be_set() | b.may_be_set()),
+        }
+    }
+
+    pub fn add(&mut self, a: Word, b: Word) -> Word {
+        match (a, b) {
+            (Word::ZERO, other) | (other, Word::ZERO) => other,
+            _ => self.binary(a, b, u64::wrapping_add, |f, a, b| f.ins().iadd(a, b)),
+        }
+    }
+
+    pub fn add_constant(&mut self, a: Word, constant: i64) -> Word {
+        self.add(a, Word::Known(constant as u64))
+    }
+
+    pub fn subtract(&mut self, a: Word, b: Word) -> Word {
+        self.binary(a, b, u64::wrapping_sub, |f, a, b| f.ins().isub(a, b))
+    }
+
+    pub fn multiply(&mut self, a: Word, b: Word) -> Word {
+        self.binary(a, b, u64::wrapping_mul, |f, a, b| f.ins().imul(a, b))
+    }
+
+    /// Signed division by a positive constant.
+    pub fn divide(&mut self, a: Word, b: Word) -> Word {
+        self.binary(a, b, |a, b| (a as i64 / b as i64) as u64, |f, a, b| f.ins().sdiv(a, b))
+    }
+
+    pub fn clamp(&mut self, a: Word, least: i64, most: i64) -> Word {
+        let a = self.binary(
+            a,
+            Word::Known(least as u64),
+            |a, b| (a as i64).max(b as i64) as u64,
+            |f, a, b| f.ins().smax(a, b),
+        );
+        self.binary(a, Word::Known(most as u64), |a, b| (a as i64).min(b as i64) as u64, |f, a, b| f.ins().smin(a, b))
+    }
+
+    /// Shifts toward the high bits, or toward the low bits if `by` is negative.
+    pub fn shift(&mut self, a: Word, by: i32) -> Word {
+        let distance = Word::Known(by.unsigned_abs().into());
+        match by {
+            0 => a,
+            1..64 if a.may_be_set() << by != 0 => self.shift_left(a, distance).within(a.may_be_set() << by),
+            -63..0 if a.may_be_set() >> -by != 0 => self.shift_right(a, distance).within(a.may_be_set() >> -by),
+            _ => Word::ZERO,
+        }
+    }
+
+    /// The distance is taken modulo 64.
+    pub fn shift_left(&mut self, a: Word, by: Word) -> Word {
+        self.binary(a, by, |a, b| a << (b % 64), |f, a, b| f.ins().ishl(a, b))
+    }
+
+    /// The distance is taken modulo 64.
+    pub fn shift_right(&mut self, a: Word, by: Word) -> Word {
+        self.binary(a, by, |a, b| a >> (b % 64), |f, a, b| f.ins().ushr(a, b))
+    }
+
+    /// The bits of `mask`, from the value shifted down by `shift`.
+    pub fn extract(&mut self, a: Word, shift: u32, mask: u64) -> Word {
+        let shifted = self.shift(a, -(shift as i32));
+        self.and(shifted, Word::Known(mask))
+    }
+
+    pub fn count_ones(&mut self, a: Word) -> Word {
+        self.binary(a, Word::ZERO, |a, _| a.count_ones().into(), |f, a, _| f.ins().popcnt(a))
+    }
+
+    pub fn lowest_bit(&mut self, a: Word) -> Word {
+        self.binary(a, Word::ZERO, |a, _| a.trailing_zeros().into(), |f, a, _| f.ins().ctz(a))
+    }
+
+    pub fn without_lowest_bit(&mut self, a: Word) -> Word {
+        let less = self.add_constant(a, -1);
+        self.and(a, less)
+    }
+
+    /// 1 if the signed comparison holds, and otherwise 0.
+    pub fn compare(&mut self, comparison: Comparison, a: Word, b: Word) -> Word {
+        if let (Word::Known(a), Word::Known(b)) = (a, b) {
+            return Word::Known(comparison.holds(a as i64, b as i64).into());
+        }
+        let condition = match comparison {
+            Comparison::Equal => IntCC::Equal,
+            Comparison::Unequal => IntCC::NotEqual,
+            Comparison::Less => IntCC::SignedLessThan,
+            Comparison::AtMost => IntCC::SignedLessThanOrEqual,
+            Comparison::Greater => IntCC::SignedGreaterThan,
+            Comparison::AtLeast => IntCC::SignedGreaterThanOrEqual,
+        };
+        let (a, b) = (self.value(a), self.value(b));
+        let holds = self.builder.ins().icmp(condition, a, b);
+        Word::any(self.builder.ins().uextend(I64, holds)).within(1)
+    }
+
+    /// `then` if the condition is not zero, and otherwise `otherwise`.
+    pub fn select(&mut self, condition: Word, then: Word, otherwise: Word) -> Word {
+        match condition {
+            Word::ZERO => otherwise,
+            Word::Known(_) => then,
+            _ if then == otherwise => then,
+            Word::Live { value, .. } => {
+                let (a, b) = (self.value(then), self.value(otherwise));
+                Word::any(self.builder.ins().select(value, a, b)).within(then.may_be_set() | otherwise.may_be_set())
+            }
+        }
+    }
+
+    pub fn load(&mut self, address: Word, word: usize) -> Word {
+        let address = self.value(address);
+        Word::any(self.builder.ins().load(I64, MemFlagsData::trusted(), address, 8 * word as i32))
+    }
+
+    /// Reads a table that outlives the code and never changes. `index` must be within it.
+    pub fn look_up(&mut self, table: &[u64], index: Word) -> Word {
+        if let Word::Known(index) = index {
+            return Word::Known(table[index as usize]);
+        }
+        let offset = self.shift(index, 3);
+        let address = self.add(Word::Known(table.as_ptr() as u64), offset);
+        let address = self.value(address);
+        Word::any(self.builder.ins().load(I64, MemFlagsData::trusted().with_readonly().with_can_move(), address, 0))
+    }
+
+    pub fn store(&mut self, address: Word, word: usize, value: Word) {
+        let (address, value) = (self.value(address), self.value(value));
+        self.builder.ins().store(MemFlagsData::trusted(), value, address, 8 * word as i32);
+    }
+
+    /// Copies words to new room in the function's frame, and gives their address.
+    pub fn spill(&mut self, words: &[Word]) -> Word {
+        let slot = self.builder.create_sized_stack_slot(StackSlotData::new(
+            StackSlotKind::ExplicitSlot,
+            8 * words.len() as u32,
+            3,
+        ));
+        let address = Word::any(self.builder.ins().stack_addr(I64, slot, 0));
+        words.iter().enumerate().for_each(|(index, &word)| self.store(address, index, word));
+        address
+    }
+
+    pub fn variable(&mut self, initial: Word) -> Variable {
+        let variable = self.builder.declare_var(I64);
+        self.set(variable, initial);
+        variable
+    }
+
+    pub fn get(&mut self, variable: Variable) -> Word {
+        Word::any(self.builder.use_var(variable))
+    }
+
+    pub fn set(&mut self, variable: Variable, word: Word) {
+        let value = self.value(word);
+        self.builder.def_var(variable, value);
+    }
+
+    /// Replaces a variable by `combine` of it and `operand`.
+    pub fn update(&mut self, variable: Variable, combine: fn(&mut Self, Word, Word) -> Word, operand: Word) {
+        let old = self.get(variable);
+        let new = combine(self, old, operand);
+        self.set(variable, new);
+    }
+
+    pub fn block(&mut self) -> Block {
+        self.builder.create_block()
+    }
+
+    pub fn enter(&mut self, block: Block) {
+        self.builder.switch_to_block(block);
+    }
+
+    pub fn jump(&mut self, block: Block, arguments: &[Word]) {
+        let arguments: Vec<BlockArg> = arguments.iter().map(|&word| self.value(word).into()).collect();
+        self.builder.ins().jump(block, &arguments);
+    }
+
+    /// Ends the current block, and gives the blocks for a condition that is not zero and for one that is.
+    pub fn branch(&mut self, condition: Word) -> (Block, Block) {
+        let (condition, then, otherwise) = (self.value(condition), self.block(), self.block());
+        self.builder.ins().brif(condition, then, &[], otherwise, &[]);
+        (then, otherwise)
+    }
+
+    pub fn give_back(&mut self, result: Word) {
+        let result = self.value(result);
+        self.builder.ins().return_(&[result]);
+    }
+
+    /// Returns `result` from the function if the condition, which is rare, is not zero.
+    pub fn give_back_if(&mut self, condition: Word, result: Word) {
+        let (then, otherwise) = self.branch(condition);
+        self.builder.set_cold_block(then);
+        self.enter(then);
+        self.give_back(result);
+        self.enter(otherwise);
+    }
+}

@@ -1,0 +1,117 @@
+//! Generates integer expressions and comparisons.
+
+use super::code::{Code, Word};
+use super::function::{Bits, Function};
+use super::registers::Registers;
+use crate::geometry::{Direction, Directions, Field, Fields, Geometry};
+use crate::limits::BOARD_SIDE;
+use crate::rules::{Comparison, Expr, Operator};
+
+type Coordinate = fn(&Geometry, Field) -> usize;
+
+fn coordinate(expression: &Expr) -> Option<Coordinate> {
+    match expression {
+        Expr::Column => Some(Geometry::column),
+        Expr::Row => Some(Geometry::row),
+        _ => None,
+    }
+}
+
+impl Function<'_, '_> {
+    pub fn expression(&mut self, expression: &Expr, direction: Direction, registers: &Registers) -> Word {
+        match expression {
+            Expr::Constant(value) => Word::Known(*value as u64),
+            Expr::Variable(variable) => {
+                let (shift, keys) = self.layout.variable(*variable);
+                let stored = self.code.extract(registers.variables, shift, keys.len() as u64 - 1);
+                self.code.add_constant(stored, self.rules.variables[variable.0].least)
+            }
+            Expr::Column | Expr::Row => {
+                let (board, line) = (&self.rules.geometry, coordinate(expression).unwrap_or(Geometry::row));
+                let table = (0..board.size() as u16).map(|field| line(board, Field(field)) as u64 + 1);
+                self.look_up_in(table.collect(), registers.finger)
+            }
+            Expr::Mobility => self.mobility,
+            Expr::Count { query, directed: true } => self.count_directed_ends(query, direction, registers),
+            Expr::Count { query, .. } => {
+                let ends = self.ends(query, direction, Directions::ALL, registers);
+                self.size(&ends)
+            }
+            Expr::Weights(pattern, weights) => {
+                let fields = self.matching(pattern, &self.all_fields(), registers);
+                let sum = self.code.variable(Word::ZERO);
+                self.for_each_field(&fields, |f, field| {
+                    let weight = f.look_up_in(weights.iter().map(|&weight| weight as u64).collect(), field);
+                    f.code.update(sum, Code::add, weight);
+                });
+                self.code.get(sum)
+            }
+            Expr::Binary(operator, left, right) => {
+                let [left, right] = [left, right].map(|operand| self.expression(operand, direction, registers));
+                match operator {
+                    Operator::Add => self.code.add(left, right),
+                    Operator::Subtract => self.code.subtract(left, right),
+                    Operator::Multiply => self.code.multiply(left, right),
+                    Operator::Divide => self.code.divide(left, right),
+                }
+            }
+        }
+    }
+
+    pub fn comparison(
+        &mut self,
+        comparison: Comparison,
+        sides: [&Expr; 2],
+        direction: Direction,
+        registers: &Registers,
+    ) -> Word {
+        let [left, right] = sides.map(|side| self.expression(side, direction, registers));
+        self.code.compare(comparison, left, right)
+    }
+
+    /// The fields of `within` where the comparison holds with the finger on them.
+    pub fn where_it_compares(
+        &mut self,
+        comparison: Comparison,
+        sides: [&Expr; 2],
+        direction: Direction,
+        within: &Bits,
+        registers: &Registers,
+    ) -> Bits {
+        if !sides.iter().any(|side| side.reads_finger()) {
+            let holds = self.comparison(comparison, sides, direction, registers);
+            return self.only_if(holds, within);
+        }
+        if let Some(line) = coordinate(sides[0])
+            && !sides[1].reads_finger()
+        {
+            let limit = self.expression(sides[1], direction, registers);
+            let lines = self.lines_that_compare(line, comparison, limit);
+            return self.combine(within, Code::and, &lines);
+        }
+        let passing: Vec<_> = within.iter().map(|_| self.code.variable(Word::ZERO)).collect();
+        self.for_each_field(within, |f, finger| {
+            f.take_step();
+            let holds = f.comparison(comparison, sides, direction, &Registers { finger, ..registers.clone() });
+            let field = f.just(finger);
+            for (&word, bit) in passing.iter().zip(f.only_if(holds, &field)) {
+                f.code.update(word, Code::or, bit);
+            }
+        });
+        passing.iter().zip(within).map(|(&word, all)| self.code.get(word).within(all.may_be_set())).collect()
+    }
+
+    /// The columns or rows whose number compares with `limit`, from a table.
+    fn lines_that_compare(&mut self, line: Coordinate, comparison: Comparison, limit: Word) -> Bits {
+        let board = &self.rules.geometry;
+        let beyond = i64::from(BOARD_SIDE) + 1;
+        let passing =
+            |limit| board.playable.iter().filter(move |&field| comparison.holds(line(board, field) as i64 + 1, limit));
+        let tables: Vec<Fields> = (0..=beyond).map(|limit| passing(limit).collect()).collect();
+        let limit = self.code.clamp(limit, 0, beyond);
+        let each = self.all_fields().into_iter().enumerate().map(|(word, all)| {
+            self.look_up_in(tables.iter().map(|fields| fields.0[word]).collect(), limit).within(all.may_be_set())
+        });
+        each.collect()
+    }
+}

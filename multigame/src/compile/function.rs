@@ -1,0 +1,113 @@
+//! One function that is being generated, and the structured control flow that the other modules build it from.
+
+use cranelift_codegen::ir::InstBuilder;
+use plywood_game::Fault;
+
+use super::abi::{self, Slot};
+use super::code::{Code, Word};
+use super::graph::Graph;
+use super::unit::Unit;
+use crate::layout::Layout;
+use crate::rules::{Comparison, Rules};
+
+/// A set of fields in generated code, one word for each 64.
+pub type Bits = Vec<Word>;
+
+pub struct Function<'f, 'u> {
+    pub code: Code<'f>,
+    pub unit: &'f mut Unit<'u>,
+    pub rules: &'u Rules,
+    pub layout: &'u Layout,
+    pub graph: &'u Graph,
+    /// The address of the [`abi::Context`].
+    pub context: Word,
+    /// Whether changes must keep the signature up to date. Listing and checking moves do without.
+    pub signing: bool,
+    /// What `mobility` stands for.
+    pub mobility: Word,
+}
+
+impl Function<'_, '_> {
+    /// Whether the rules have produced more code than is allowed. Generators then stop early; the code is thrown away.
+    pub fn is_too_large(&self) -> bool {
+        self.unit.is_too_large(self.code.builder.func)
+    }
+
+    pub fn when(&mut self, condition: Word, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+        match condition {
+            Word::ZERO => otherwise(self),
+            Word::Known(_) => then(self),
+            _ => {
+                let (then_block, otherwise_block) = self.code.branch(condition);
+                let after = self.code.block();
+                self.code.enter(then_block);
+                then(self);
+                self.code.jump(after, &[]);
+                self.code.enter(otherwise_block);
+                otherwise(self);
+                self.code.jump(after, &[]);
+                self.code.enter(after);
+            }
+        }
+    }
+
+    /// Runs `body` until it gives zero, and at least once.
+    pub fn repeat_while(&mut self, body: impl FnOnce(&mut Self) -> Word) {
+        let (head, after) = (self.code.block(), self.code.block());
+        self.code.jump(head, &[]);
+        self.code.enter(head);
+        let again = body(self);
+        let again = self.code.value(again);
+        self.code.builder.ins().brif(again, head, &[], after, &[]);
+        self.code.enter(after);
+    }
+
+    /// Runs `body` with the number of each field in the set, lowest first.
+    pub fn for_each_field(&mut self, fields: &Bits, body: impl FnOnce(&mut Self, Word)) {
+        if let [word] = fields[..] {
+            return self.for_each_bit(word, body);
+        }
+        let words = self.code.spill(fields);
+        let first_field = self.code.variable(Word::ZERO);
+        self.repeat_while(|f| {
+            let first = f.code.get(first_field);
+            let offset = f.code.shift(first, -3);
+            let address = f.code.add(words, offset);
+            let word = f.code.load(address, 0);
+            f.for_each_bit(word, |f, bit| {
+                let field = f.code.add(first, bit);
+                body(f, field);
+            });
+            let next = f.code.add_constant(first, 64);
+            f.code.set(first_field, next);
+            f.code.compare(Comparison::Less, next, Word::Known(64 * fields.len() as u64))
+        });
+    }
+
+    fn for_each_bit(&mut self, word: Word, body: impl FnOnce(&mut Self, Word)) {
+        let run = |f: &mut Self| {
+            let left = f.code.variable(word);
+            f.repeat_while(|f| {
+                let bits = f.code.get(left);
+                let (bit, rest) = (f.code.lowest_bit(bits), f.code.without_lowest_bit(bits));
+                body(f, bit);
+                f.code.set(left, rest);
+                rest
+            });
+        };
+        self.when(word, run, |_| {});
+    }
+
+    pub fn fault_if(&mut self, condition: Word, fault: Fault) {
+        self.code.give_back_if(condition, Word::Known(abi::fault_code(fault) as u64));
+    }
+
+    /// Counts a step against the limit. Every loop that the board's size does not keep short takes one.
+    pub fn take_step(&mut self) {
+        let steps = self.code.load(self.context, Slot::StepsLeft as usize);
+        let steps = self.code.add_constant(steps, -1);
+        self.code.store(self.context, Slot::StepsLeft as usize, steps);
+        let spent = self.code.compare(Comparison::Less, steps, Word::ZERO);
+        self.fault_if(spent, Fault::Endless);
+    }
+}

@@ -1,0 +1,331 @@
+//! Runs a pure statement for a set of fingers at once.
+//!
+//! Forward, it gives the fields where the statement can end. Backward, it gives the fields from which it can start.
+//! Either way there is one set for each direction, so a step is a shift by a constant.
+
+use super::code::{Code, Word};
+use super::function::{Bits, Function};
+use super::reach::ends_on_an_open_board;
+use super::registers::Registers;
+use super::sets::is_empty;
+use crate::geometry::{Direction, Directions, Offset};
+use crate::rules::{Comparison, Op, Stmt};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Fingers {
+    ExactlyOne,
+    AtMostOne,
+    Many,
+}
+
+/// The fingers that face one way.
+#[derive(Clone, Debug)]
+struct Lane {
+    direction: Direction,
+    fields: Bits,
+    fingers: Fingers,
+}
+
+/// At most one lane for each direction.
+type Flow = Vec<Lane>;
+
+fn many(direction: Direction, fields: Bits) -> Lane {
+    Lane { direction, fields, fingers: Fingers::Many }
+}
+
+fn directions(flow: &Flow) -> Directions {
+    flow.iter().fold(Directions::default(), |all, lane| all | lane.direction.into())
+}
+
+fn facing_one_of(mut flow: Flow, wanted: Directions) -> Flow {
+    flow.retain(|lane| wanted & lane.direction.into() != Directions::default());
+    flow
+}
+
+impl Function<'_, '_> {
+    /// The fields where a pure statement, run from the finger, can end facing one of `exits`.
+    pub fn ends(&mut self, query: &Stmt, direction: Direction, exits: Directions, registers: &Registers) -> Bits {
+        let ends = self.forward_from_finger(query, direction, registers);
+        self.union(&facing_one_of(ends, exits))
+    }
+
+    /// The number of fields where a pure statement can end, each counted once for each direction.
+    pub fn count_directed_ends(&mut self, query: &Stmt, direction: Direction, registers: &Registers) -> Word {
+        self.forward_from_finger(query, direction, registers).iter().fold(Word::ZERO, |sum, lane| {
+            let size = self.size(&lane.fields);
+            self.code.add(sum, size)
+        })
+    }
+
+    /// Not zero if a pure statement has a way from the finger.
+    pub fn holds(&mut self, test: &Stmt, direction: Direction, registers: &Registers) -> Word {
+        match test.op() {
+            Op::Test(body) => self.holds(body, direction, registers),
+            Op::Not(body) => {
+                let holds = self.holds(body, direction, registers);
+                self.code.compare(Comparison::Equal, holds, Word::ZERO)
+            }
+            Op::Compare(comparison, left, right) => self.comparison(*comparison, [left, right], direction, registers),
+            _ => {
+                let ends = self.ends(test, direction, Directions::ALL, registers);
+                self.any(&ends)
+            }
+        }
+    }
+
+    /// The fields of `within` from which a pure statement has a way.
+    pub fn starts(&mut self, test: &Stmt, direction: Direction, within: &Bits, registers: &Registers) -> Bits {
+        let anywhere = test.exits(direction.into()).iter().map(|exit| many(exit, self.all_fields())).collect();
+        let starts = self.backward(test, direction.into(), anywhere, registers);
+        let starts = self.union(&starts);
+        self.combine(within, Code::and, &starts)
+    }
+
+    fn forward_from_finger(&mut self, query: &Stmt, direction: Direction, registers: &Registers) -> Flow {
+        let finger = Lane { direction, fields: self.just(registers.finger), fingers: Fingers::ExactlyOne };
+        self.forward(query, vec![finger], registers)
+    }
+
+    fn union(&mut self, flow: &Flow) -> Bits {
+        flow.iter().fold(self.no_fields(), |all, lane| self.combine(&all, Code::or, &lane.fields))
+    }
+
+    fn merge(&mut self, mut flow: Flow, more: Flow) -> Flow {
+        for lane in more {
+            match flow.iter_mut().find(|other| other.direction == lane.direction) {
+                Some(other) => *other = many(lane.direction, self.combine(&other.fields, Code::or, &lane.fields)),
+                None => flow.push(lane),
+            }
+        }
+        flow
+    }
+
+    /// Maps each lane's fields. The result has no more fingers than the lane had.
+    fn thin(&mut self, flow: Flow, mut map: impl FnMut(&mut Self, &Lane) -> Bits) -> Flow {
+        let each = flow.into_iter().map(|lane| Lane {
+            fields: map(self, &lane),
+            fingers: lane.fingers.max(Fingers::AtMostOne),
+            ..lane
+        });
+        each.filter(|lane| !is_empty(&lane.fields)).collect()
+    }
+
+    fn forward(&mut self, statement: &Stmt, flow: Flow, registers: &Registers) -> Flow {
+        if flow.is_empty() || self.is_too_large() {
+            return Flow::new();
+        }
+        match statement.op() {
+            Op::Sequence(parts) => parts.iter().fold(flow, |flow, part| self.forward(part, flow, registers)),
+            Op::Either(choices) => choices.iter().fold(Flow::new(), |all, choice| {
+                let ends = self.forward(choice, flow.clone(), registers);
+                self.merge(all, ends)
+            }),
+            Op::Try(attempt, otherwise) => {
+                let failed = self.filter(&Op::Not(attempt.clone()).into(), flow.clone(), registers);
+                let (first, second) =
+                    (self.forward(attempt, flow, registers), self.forward(otherwise, failed, registers));
+                self.merge(first, second)
+            }
+            Op::Repeat { body, least, most } => {
+                let flow = (0..*least).fold(flow, |flow, _| self.forward(body, flow, registers));
+                let lanes = directions_in_rounds(body, directions(&flow));
+                self.optional_rounds(body, most.map(|most| most - least), flow, lanes, 1, &|f, flow| {
+                    f.forward(body, flow, registers)
+                })
+            }
+            Op::Find(pattern) => {
+                let found = self.matching(pattern, &self.all_fields(), registers);
+                let fingers = if pattern.is_one_field() { Fingers::AtMostOne } else { Fingers::Many };
+                let each = flow.into_iter().map(|lane| {
+                    let present =
+                        if lane.fingers == Fingers::ExactlyOne { Word::Known(1) } else { self.any(&lane.fields) };
+                    Lane { fields: self.only_if(present, &found), fingers, ..lane }
+                });
+                each.collect()
+            }
+            Op::Face(directions) => {
+                let fingers = if let [only] = &flow[..] { only.fingers } else { Fingers::Many };
+                let fields = self.union(&flow);
+                directions.iter().map(|direction| Lane { direction, fields: fields.clone(), fingers }).collect()
+            }
+            Op::Rotate(eighths) => {
+                flow.into_iter().map(|lane| Lane { direction: lane.direction.rotated(*eighths), ..lane }).collect()
+            }
+            Op::Step => self.thin(flow, |f, lane| f.moved(&lane.fields, lane.direction.offset())),
+            _ => self.filter(statement, flow, registers),
+        }
+    }
+
+    /// The fingers, facing one of `entries`, from which the statement can end in `flow`.
+    fn backward(&mut self, statement: &Stmt, entries: Directions, flow: Flow, registers: &Registers) -> Flow {
+        let flow = facing_one_of(flow, statement.exits(entries));
+        if flow.is_empty() || self.is_too_large() {
+            return Flow::new();
+        }
+        let starts = match statement.op() {
+            Op::Sequence(parts) => self.backward_through(parts.iter(), entries, flow, registers),
+            Op::Either(choices) => choices.iter().fold(Flow::new(), |all, choice| {
+                let starts = self.backward(choice, entries, flow.clone(), registers);
+                self.merge(all, starts)
+            }),
+            Op::Try(attempt, otherwise) => {
+                let first = self.backward(attempt, entries, flow.clone(), registers);
+                let second = self.backward(otherwise, entries, flow, registers);
+                let second = self.filter(&Op::Not(attempt.clone()).into(), second, registers);
+                self.merge(first, second)
+            }
+            Op::Repeat { body, least, most } => {
+                let lanes = directions_in_rounds(body, entries);
+                let round = |f: &mut Self, flow| f.backward(body, lanes, flow, registers);
+                let flow = self.optional_rounds(body, most.map(|most| most - least), flow, lanes, -1, &round);
+                self.backward_through(std::iter::repeat_n(body, usize::from(*least)), entries, flow, registers)
+            }
+            Op::Find(pattern) => self.thin(flow, |f, lane| {
+                let found = f.matching(pattern, &lane.fields, registers);
+                let present = f.any(&found);
+                f.only_if(present, &f.all_fields())
+            }),
+            Op::Face(_) => {
+                let fields = self.union(&flow);
+                entries.iter().map(|direction| many(direction, fields.clone())).collect()
+            }
+            Op::Rotate(eighths) => {
+                flow.into_iter().map(|lane| many(lane.direction.rotated(8 - eighths), lane.fields)).collect()
+            }
+            Op::Step => self.thin(flow, |f, lane| f.moved(&lane.fields, lane.direction.offset().times(-1))),
+            _ => self.filter(statement, flow, registers),
+        };
+        facing_one_of(starts, entries)
+    }
+
+    fn backward_through<'s>(
+        &mut self,
+        parts: impl Iterator<Item = &'s Stmt>,
+        entries: Directions,
+        flow: Flow,
+        registers: &Registers,
+    ) -> Flow {
+        let stages: Vec<_> =
+            parts.scan(entries, |now, part| Some((part, std::mem::replace(now, part.exits(*now))))).collect();
+        stages.into_iter().rev().fold(flow, |flow, (part, entries)| self.backward(part, entries, flow, registers))
+    }
+
+    /// Keeps the fingers for which a test or a comparison holds.
+    fn filter(&mut self, statement: &Stmt, flow: Flow, registers: &Registers) -> Flow {
+        self.thin(flow, |f, lane| match statement.op() {
+            Op::PointsAt(pattern) => f.matching(pattern, &lane.fields, registers),
+            Op::Compare(comparison, left, right) => {
+                f.where_it_compares(*comparison, [left, right], lane.direction, &lane.fields, registers)
+            }
+            Op::Test(body) | Op::Not(body) => {
+                let passing = if lane.fingers != Fingers::Many && body.reads().afar {
+                    let ends = f.forward(body, vec![lane.clone()], registers);
+                    let ends = f.union(&ends);
+                    let has_way = f.any(&ends);
+                    f.only_if(has_way, &lane.fields)
+                } else {
+                    f.starts(body, lane.direction, &f.all_fields(), registers)
+                };
+                f.combine(
+                    &lane.fields,
+                    if matches!(statement.op(), Op::Test(_)) { Code::and } else { Code::and_not },
+                    &passing,
+                )
+            }
+            _ => unreachable!("the checker lets only pure statements be queries"),
+        })
+    }
+
+    /// Adds what up to `rounds` more rounds of a repeat reach. `sense` is 1 forward and -1 backward.
+    fn optional_rounds(
+        &mut self,
+        body: &Stmt,
+        rounds: Option<u16>,
+        flow: Flow,
+        lanes: Directions,
+        sense: i32,
+        round: &dyn Fn(&mut Self, Flow) -> Flow,
+    ) -> Flow {
+        if let Some(rounds) = rounds {
+            return (0..rounds).fold(flow, |flow, _| {
+                let more = round(self, flow.clone());
+                self.merge(flow, more)
+            });
+        }
+        let strides: Option<Vec<_>> = lanes.iter().map(|direction| self.stride(body, direction)).collect();
+        let Some(strides) = strides else { return self.fixed_point(&flow, lanes, round) };
+        let each = lanes.iter().zip(strides).filter_map(|(direction, stride)| {
+            let lane = flow.iter().find(|lane| lane.direction == direction)?;
+            let open = round(self, vec![many(direction, self.all_fields())]);
+            let open = self.union(&facing_one_of(open, direction.into()));
+            Some(many(direction, self.slide(lane.fields.clone(), open, stride.times(sense))))
+        });
+        each.collect()
+    }
+
+    /// The offset of a statement that can only move the finger by that much, and keeps its direction.
+    fn stride(&self, body: &Stmt, direction: Direction) -> Option<Offset> {
+        match ends_on_an_open_board(&self.rules.geometry, body, direction)?[..] {
+            [] => Some(Offset::default()),
+            [(offset, exit)] if exit == direction => Some(offset),
+            _ => None,
+        }
+    }
+
+    /// Extends the fields by whole strides through `open`, doubling the distance at each stage (Kogge and Stone).
+    fn slide(&mut self, mut fields: Bits, mut open: Bits, stride: Offset) -> Bits {
+        let board = &self.rules.geometry;
+        let room = |side: usize, step: i32| (side as i32 - 1).checked_div(step.abs());
+        let longest =
+            [room(board.columns(), stride.east), room(board.rows(), stride.north)].into_iter().flatten().min();
+        for length in (0..).map(|stage| 1 << stage).take_while(|&length| length <= longest.unwrap_or(0)) {
+            let (further, open_behind) =
+                (self.shifted(&fields, stride.times(length)), self.shifted(&open, stride.times(length)));
+            let further = self.combine(&further, Code::and, &open);
+            fields = self.combine(&fields, Code::or, &further);
+            open = self.combine(&open, Code::and, &open_behind);
+        }
+        fields
+    }
+
+    /// Loops until a round adds nothing.
+    fn fixed_point(&mut self, flow: &Flow, lanes: Directions, round: &dyn Fn(&mut Self, Flow) -> Flow) -> Flow {
+        let variables: Vec<(Direction, Vec<_>)> = (lanes.iter())
+            .map(|direction| {
+                let fields = self.union(&facing_one_of(flow.clone(), direction.into()));
+                (direction, fields.into_iter().map(|word| self.code.variable(word)).collect())
+            })
+            .collect();
+        let read = |f: &mut Self| -> Flow {
+            let each = variables.iter().map(|(direction, words)| {
+                many(
+                    *direction,
+                    words
+                        .iter()
+                        .zip(f.all_fields())
+                        .map(|(&word, all)| f.code.get(word).within(all.may_be_set()))
+                        .collect(),
+                )
+            });
+            each.collect()
+        };
+        self.repeat_while(|f| {
+            f.take_step();
+            let before = read(f);
+            let after = round(f, before.clone());
+            before.iter().zip(&variables).fold(Word::ZERO, |grew, (lane, (_, words))| {
+                let reached = f.union(&facing_one_of(after.clone(), lane.direction.into()));
+                let new = f.combine(&reached, Code::and_not, &lane.fields);
+                words.iter().zip(&new).for_each(|(&word, &bits)| f.code.update(word, Code::or, bits));
+                let any_new = f.any(&new);
+                f.code.or(grew, any_new)
+            })
+        });
+        read(self)
+    }
+}
+
+/// The directions that any number of rounds of `body` can lead to.
+fn directions_in_rounds(body: &Stmt, start: Directions) -> Directions {
+    (0..8).fold(start, |all, _| all | body.exits(all))
+}

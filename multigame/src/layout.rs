@@ -1,0 +1,185 @@
+//! How a position is packed into words.
+//!
+//! Each piece has a binary code, and each bit of the code has a bitboard, its *plane*. In a game of two, planes 0 and
+//! 1 are the two players' pieces and the others spell the kind, so chess takes five planes and the 15-puzzle four.
+//! After the header come the variables, if there are any, in one word, and then the planes.
+
+use plywood_game::{Role, Signature, State, StateBuf, Status, Word};
+
+use crate::geometry::{Field, Fields};
+use crate::position::Position;
+use crate::rules::{Ending, Piece, PieceSet, Rules, VariableId};
+
+/// Field numbers fit in this many bits.
+pub(crate) const FIELD_BITS: u32 = 10;
+
+/// The planes in `care` must equal `value`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Term {
+    pub care: u8,
+    pub value: u8,
+}
+
+/// The fields that hold one of a set of pieces: the union of the terms, or its complement.
+#[derive(Clone, Debug)]
+pub(crate) struct Formula {
+    pub terms: Vec<Term>,
+    pub negated: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Layout {
+    pub planes: usize,
+    pub words_per_plane: usize,
+    pub first_plane_word: usize,
+    /// Indexed by piece.
+    codes: Vec<u8>,
+    /// Indexed by code.
+    pub pieces: [Piece; 256],
+    /// Indexed by `field << planes | code`, for every field number that fits, so that no index is out of range.
+    pub piece_keys: Box<[u64]>,
+    /// For each variable: where it starts in its word, and a key for every value that its bits can hold.
+    variables: Vec<(u32, Box<[u64]>)>,
+    pub second_player_key: Signature,
+}
+
+impl Layout {
+    pub fn new(rules: &Rules) -> Self {
+        let codes = assign_codes(rules);
+        let planes = (u8::BITS - codes.iter().fold(1, |all, code| all | code).leading_zeros()) as usize;
+        let mut pieces = [Piece::NONE; 256];
+        let mut piece_keys = vec![0; 1 << (FIELD_BITS as usize + planes)];
+        for (index, &code) in codes.iter().enumerate().skip(1) {
+            pieces[usize::from(code)] = Piece(index as u8);
+            for field in rules.geometry.playable.iter() {
+                let [low, high] = field.0.to_le_bytes();
+                piece_keys[field.index() << planes | usize::from(code)] =
+                    rules.digest.key(&[b'p', index as u8, low, high]).0;
+            }
+        }
+        let mut next_bit = 0;
+        let variables = rules.variables.iter().enumerate().map(|(index, variable)| {
+            let key = |value: u16| rules.digest.key(&[b'v', index as u8, value as u8, (value >> 8) as u8]).0;
+            next_bit += variable.bits();
+            (next_bit - variable.bits(), (0..1 << variable.bits()).map(key).collect())
+        });
+        Self {
+            planes,
+            words_per_plane: rules.geometry.words(),
+            first_plane_word: State::HEADER_WORDS + usize::from(!rules.variables.is_empty()),
+            variables: variables.collect(),
+            piece_keys: piece_keys.into(),
+            second_player_key: rules.digest.key(b"second player"),
+            codes,
+            pieces,
+        }
+    }
+
+    pub fn state_words(&self) -> usize {
+        self.first_plane_word + self.planes * self.words_per_plane
+    }
+
+    pub fn code(&self, piece: Piece) -> u8 {
+        self.codes[piece.index()]
+    }
+
+    pub fn key(&self, piece: Piece, field: Field) -> u64 {
+        self.piece_keys[field.index() << self.planes | usize::from(self.code(piece))]
+    }
+
+    /// Where a variable starts in its word, and its keys, whose number is a power of two.
+    pub fn variable(&self, variable: VariableId) -> (u32, &[u64]) {
+        let (shift, keys) = &self.variables[variable.0];
+        (*shift, keys)
+    }
+
+    /// The fields whose piece has this plane's bit set.
+    pub fn plane_of(&self, cells: &[Piece], plane: usize) -> Fields {
+        let fields = (0..cells.len() as u16).map(Field);
+        fields.filter(|field| self.code(cells[field.index()]) >> plane & 1 != 0).collect()
+    }
+
+    #[inline]
+    pub fn piece_at(&self, words: &[Word], field: Field) -> Piece {
+        let column = words[self.first_plane_word + field.index() / 64..].iter().step_by(self.words_per_plane);
+        let code = column.enumerate().fold(0, |code, (plane, word)| code | (word >> (field.0 % 64) & 1) << plane);
+        self.pieces[code as u8 as usize]
+    }
+
+    /// Packs a valid position, and computes its signature from scratch.
+    pub fn pack(&self, rules: &Rules, position: &Position) -> StateBuf {
+        let mut words = vec![0; self.state_words()];
+        let mut signature = if position.mover == Role(1) { self.second_player_key.0 } else { 0 };
+        for ((variable, value), (shift, keys)) in rules.variables.iter().zip(&position.variables).zip(&self.variables) {
+            let stored = (value - variable.least) as u64;
+            words[State::HEADER_WORDS] |= stored << shift;
+            signature ^= keys[stored as usize];
+        }
+        for (index, &piece) in position.cells.iter().enumerate() {
+            signature ^= self.key(piece, Field(index as u16));
+            for plane in 0..self.planes {
+                let word = self.first_plane_word + plane * self.words_per_plane + index / 64;
+                words[word] |= Word::from(self.code(piece) >> plane & 1) << (index % 64);
+            }
+        }
+        words[0] = signature;
+        words[1] =
+            Status::new(words.len() as u16, Some(position.mover), position.clock, position.ending.map(|e| e.0)).0;
+        State::new(&words).to_buf()
+    }
+
+    pub fn unpack(&self, rules: &Rules, state: State<'_>) -> Position {
+        let words = state.words();
+        let variables = rules.variables.iter().zip(&self.variables).map(|(variable, (shift, keys))| {
+            variable.least + (words[State::HEADER_WORDS] >> shift & (keys.len() as u64 - 1)) as i64
+        });
+        Position {
+            cells: (0..rules.geometry.size() as u16).map(|field| self.piece_at(words, Field(field))).collect(),
+            variables: variables.collect(),
+            mover: state.mover().unwrap_or(Role(0)),
+            clock: state.clock(),
+            ending: state.ending().map(Ending),
+        }
+    }
+
+    /// A short formula over the planes for the fields that hold one of `pieces`.
+    pub fn formula(&self, pieces: PieceSet) -> Formula {
+        let (inside, outside): (Vec<_>, Vec<_>) =
+            (0..self.codes.len() as u8).map(Piece).partition(|&p| pieces.contains(p));
+        let direct = Formula { terms: self.cover(&inside, &outside), negated: false };
+        let complement = Formula { terms: self.cover(&outside, &inside), negated: true };
+        let cost = |formula: &Formula| formula.terms.iter().map(|term| term.care.count_ones()).sum::<u32>();
+        if cost(&complement) < cost(&direct) { complement } else { direct }
+    }
+
+    /// Terms that match every piece `inside` and none `outside`. Codes that no piece has may go either way.
+    fn cover(&self, inside: &[Piece], outside: &[Piece]) -> Vec<Term> {
+        let matches = |term: &Term, piece: Piece| self.code(piece) & term.care == term.value;
+        let mut terms: Vec<Term> = Vec::new();
+        for &piece in inside {
+            if terms.iter().any(|term| matches(term, piece)) {
+                continue;
+            }
+            let mut term = Term { care: (u16::MAX >> (16 - self.planes)) as u8, value: self.code(piece) };
+            // Dropping the planes that must be clear first leaves terms that need no complement.
+            let set_last = [0, 1].into_iter().flat_map(|bit| (0..self.planes).rev().map(move |plane| (bit, plane)));
+            for (_, plane) in set_last.filter(|&(bit, plane)| self.code(piece) >> plane & 1 == bit) {
+                let wider = Term { care: term.care & !(1 << plane), value: term.value & !(1 << plane) };
+                if !outside.iter().any(|&other| matches(&wider, other)) {
+                    term = wider;
+                }
+            }
+            terms.push(term);
+        }
+        terms
+    }
+}
+
+fn assign_codes(rules: &Rules) -> Vec<u8> {
+    let code = |index: usize| {
+        let owner = rules.pieces[index].owner;
+        let kind = rules.pieces[1..index].iter().filter(|piece| piece.owner == owner).count() as u8;
+        if rules.players.len() == 1 { index as u8 } else { kind << 2 | owner.map_or(3, |role| 1 << role.0) }
+    };
+    std::iter::once(0).chain((1..rules.pieces.len()).map(code)).collect()
+}

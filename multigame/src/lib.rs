@@ -1,0 +1,48 @@
+//! The Multigame board-game language: text to checked [`Rules`], and rules to a native [`plywood_game::Game`].
+//!
+//! ```
+//! use plywood_multigame::{Backend, Generic, Multigame, Rules};
+//!
+//! let text = "dimensions (3, 3)  pieces { mark 'X' 'O' }  main = find empty field, replace by own mark.";
+//! let compiled = Multigame::new(Rules::parse("fill.mg", text)?, Box::new(Generic), Backend::Compiler)?;
+//! let game = compiled.game();
+//! assert_eq!(game.named_moves(game.initial().as_state())?.len(), 9);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod board;
+mod check;
+mod compile;
+mod diagnostic;
+mod engine;
+mod game;
+mod geometry;
+mod interpreter;
+mod layout;
+mod limits;
+mod notation;
+mod position;
+mod rules;
+mod syntax;
+mod text;
+mod trace;
+mod trial;
+
+pub use board::{Board, Selection};
+pub use diagnostic::{Diagnostic, RuleErrors, Severity};
+pub use game::{Backend, Multigame};
+pub use geometry::{Field, Geometry, set_bits};
+pub use limits::SOURCE_BYTES;
+pub use notation::{Generic, Notation, Setup};
+pub use position::Position;
+pub use rules::{Piece, Rules};
+pub use trace::Trace;
+
+/// Runs the checker or the compiler, which recurse over the rules, on a stack that the limits on rules cannot exhaust.
+fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    const STACK_BYTES: usize = 256 << 20;
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

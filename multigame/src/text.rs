@@ -1,0 +1,210 @@
+//! Positions and moves as people read and write them.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::sync::Arc;
+
+use plywood_game::{Fault, InputError, Move, State, StateBuf};
+
+use crate::geometry::Field;
+use crate::interpreter::{Interpreter, Way};
+use crate::layout::Layout;
+use crate::notation::{Generic, Notation, Setup};
+use crate::position::Position;
+use crate::rules::{Rules, Stmt};
+
+const MOST_MOVES_SHOWN: usize = 40;
+
+pub(crate) struct Text {
+    pub rules: Arc<Rules>,
+    pub layout: Arc<Layout>,
+    pub notation: Box<dyn Notation>,
+}
+
+pub(crate) struct NamedMove {
+    pub step: Move,
+    pub name: String,
+    aliases: Vec<String>,
+}
+
+struct NamedWay {
+    position: Position,
+    name: String,
+    aliases: Vec<String>,
+}
+
+impl Text {
+    pub fn read_position(&self, text: &str) -> Result<StateBuf, InputError> {
+        let (rules, text) = (&*self.rules, text.trim_start_matches('\u{feff}').trim());
+        let setup = match self.notation.read(rules, text) {
+            Err(error) if Generic::fits(rules, text) => {
+                Generic.read(rules, text).map_err(|generic| if text.contains('.') { generic } else { error })?
+            }
+            own => own?,
+        };
+        let position = match setup {
+            Setup::Board(position) => self.settle(position)?,
+            Setup::Moves(names) => self.play_from_the_start(&names)?,
+        };
+        Ok(self.layout.pack(rules, &position))
+    }
+
+    pub fn write_position(&self, state: State<'_>) -> String {
+        let position = self.layout.unpack(&self.rules, state);
+        self.notation.write(&self.rules, &position).unwrap_or_else(|| Generic::text(&self.rules, &position))
+    }
+
+    pub fn diagram(&self, state: State<'_>) -> String {
+        let (rules, board) = (&*self.rules, &self.rules.geometry);
+        let position = self.layout.unpack(rules, state);
+        let label = |field: Field| {
+            if board.is_hole(field) {
+                String::new()
+            } else {
+                self.notation.piece_label(rules, position.cells[field.index()])
+            }
+        };
+        let width = board.reading_order().map(|field| label(field).chars().count()).max().unwrap_or(1) + 1;
+        let mut rows: Vec<usize> = (0..board.rows()).collect();
+        if !self.notation.draws_first_row_on_top() {
+            rows.reverse();
+        }
+        let mut picture = String::new();
+        for row in rows {
+            let fields: String =
+                (0..board.columns()).map(|column| format!("{:>width$}", label(board.field(column, row)))).collect();
+            let _ = writeln!(picture, "{:>2} {}", row + 1, fields.trim_end());
+        }
+        let letters: String = ('a'..='z').take(board.columns()).map(|letter| format!("{letter:>width$}")).collect();
+        picture + "   " + &letters
+    }
+
+    /// Names an engine's moves by pairing each with the interpreter's way to the same position.
+    pub fn name_moves(&self, state: State<'_>, moves: Vec<(Move, StateBuf)>) -> Result<Vec<NamedMove>, Fault> {
+        let mut unclaimed: HashMap<StateBuf, Vec<NamedWay>> = HashMap::new();
+        for way in self.named_ways(&self.layout.unpack(&self.rules, state))?.into_iter().rev() {
+            unclaimed.entry(self.layout.pack(&self.rules, &way.position)).or_default().push(way);
+        }
+        let each = moves.into_iter().map(|(step, successor)| {
+            let ways = unclaimed.get_mut(&successor).ok_or(Fault::IllegalMove)?;
+            let NamedWay { name, mut aliases, .. } = ways.pop().ok_or(Fault::IllegalMove)?;
+            if self.rules.merge_duplicates {
+                aliases.extend(ways.drain(..).map(|way| way.name));
+            }
+            Ok(NamedMove { step, name, aliases })
+        });
+        each.collect()
+    }
+
+    pub fn find_move(&self, moves: &[NamedMove], text: &str) -> Result<Move, InputError> {
+        let spellings: Vec<_> = moves.iter().map(|named| (named.name.as_str(), &named.aliases[..])).collect();
+        Ok(moves[find(&spellings, text)?].step)
+    }
+
+    fn named_ways(&self, position: &Position) -> Result<Vec<NamedWay>, Fault> {
+        let rules = &*self.rules;
+        let ways = Interpreter::new(rules).moves(position)?;
+        let mut names: Vec<String> =
+            ways.iter().map(|way| self.notation.move_name(rules, position, &way.trace)).collect();
+        tell_apart(&mut names, |index, _| {
+            ways[index].trace.placed().map(|piece| rules.symbol(piece).to_lowercase().to_string())
+        });
+        tell_apart(&mut names, |index, _| {
+            Some(ways[index].trace.removed().iter().map(|&field| format!("x{}", rules.geometry.name(field))).collect())
+        });
+        tell_apart(&mut names, |_, ordinal| Some(format!("~{ordinal}")));
+        let each = ways.into_iter().zip(names).map(|(Way { position: after, trace }, name)| NamedWay {
+            aliases: self.notation.move_aliases(rules, position, &trace),
+            position: after,
+            name,
+        });
+        Ok(each.collect())
+    }
+
+    fn play_from_the_start(&self, names: &[String]) -> Result<Position, InputError> {
+        names.iter().enumerate().try_fold(Position::initial(&self.rules), |position, (index, name)| {
+            let mut ways = self.named_ways(&position)?;
+            let spellings: Vec<_> = ways.iter().map(|way| (way.name.as_str(), &way.aliases[..])).collect();
+            let found = find(&spellings, name)
+                .map_err(|error| InputError::new(format!("move {} of the position: {error}", index + 1)))?;
+            Ok(ways.swap_remove(found).position)
+        })
+    }
+
+    /// Checks a position that was given as a board, and finds out whether the game has ended in it.
+    fn settle(&self, mut position: Position) -> Result<Position, InputError> {
+        let rules = &*self.rules;
+        position.validate(rules)?;
+        position.end_at_target(rules);
+        if position.ending.is_none() && position != Position::initial(rules) {
+            // A board has no last move, so the closing statements of `main` run from each piece that could have made it.
+            let last_mover = rules.after(position.mover);
+            let main = rules.sides[last_mover.index()].main.parts();
+            let closing = Stmt::sequence(
+                main[main.iter().rposition(Stmt::changes_board).map_or(main.len(), |at| at + 1)..].to_vec(),
+            );
+            let is_last_movers =
+                |field: &Field| rules.pieces[position.cells[field.index()].index()].owner == Some(last_mover);
+            let mut fingers: Vec<_> = rules.geometry.playable.iter().filter(is_last_movers).collect();
+            if rules.pieces.iter().all(|piece| piece.owner != Some(last_mover)) {
+                fingers = rules.geometry.playable.iter().collect();
+            }
+            for finger in fingers {
+                position.ending = Interpreter::new(rules).ending(&closing, &position, finger)?;
+                if position.ending.is_some() {
+                    break;
+                }
+            }
+        }
+        let successors: Vec<_> =
+            Interpreter::new(rules).moves(&position)?.into_iter().map(|way| way.position).collect();
+        self.notation.validate(rules, &position, &successors)?;
+        Ok(position)
+    }
+}
+
+/// Where moves share a name, appends a suffix to each, if the suffixes differ. `suffix` gets a move's index and its
+/// place, from 1, among those that share the name.
+fn tell_apart(names: &mut [String], suffix: impl Fn(usize, usize) -> Option<String>) {
+    let mut groups: HashMap<String, Vec<usize>> = HashMap::new();
+    names.iter().enumerate().for_each(|(index, name)| groups.entry(name.clone()).or_default().push(index));
+    for group in groups.values() {
+        let suffixes: Vec<String> =
+            group.iter().zip(1..).map(|(&index, place)| suffix(index, place).unwrap_or_default()).collect();
+        if suffixes.iter().any(|suffix| *suffix != suffixes[0]) {
+            group.iter().zip(suffixes).for_each(|(&index, suffix)| names[index] += &suffix);
+        }
+    }
+}
+
+/// The index of the move that `text` names: exactly, or else in another case or by an alias, if only one fits.
+fn find(moves: &[(&str, &[String])], text: &str) -> Result<usize, InputError> {
+    let text = text.trim();
+    if let Some(index) = moves.iter().position(|(name, _)| *name == text) {
+        return Ok(index);
+    }
+    let fits = |(name, aliases): &(&str, &[String])| {
+        name.eq_ignore_ascii_case(text) || aliases.iter().any(|alias| alias.eq_ignore_ascii_case(text))
+    };
+    let fitting: Vec<usize> = (0..moves.len()).filter(|&index| fits(&moves[index])).collect();
+    let list = |indices: Vec<usize>| {
+        let mut names: Vec<&str> = indices.into_iter().map(|index| moves[index].0).collect();
+        names.sort_by_key(|name| (name.len(), *name));
+        let more = names
+            .len()
+            .checked_sub(MOST_MOVES_SHOWN + 1)
+            .map_or(String::new(), |more| format!(" and {} more", more + 1));
+        names.truncate(MOST_MOVES_SHOWN);
+        names.join(" ") + &more
+    };
+    let shown = text.escape_debug();
+    match fitting[..] {
+        [index] => Ok(index),
+        [] if moves.is_empty() => Err(InputError::new(format!("`{shown}` cannot be played: the game is over"))),
+        [] => Err(InputError::new(format!(
+            "`{shown}` is not a legal move; the legal moves are {}",
+            list((0..moves.len()).collect())
+        ))),
+        _ => Err(InputError::new(format!("`{shown}` could be any of {}", list(fitting)))),
+    }
+}

@@ -1,0 +1,145 @@
+//! Requests and reports.
+
+use std::time::Duration;
+
+use plywood_games::{Backend, Source};
+use plywood_search::{Algorithm, Depth, Options, Outcome, Report, TableStrategy, Verdict, Work};
+use tonic::Status;
+
+use crate::Request;
+use crate::wire::search_options::{Algorithm as WireAlgorithm, Table};
+use crate::wire::{self, verdict};
+
+const ALGORITHMS: [(Algorithm, WireAlgorithm); 4] = [
+    (Algorithm::Auto, WireAlgorithm::Auto),
+    (Algorithm::AlphaBeta, WireAlgorithm::Alphabeta),
+    (Algorithm::Mtdf, WireAlgorithm::Mtdf),
+    (Algorithm::Ida, WireAlgorithm::Ida),
+];
+const TABLES: [(Option<TableStrategy>, Table); 4] = [
+    (None, Table::None),
+    (Some(TableStrategy::Private), Table::Private),
+    (Some(TableStrategy::Partitioned), Table::Partitioned),
+    (Some(TableStrategy::Replicated), Table::Replicated),
+];
+const OUTCOMES: [(Option<Outcome>, verdict::Outcome); 4] = [
+    (None, verdict::Outcome::Unproven),
+    (Some(Outcome::Win), verdict::Outcome::Win),
+    (Some(Outcome::Loss), verdict::Outcome::Loss),
+    (Some(Outcome::Draw), verdict::Outcome::Draw),
+];
+
+fn encode<T: PartialEq, W: Into<i32>>(pairs: [(T, W); 4], value: T) -> i32 {
+    pairs.into_iter().find(|pair| pair.0 == value).map_or(0, |pair| pair.1.into())
+}
+
+fn decode<T, W: Into<i32>>(pairs: [(T, W); 4], number: i32) -> Option<T> {
+    pairs.into_iter().find_map(|(value, wire)| (wire.into() == number).then_some(value))
+}
+
+fn microseconds(time: Duration) -> u64 {
+    time.as_micros().try_into().unwrap_or(u64::MAX)
+}
+
+impl From<&Request> for wire::AnalyzeRequest {
+    fn from(request: &Request) -> Self {
+        let options = request.options;
+        Self {
+            rules_name: request.source.name.clone(),
+            rules: request.source.text.clone(),
+            position: request.position.clone(),
+            moves: request.moves.clone(),
+            knowledge: request.knowledge.clone(),
+            interpret: request.backend == Backend::Interpreter,
+            options: Some(wire::SearchOptions {
+                algorithm: encode(ALGORITHMS, options.algorithm),
+                depth: options.limits.depth.map(|depth| depth.plies().into()),
+                microseconds: options.limits.time.map(microseconds),
+                nodes: options.limits.nodes,
+                solve: options.solve,
+                outcome_only: options.outcome_only,
+                all_moves: options.all_moves,
+                reproducible: options.reproducible,
+                no_deepening: !options.deepening,
+                no_history: !options.history,
+                table: encode(TABLES, options.table),
+            }),
+        }
+    }
+}
+
+impl TryFrom<wire::AnalyzeRequest> for Request {
+    type Error = Status;
+
+    fn try_from(request: wire::AnalyzeRequest) -> Result<Self, Status> {
+        let (given, mut options) = (request.options.unwrap_or_default(), Options::default());
+        let unknown =
+            |what: &str| Status::invalid_argument(format!("this release of the coordinator does not have that {what}"));
+        options.algorithm = decode(ALGORITHMS, given.algorithm).ok_or_else(|| unknown("algorithm"))?;
+        if given.table != i32::from(Table::Default) {
+            options.table = decode(TABLES, given.table).ok_or_else(|| unknown("table strategy"))?;
+        }
+        options.limits.depth = given.depth.map(Depth::new);
+        options.limits.time = given.microseconds.map(Duration::from_micros);
+        options.limits.nodes = given.nodes;
+        (options.solve, options.outcome_only, options.all_moves) = (given.solve, given.outcome_only, given.all_moves);
+        (options.reproducible, options.deepening, options.history) =
+            (given.reproducible, !given.no_deepening, !given.no_history);
+        Ok(Self {
+            source: Source { name: request.rules_name, text: request.rules },
+            backend: if request.interpret { Backend::Interpreter } else { Backend::Compiler },
+            position: request.position,
+            moves: request.moves,
+            knowledge: request.knowledge,
+            options,
+        })
+    }
+}
+
+pub(super) fn work_to_wire(work: Work) -> wire::Work {
+    let Work { nodes, evaluations, steals, table_hits, shared_hits, .. } = work;
+    wire::Work { nodes, evaluations, steals, table_hits, shared_hits }
+}
+
+pub(super) fn work_from_wire(given: Option<wire::Work>) -> Work {
+    let (given, mut work) = (given.unwrap_or_default(), Work::default());
+    (work.nodes, work.evaluations, work.steals) = (given.nodes, given.evaluations, given.steals);
+    (work.table_hits, work.shared_hits) = (given.table_hits, given.shared_hits);
+    work
+}
+
+/// A report in its wire form.
+pub fn report_to_wire(report: Report) -> wire::Report {
+    let verdict = |verdict: Verdict| wire::Verdict {
+        score: verdict.score,
+        outcome: encode(OUTCOMES, verdict.outcome),
+        plies: verdict.plies.map(Into::into),
+        pv: verdict.line,
+    };
+    wire::Report {
+        verdict: Some(verdict(report.verdict)),
+        moves: report.moves.into_iter().map(verdict).collect(),
+        depth: report.depth.plies().into(),
+        microseconds: microseconds(report.elapsed),
+        workers: report
+            .workers
+            .into_iter()
+            .map(|(name, work)| wire::WorkerReport { name, work: Some(work_to_wire(work)) })
+            .collect(),
+    }
+}
+
+pub(crate) fn report_from_wire(given: wire::Report) -> Report {
+    let verdict = |given: wire::Verdict| {
+        let mut verdict = Verdict::default();
+        (verdict.score, verdict.outcome) = (given.score, decode(OUTCOMES, given.outcome).flatten());
+        (verdict.plies, verdict.line) = (given.plies.and_then(|plies| plies.try_into().ok()), given.pv);
+        verdict
+    };
+    let mut report = Report::default();
+    report.verdict = verdict(given.verdict.unwrap_or_default());
+    report.moves = given.moves.into_iter().map(verdict).collect();
+    (report.depth, report.elapsed) = (Depth::new(given.depth), Duration::from_micros(given.microseconds));
+    report.workers = given.workers.into_iter().map(|worker| (worker.name, work_from_wire(worker.work))).collect();
+    report
+}

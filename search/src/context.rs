@@ -1,0 +1,199 @@
+//! What every node of one analysis has in common, and how its nodes use the table.
+//!
+//! # Proofs and history
+//!
+//! Draws by repetition or by the clock make a value depend on the path. A history can only move a value toward the
+//! draw, which gives three rules:
+//!
+//! - A proven bound that rests on such a draw above its node (see [`Bound::reach`]) is not stored.
+//! - A stored proof of a win or a loss is used only if the clock leaves time for it.
+//! - Positions from before the root that would end the game by recurring are mixed into every key.
+
+use std::sync::Arc;
+
+use plywood_game::{DrawRules, Fault, Game, Kind, Knowledge, Record, Signature, State};
+use plywood_table::{Entry, StoredBound};
+
+use crate::{Algorithm, Bound, Depth, Options, Score, Value};
+
+/// Why a search cannot start, or could not go on.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SearchError {
+    /// The options do not fit the game, or each other.
+    #[error("{0}")]
+    Unfit(&'static str),
+    /// A puzzle cannot be solved from the position.
+    #[error("this position cannot be solved: {0}")]
+    Unsolvable(String),
+    /// The rules misbehaved.
+    #[error(transparent)]
+    Fault(#[from] Fault),
+    /// Another machine could not do its part.
+    #[error("{0}")]
+    Remote(String),
+}
+
+/// A game, a position and the options: all that is needed to take part in one analysis.
+pub struct Context {
+    pub(crate) game: Arc<dyn Game>,
+    pub(crate) knowledge: Arc<dyn Knowledge>,
+    pub(crate) record: Record,
+    pub(crate) options: Options,
+    pub(crate) is_puzzle: bool,
+    pub(crate) draws: DrawRules,
+    /// Positions from before the root that end the game if they occur once more.
+    pub(crate) last_chances: Vec<Signature>,
+    /// Keeps apart the entries of different games, knowledge and histories.
+    salt: Signature,
+}
+
+impl Context {
+    /// Checks that the options fit the game. `knowledge_name` must identify the knowledge on every machine.
+    pub fn new(
+        game: Arc<dyn Game>,
+        knowledge: Arc<dyn Knowledge>,
+        knowledge_name: &str,
+        record: Record,
+        options: Options,
+    ) -> Result<Self, SearchError> {
+        let profile = game.profile();
+        Self::check(&*game, &options)?;
+        if let Some(obstacle) = game.obstacle(record.state()) {
+            return Err(SearchError::Unsolvable(obstacle));
+        }
+        let last_chances = last_chances(&record, profile.draws, options.all_moves);
+        let salt = profile.digest.key(format!("table {knowledge_name} {}", options.reproducible).as_bytes());
+        let salt = last_chances.iter().fold(salt, |salt, position| salt ^ position.scrambled());
+        Ok(Self {
+            is_puzzle: profile.kind == Kind::Puzzle,
+            draws: profile.draws,
+            last_chances,
+            salt,
+            game,
+            knowledge,
+            record,
+            options,
+        })
+    }
+
+    /// Refuses options that do not fit the game, whatever the position.
+    pub fn check(game: &dyn Game, options: &Options) -> Result<(), SearchError> {
+        let is_puzzle = game.profile().kind == Kind::Puzzle;
+        Err(SearchError::Unfit(match options.algorithm {
+            _ if game.profile().kind == Kind::General => {
+                "no algorithm here fits a game that is neither a puzzle nor zero-sum"
+            }
+            Algorithm::AlphaBeta | Algorithm::Mtdf if is_puzzle => {
+                "alpha-beta and MTD(f) need two players, and this is a puzzle: use IDA*"
+            }
+            Algorithm::Ida if !is_puzzle => {
+                "IDA* solves puzzles, and this game has two players: use alpha-beta or MTD(f)"
+            }
+            _ if !options.deepening && options.limits.depth.is_none() && is_puzzle => {
+                "without iterative deepening, a puzzle needs a depth to start from"
+            }
+            _ if !options.deepening && options.limits.depth.is_none() && !options.solve => {
+                "without iterative deepening, give a depth or ask for a solution"
+            }
+            _ => return Ok(()),
+        }))
+    }
+
+    /// The game.
+    pub fn game(&self) -> &dyn Game {
+        &*self.game
+    }
+
+    /// The position to analyse.
+    pub fn record(&self) -> &Record {
+        &self.record
+    }
+
+    /// A node's key in the table. `trail` ends with its parent.
+    #[inline]
+    pub(crate) fn key(&self, state: State<'_>, trail: &[Signature], depth: Depth) -> Signature {
+        let key = state.signature() ^ self.salt;
+        if !self.options.reproducible || self.is_puzzle {
+            return key;
+        }
+        let circumstances = Signature(u64::from(state.clock()) << 8 | u64::from(depth.plies())).scrambled();
+        self.repeatable(state, trail).iter().fold(key ^ circumstances, |key, earlier| key ^ earlier.scrambled())
+    }
+
+    /// The part of the trail that a state could repeat. For a puzzle, that is taken to be the parent alone.
+    #[inline]
+    pub(crate) fn repeatable<'t>(&self, state: State<'_>, trail: &'t [Signature]) -> &'t [Signature] {
+        &trail[trail.len().saturating_sub(if self.is_puzzle { 1 } else { state.clock().into() })..]
+    }
+
+    /// The draw that history or material makes of a state, if it still has moves.
+    ///
+    /// Within the search one repetition is a draw: whoever could do better the second time could have done so the first.
+    #[inline]
+    pub(crate) fn draw(&self, state: State<'_>, trail: &[Signature]) -> Result<Option<Bound>, Fault> {
+        let reaching = |plies: usize| {
+            Ok(Some(Bound { reach: plies.min(u8::MAX.into()) as u8, ..Bound::certain(Score::default()) }))
+        };
+        if self.draws.repetitions.is_some() && state.clock() > 0 {
+            if let Some(back) =
+                self.repeatable(state, trail).iter().rev().position(|&earlier| earlier == state.signature())
+            {
+                return reaching(back + 1);
+            }
+            if self.last_chances.contains(&state.signature()) {
+                return reaching(0);
+            }
+        }
+        if self.draws.clock.is_some_and(|limit| state.clock() >= limit) {
+            return reaching(state.clock().into());
+        }
+        if self.draws.dead_positions && self.game.is_dead(state)? { reaching(0) } else { Ok(None) }
+    }
+
+    /// A stored bound, if it can stand in for a search. `sense` is 1 for a floor and -1 for a ceiling.
+    #[inline]
+    pub(crate) fn usable(
+        &self,
+        stored: Option<StoredBound>,
+        sense: i16,
+        guesses_will_do: bool,
+        clock: u16,
+    ) -> Option<Bound> {
+        let StoredBound { score, proven } = stored?;
+        let score = Score::new(score.into());
+        if !proven {
+            return guesses_will_do.then_some(Bound::guessed(score));
+        }
+        let has_time =
+            |limit: u16| clock == 0 || score.distance().is_some_and(|plies| clock.saturating_add(plies) <= limit);
+        (sense * score.get() <= 0 || self.draws.clock.is_none_or(has_time)).then_some(Bound::certain(score))
+    }
+}
+
+/// The table entry for a finished node.
+#[inline]
+pub(crate) fn entry(value: Value, depth: Depth, best: Option<u16>, nodes: u64) -> Entry {
+    let stored = |bound: Bound| {
+        let says_something = bound.score.get().abs() != Score::INFINITY.get() && !(bound.proven && bound.reach > 0);
+        says_something.then_some(StoredBound { score: bound.score.get(), proven: bound.proven })
+    };
+    let work = (u64::BITS - nodes.leading_zeros()) as u8;
+    Entry {
+        floor: stored(value.floor),
+        ceiling: stored(value.ceiling),
+        depth: depth.plies(),
+        best,
+        work,
+        foreign: false,
+    }
+}
+
+/// When every move is searched as a root of its own, the position itself is part of the past.
+fn last_chances(record: &Record, draws: DrawRules, includes_current: bool) -> Vec<Signature> {
+    let mut past = record.earlier().to_vec();
+    past.extend(includes_current.then(|| record.state().signature()));
+    past.sort();
+    let is_due = |run: &&[Signature]| draws.repetitions.is_some_and(|limit| run.len() + 1 >= limit.into());
+    past.chunk_by(|one, other| one == other).filter(is_due).map(|run| run[0]).collect()
+}

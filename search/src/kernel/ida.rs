@@ -1,0 +1,257 @@
+//! One iteration of IDA*: is there a solution within the task's depth, and if not, how long is one at least?
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use plywood_game::{Arena, Estimate, Fault, Move, Payoff, Role, Signature, State};
+
+use super::{Handover, Stack, Surroundings};
+use crate::context::entry;
+use crate::node::{Node, Solved, Task};
+use crate::tally::{Attempt, Tally};
+use crate::{Bound, Depth, Score, Value, Window};
+
+/// A number of moves that stands for "no solution at all".
+const NEVER: u16 = 2_000;
+const LARGEST_ESTIMATE: u16 = 700;
+/// The table is used only where subtrees have had about this many nodes: a probe costs as much as several.
+const WORTH_A_PROBE: u32 = 48;
+const SLACKS: usize = 32;
+
+struct Frame {
+    /// Its untried moves, in [`Ida::moves`].
+    untried: Range<usize>,
+    first_move: usize,
+    estimate: Estimate,
+    /// No solution through the children so far is shorter than this.
+    shortest: u16,
+    /// The move that gave `shortest`.
+    closest: Move,
+    /// The parent's signature. Going straight back is never part of a shortest solution.
+    came_from: Option<Signature>,
+    uses_table: bool,
+    nodes_at_entry: u64,
+}
+
+/// Frame `n`'s state is in slot `n`.
+pub(super) struct Ida {
+    states: Arena,
+    frames: Vec<Frame>,
+    /// The frames below this one have been handed over.
+    base: usize,
+    /// The moves allowed from slot 0.
+    threshold: u16,
+    /// The task's parent, until the task is entered.
+    unentered: Option<Option<Signature>>,
+    moves: Vec<Move>,
+    /// A running mean of subtree sizes, times 16, for each number of moves to spare over the estimate.
+    typical_nodes: [u32; SLACKS],
+}
+
+/// What entering a node found.
+enum Entered {
+    Solution,
+    /// No solution from it is shorter than this.
+    Beyond(u16),
+    Frame,
+}
+
+fn ceiling(shortest: u16) -> Score {
+    if shortest >= NEVER { -Score::win_in(0) } else { Score::win_in(shortest) }
+}
+
+impl Ida {
+    pub fn new(state_words: usize) -> Self {
+        let slots = usize::from(Depth::MAX.plies()) + 2;
+        let (frames, states) = (Vec::with_capacity(slots), Arena::new(state_words, slots));
+        Self { states, frames, base: 0, threshold: 0, unentered: None, moves: Vec::new(), typical_nodes: [0; SLACKS] }
+    }
+
+    #[inline]
+    fn allowance(&self, slot: usize) -> u16 {
+        self.threshold - slot as u16
+    }
+
+    /// Enters the state in the slot above the last frame.
+    #[inline(always)]
+    fn enter(
+        &mut self,
+        around: &mut Surroundings,
+        estimate: &Estimate,
+        came_from: Option<Signature>,
+    ) -> Result<Entered, Fault> {
+        let slot = self.frames.len();
+        let (state, allowance) = (self.states.get(slot), self.allowance(slot));
+        around.work.nodes += 1;
+        around.work.evaluations += 1;
+        if estimate.moves > allowance && !state.has_ended() {
+            return Ok(Entered::Beyond(estimate.moves.min(LARGEST_ESTIMATE)));
+        }
+        let slack = usize::from(allowance.saturating_sub(estimate.moves)).min(SLACKS - 1);
+        let uses_table = self.typical_nodes[slack] >= 16 * WORTH_A_PROBE && !state.has_ended();
+        if uses_table
+            && let Some(known) =
+                around.probe(around.context.key(state, &[], Depth::default())).and_then(|entry| entry.ceiling)
+        {
+            let shortest = if known.score < 0 { NEVER } else { Score::new(known.score.into()).distance().unwrap_or(0) };
+            if shortest > allowance {
+                return Ok(Entered::Beyond(shortest));
+            }
+        }
+        let (game, first_move) = (&*around.context.game, self.moves.len());
+        game.moves(state, &mut self.moves)?;
+        if self.moves.len() == first_move {
+            return Ok(if game.payoff(state, Role(0))? == Payoff::Win {
+                Entered::Solution
+            } else {
+                Entered::Beyond(NEVER)
+            });
+        }
+        if allowance == 0 {
+            self.moves.truncate(first_move);
+            return Ok(Entered::Beyond(1));
+        }
+        if uses_table && around.context.options.history {
+            self.moves[first_move..].sort_by_key(|&step| Reverse(around.history.credit(step)));
+        }
+        let (untried, nodes_at_entry) = (first_move..self.moves.len(), around.work.nodes - 1);
+        let estimate = *estimate;
+        self.frames.push(Frame {
+            untried,
+            first_move,
+            estimate,
+            shortest: NEVER,
+            closest: Move(0),
+            came_from,
+            uses_table,
+            nodes_at_entry,
+        });
+        Ok(Entered::Frame)
+    }
+
+    /// Pops the top frame, which has no solution within its allowance. Gives its bound and its node count.
+    #[inline]
+    fn conclude(&mut self, around: &mut Surroundings) -> (u16, u64) {
+        let slot = self.frames.len() - 1;
+        let (frame, allowance) = (&self.frames[slot], self.allowance(slot));
+        let (shortest, nodes) = (frame.shortest, around.work.nodes - frame.nodes_at_entry);
+        let typical =
+            &mut self.typical_nodes[usize::from(allowance.saturating_sub(frame.estimate.moves)).min(SLACKS - 1)];
+        *typical = *typical - *typical / 16 + nodes.min(1 << 20) as u32;
+        if frame.uses_table {
+            // The bound leaves out the move back, so the entry is capped by what the parent could give. Once all lower
+            // thresholds are complete, the parent needs every move that it is allowed.
+            let parent_needs = match slot.checked_sub(1) {
+                _ if around.context.options.deepening => allowance + 1,
+                Some(parent) => self.frames[parent].estimate.moves,
+                None => 0,
+            };
+            let value = Value::at_most(Bound::certain(ceiling(shortest.min(parent_needs + 1))));
+            let key = around.context.key(self.states.get(slot), &[], Depth::default());
+            around.store(key, entry(value, Depth::default(), None, nodes), nodes);
+            if around.context.options.history {
+                around.history.reward(frame.closest, Depth::new(nodes.ilog2()));
+            }
+        }
+        self.moves.truncate(frame.first_move);
+        self.frames.truncate(slot);
+        (shortest, nodes)
+    }
+
+    fn solution(&self, around: &Surroundings) -> Solved {
+        let line: Vec<_> =
+            (self.base + 1..=self.frames.len()).map(|slot| self.states.get(slot).fingerprint()).collect();
+        let nodes = self.frames.get(self.base).map_or(1, |frame| around.work.nodes - frame.nodes_at_entry);
+        Solved { value: Value::at_least(Bound::certain(Score::win_in(line.len() as u16))), line, nodes }
+    }
+}
+
+fn no_solution(shortest: u16, nodes: u64) -> Solved {
+    Solved { value: Value::at_most(Bound::certain(ceiling(shortest))), line: Vec::new(), nodes }
+}
+
+impl Stack for Ida {
+    fn start(&mut self, task: &Task) {
+        self.frames.clear();
+        self.moves.clear();
+        self.states.set(0, task.state.as_state());
+        (self.base, self.threshold, self.unentered) = (0, task.depth.plies().into(), Some(task.trail.last().copied()));
+    }
+
+    fn run(&mut self, around: &mut Surroundings, pause_at: u64) -> Result<Option<Solved>, Fault> {
+        let context = around.context.clone();
+        let (game, knowledge) = (&*context.game, &*context.knowledge);
+        if let Some(came_from) = self.unentered.take() {
+            match self.enter(around, &knowledge.estimate(self.states.get(0))?, came_from)? {
+                Entered::Solution => return Ok(Some(self.solution(around))),
+                Entered::Beyond(shortest) => return Ok(Some(no_solution(shortest, 1))),
+                Entered::Frame => {}
+            }
+        }
+        while around.work.nodes < pause_at {
+            let slot = self.frames.len() - 1;
+            let frame = &mut self.frames[slot];
+            let shortest = if let Some(next) = frame.untried.next() {
+                let (parent, room) = self.states.parent_and_child(slot);
+                game.play(parent, self.moves[next], room)?;
+                let child = State::new(room);
+                if frame.came_from == Some(child.signature()) && !child.has_ended() {
+                    continue;
+                }
+                let (mut estimate, came_from) = (frame.estimate, Some(parent.signature()));
+                knowledge.update_estimate(parent, child, &mut estimate)?;
+                match self.enter(around, &estimate, came_from)? {
+                    Entered::Solution => return Ok(Some(self.solution(around))),
+                    Entered::Beyond(shortest) => shortest,
+                    Entered::Frame => continue,
+                }
+            } else {
+                let (shortest, nodes) = self.conclude(around);
+                if slot == self.base {
+                    return Ok(Some(no_solution(shortest, nodes)));
+                }
+                shortest
+            };
+            let frame = self.frames.last_mut().expect("the child had a parent");
+            if shortest + 1 < frame.shortest {
+                (frame.shortest, frame.closest) = (shortest + 1, self.moves[frame.untried.start - 1]);
+            }
+        }
+        Ok(None)
+    }
+
+    fn hand_over(&mut self, around: &mut Surroundings, least_nodes: u64) -> Result<Option<Handover>, Fault> {
+        let slot = self.base;
+        let Some(frame) = self.frames.get(slot).filter(|frame| around.work.nodes - frame.nodes_at_entry >= least_nodes)
+        else {
+            return Ok(None);
+        };
+        let (state, child) = (self.states.get(slot), self.frames.get(slot + 1));
+        let mut waiting = VecDeque::new();
+        for &step in &self.moves[frame.untried.clone()] {
+            let next = around.context.game.successor(state, step)?;
+            if frame.came_from != Some(next.as_state().signature()) || next.as_state().has_ended() {
+                waiting.push_back(Attempt::test(step, 0));
+            }
+        }
+        let settled = frame.untried.start - frame.first_move - usize::from(child.is_some());
+        let node = Node {
+            state: state.to_buf(),
+            trail: Vec::from_iter(frame.came_from),
+            depth: Depth::new(self.allowance(slot).into()),
+            tally: Tally::after(
+                Window::test(Score::win_in(self.allowance(slot))),
+                settled as u16,
+                ceiling(frame.shortest),
+            ),
+            line: Vec::new(),
+            nodes: child.map_or(around.work.nodes, |child| child.nodes_at_entry) - frame.nodes_at_entry,
+            waiting,
+        };
+        self.base += 1;
+        let current =
+            |_| (Attempt::test(self.moves[frame.untried.start - 1], 0), self.states.get(slot + 1).fingerprint());
+        Ok(Some((node, child.map(current))))
+    }
+}

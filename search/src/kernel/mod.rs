@@ -1,0 +1,95 @@
+//! The kernels: one processor's private depth-first search, which is also the sequential baseline.
+//!
+//! A kernel keeps its own stack of frames. It can therefore pause after any node, and hand over the frames at the
+//! bottom of its stack without losing work. One that is never asked to pays nothing for either.
+
+mod alphabeta;
+mod ida;
+mod quiescence;
+
+use std::sync::Arc;
+
+use plywood_game::{Fault, Fingerprint, Signature};
+use plywood_table::{Entry, PackedEntry, Table};
+
+use crate::history::History;
+use crate::node::{Node, Solved, Task};
+use crate::tally::Attempt;
+use crate::{Context, Work};
+use alphabeta::AlphaBeta;
+use ida::Ida;
+
+/// What a kernel reads and writes besides its own stack.
+pub(crate) struct Surroundings {
+    pub context: Arc<Context>,
+    table: Option<Arc<Table>>,
+    pub history: History,
+    pub work: Work,
+    /// An entry whose subtree has this many nodes is worth a message.
+    pub worth_sharing: u64,
+    pub to_share: Vec<(Signature, PackedEntry)>,
+}
+
+impl Surroundings {
+    #[inline]
+    fn probe(&mut self, key: Signature) -> Option<Entry> {
+        let entry = self.table.as_ref()?.probe(key)?;
+        self.work.table_hits += 1;
+        self.work.shared_hits += u64::from(entry.foreign);
+        Some(entry)
+    }
+
+    #[inline]
+    fn store(&mut self, key: Signature, entry: Entry, nodes: u64) {
+        if let Some(table) = &self.table {
+            table.store(key, entry);
+            if nodes >= self.worth_sharing {
+                self.to_share.push((key, entry.pack()));
+            }
+        }
+    }
+}
+
+/// A frame that is handed over, and the child that the kernel is searching under it, if there is one.
+pub(crate) type Handover = (Node, Option<(Attempt, Fingerprint)>);
+
+trait Stack: Send {
+    fn start(&mut self, task: &Task);
+
+    /// Searches until the task is solved, or `around.work.nodes` reaches `pause_at`.
+    fn run(&mut self, around: &mut Surroundings, pause_at: u64) -> Result<Option<Solved>, Fault>;
+
+    /// Hands over the lowest frame, if its subtree has taken `least_nodes` so far. The kernel's task is then the
+    /// child named in the handover or, if none is, gone.
+    fn hand_over(&mut self, around: &mut Surroundings, least_nodes: u64) -> Result<Option<Handover>, Fault>;
+}
+
+pub(crate) struct Kernel {
+    pub around: Surroundings,
+    stack: Box<dyn Stack>,
+}
+
+impl Kernel {
+    pub fn new(context: Arc<Context>, table: &Arc<Table>) -> Self {
+        let words = context.game.profile().state_words;
+        let stack: Box<dyn Stack> =
+            if context.is_puzzle { Box::new(Ida::new(words)) } else { Box::new(AlphaBeta::new(words)) };
+        let table = context.options.table.map(|_| table.clone());
+        let (history, work, to_share) = Default::default();
+        Self { around: Surroundings { context, table, history, work, worth_sharing: u64::MAX, to_share }, stack }
+    }
+
+    pub fn start(&mut self, task: &Task) {
+        self.stack.start(task);
+    }
+
+    /// Searches about `nodes` more nodes, and at least one.
+    pub fn run(&mut self, nodes: u64) -> Result<Option<Solved>, Fault> {
+        let pause_at = self.around.work.nodes.saturating_add(nodes.max(1));
+        self.stack.run(&mut self.around, pause_at)
+    }
+
+    pub fn hand_over(&mut self, least_nodes: u64) -> Result<Option<Handover>, Fault> {
+        self.stack.hand_over(&mut self.around, least_nodes)
+    }
+}

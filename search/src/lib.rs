@@ -1,0 +1,38 @@
+//! Plywood's search core. It does no I/O, reads no clock and starts no thread, so every driver runs the same code.
+//!
+//! There are two tiers. A [`Processor`] searches one subtree at a time in a private kernel, which is where the time
+//! goes. A node whose subtree turns out to be large is handed to its [`Machine`], whose tree of jobs the machine's other
+//! processors, and other machines, steal from. A driver feeds the machine events and the time, carries out its
+//! [`Action`]s, and calls [`Processor::run`] between [`Machine::check_in`]s.
+#![forbid(unsafe_code)]
+
+mod analysis;
+mod context;
+mod history;
+mod kernel;
+mod machine;
+mod message;
+mod node;
+mod options;
+mod processor;
+mod report;
+mod root;
+mod score;
+mod sequential;
+mod sharing;
+mod stealing;
+mod tally;
+mod tree;
+mod work;
+
+pub use context::{Context, SearchError};
+pub use machine::{Action, Machine};
+pub use message::{AnalysisId, JobId, JobOrder, JobResult, Message, PeerId, PeerKind, SearchMessage, TableMessage};
+pub use options::{Algorithm, Limits, Options, TableStrategy};
+pub use processor::Processor;
+pub use report::{Outcome, Progress, Report, Verdict};
+pub use score::{Bound, Depth, Score, Value, Window};
+pub use sequential::search_sequentially;
+pub use sharing::serve_table;
+use work::Searcher;
+pub use work::Work;

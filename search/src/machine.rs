@@ -1,0 +1,171 @@
+//! One machine's search, as a state machine: events in, actions out.
+//!
+//! Invariants: a driver calls it from one thread at a time, with a time that never goes back, and delivers the messages
+//! between two machines in order. When a link breaks, it tells both ends with [`Machine::peer_lost`].
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use plywood_table::Table;
+
+use crate::analysis::{Analysis, Role, Site};
+use crate::root::{Home, Root};
+use crate::{
+    AnalysisId, Context, Message, PeerId, PeerKind, Processor, Progress, SearchError, SearchMessage, Work, serve_table,
+};
+
+/// What a machine asks of its driver.
+#[derive(Debug)]
+pub enum Action {
+    /// Send a message.
+    Send(PeerId, Message),
+    /// An analysis whose root is here has finished an iteration.
+    Iteration(AnalysisId, Progress),
+    /// An analysis whose root is here is over. Every one that is submitted ends with this, once.
+    Finished(AnalysisId, Result<Progress, SearchError>),
+}
+
+/// The searches on one machine: the roots that it holds, and its part in other machines' analyses.
+pub struct Machine {
+    site: Site,
+    analyses: BTreeMap<AnalysisId, Analysis>,
+}
+
+impl Machine {
+    /// A machine with this many processors. A coordinator has none.
+    pub fn new(me: PeerId, table: Arc<Table>, processors: usize) -> Self {
+        let site = Site {
+            me,
+            table,
+            peers: Default::default(),
+            idle: vec![true; processors],
+            actions: Vec::new(),
+            now: Duration::ZERO,
+        };
+        Self { site, analyses: BTreeMap::new() }
+    }
+
+    /// Starts an analysis with its root here. The driver tells the workers to [`Machine::join`] it.
+    pub fn submit(&mut self, id: AnalysisId, context: Arc<Context>, now: Duration) {
+        match Root::new(&context) {
+            Ok(root) => self.open(id, Role::Home(Box::new(Home::new(root, context.options.limits))), context, now),
+            Err(fault) => self.site.actions.push(Action::Finished(id, Err(fault.into()))),
+        }
+    }
+
+    /// Takes part in an analysis whose root is on `home`.
+    pub fn join(&mut self, id: AnalysisId, context: Arc<Context>, home: PeerId, now: Duration) {
+        self.open(id, Role::Helper { home, reported_at: now }, context, now);
+    }
+
+    /// Ends an analysis whose root is here, with the last iteration that it finished.
+    pub fn stop(&mut self, id: AnalysisId, now: Duration) {
+        self.site.now = now;
+        if let Some(analysis) = self.analyses.get_mut(&id) {
+            analysis.stop(&mut self.site);
+        }
+        self.tick(now);
+    }
+
+    /// A link to another machine is up.
+    pub fn peer_linked(&mut self, peer: PeerId, kind: PeerKind, now: Duration) {
+        self.site.peers.add(peer, kind);
+        self.tick(now);
+    }
+
+    /// A link is down. What that machine had stolen is searched again.
+    pub fn peer_lost(&mut self, peer: PeerId, now: Duration) {
+        self.site.peers.remove(peer);
+        self.analyses.values_mut().for_each(|analysis| analysis.forget_peer(peer));
+        self.tick(now);
+    }
+
+    /// A message has arrived.
+    pub fn receive(&mut self, from: PeerId, message: Message, now: Duration) {
+        self.site.now = now;
+        match message {
+            Message::Search(id, message) => match self.analyses.get_mut(&id) {
+                Some(analysis) => analysis.receive(from, message, &mut self.site),
+                None => self
+                    .site
+                    .actions
+                    .extend(answer_as_outsider(message).map(|answer| Action::Send(from, Message::Search(id, answer)))),
+            },
+            Message::Table(id, message) => {
+                let answers = serve_table(&self.site.table, from, message, std::iter::empty());
+                self.site
+                    .actions
+                    .extend(answers.into_iter().map(|(to, answer)| Action::Send(to, Message::Table(id, answer))));
+            }
+        }
+        self.tick(now);
+    }
+
+    /// Takes in what a processor has done, and gives it its next stretch. False if there is nothing for it to do: it
+    /// should then check in again when [`Machine::has_work`], or at the [`Machine::deadline`].
+    pub fn check_in(&mut self, processor: &mut Processor, now: Duration) -> bool {
+        self.site.now = now;
+        let has_job = |processor: &Processor| processor.seat.as_ref().is_some_and(|seat| seat.job.is_some());
+        match processor.seat.as_ref().and_then(|seat| self.analyses.get_mut(&seat.analysis)) {
+            Some(analysis) => analysis.take_stretch(processor, &mut self.site),
+            None => processor.seat = None,
+        }
+        for analysis in self.analyses.values_mut().filter(|analysis| !analysis.is_over()) {
+            if !has_job(processor) {
+                analysis.find_job(processor, &mut self.site);
+            }
+        }
+        let is_busy = has_job(processor);
+        self.site.idle[processor.index] = !is_busy;
+        if is_busy
+            && let Some(analysis) = processor.seat.as_ref().and_then(|seat| self.analyses.get_mut(&seat.analysis))
+        {
+            analysis.prepare_stretch(processor, &self.site);
+        }
+        self.tick(now);
+        is_busy
+    }
+
+    /// Time has passed.
+    pub fn tick(&mut self, now: Duration) {
+        self.site.now = now;
+        self.analyses.retain(|_, analysis| {
+            if !analysis.is_over() {
+                analysis.advance(&mut self.site);
+            }
+            !analysis.is_over()
+        });
+    }
+
+    /// Whether some processor is idle, and would get a job if it checked in.
+    pub fn has_work(&self) -> bool {
+        self.site.idle.contains(&true) && self.analyses.values().any(Analysis::has_work)
+    }
+
+    /// When to [`Machine::tick`] if nothing else happens first.
+    pub fn deadline(&self) -> Option<Duration> {
+        self.analyses.values().filter_map(|analysis| analysis.deadline(&self.site)).min()
+    }
+
+    /// The actions that are due, in order.
+    pub fn take_actions(&mut self) -> Vec<Action> {
+        std::mem::take(&mut self.site.actions)
+    }
+
+    fn open(&mut self, id: AnalysisId, role: Role, context: Arc<Context>, now: Duration) {
+        self.site.now = now;
+        self.analyses.insert(id, Analysis::new(id, context, role, &mut self.site));
+        self.tick(now);
+    }
+}
+
+/// What a machine says about an analysis that it has not joined, or has left.
+fn answer_as_outsider(message: SearchMessage) -> Option<SearchMessage> {
+    match message {
+        SearchMessage::Steal => Some(SearchMessage::Refuse),
+        SearchMessage::Grant(order) => Some(SearchMessage::Decline(order.job)),
+        SearchMessage::Close => Some(SearchMessage::Work { work: Work::default(), is_last: true }),
+        _ => None,
+    }
+}

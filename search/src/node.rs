@@ -1,0 +1,70 @@
+//! The two forms that work takes outside a kernel: a task that is not started, and a node that is partly searched.
+
+use std::collections::VecDeque;
+
+use plywood_game::{Fault, Fingerprint, Signature, StateBuf};
+use plywood_table::Entry;
+
+use crate::context::entry;
+use crate::tally::{Attempt, Tally};
+use crate::{Bound, Context, Depth, Score, Value, Window};
+
+/// A subtree to search.
+#[derive(Clone, Debug)]
+pub(crate) struct Task {
+    pub state: StateBuf,
+    /// The positions above it that it could repeat, ending with its parent.
+    pub trail: Vec<Signature>,
+    pub depth: Depth,
+    pub window: Window,
+}
+
+/// A searched subtree.
+#[derive(Clone, Debug)]
+pub(crate) struct Solved {
+    pub value: Value,
+    /// The best line, if the window was wide or a puzzle was solved.
+    pub line: Vec<Fingerprint>,
+    pub nodes: u64,
+}
+
+/// A node that a kernel has handed over, so that several processors can search its children.
+#[derive(Debug)]
+pub(crate) struct Node {
+    pub state: StateBuf,
+    pub trail: Vec<Signature>,
+    pub depth: Depth,
+    pub tally: Tally,
+    pub line: Vec<Fingerprint>,
+    /// The children that nobody is searching, the most promising first.
+    pub waiting: VecDeque<Attempt>,
+    /// The nodes of the searches that have come back.
+    pub nodes: u64,
+}
+
+impl Node {
+    /// The task for a child. It fills in whether the attempt flips.
+    pub fn child(&self, context: &Context, attempt: &mut Attempt) -> Result<Task, Fault> {
+        let parent = self.state.as_state();
+        let state = context.game.successor(parent, attempt.step)?;
+        attempt.flips = state.as_state().mover() != parent.mover();
+        let trail = [&self.trail[..], &[parent.signature()]].concat();
+        let trail = context.repeatable(state.as_state(), &trail).to_vec();
+        Ok(Task { state, trail, depth: self.depth.less_one(), window: self.tally.child_window(*attempt) })
+    }
+
+    /// What to store for the node once it is finished.
+    pub fn entry(&self, context: &Context) -> Option<(Signature, Entry)> {
+        let mut value = self.tally.value();
+        if context.is_puzzle {
+            // See `Ida::conclude`. Without deepening nothing is known of the way back through the parent.
+            if self.tally.is_cut() || !context.options.deepening {
+                return None;
+            }
+            let through_parent = Score::win_in(u16::from(self.depth.plies()) + 2);
+            value = Value::at_most(Bound::certain(value.ceiling.score.max(through_parent)));
+        }
+        let key = context.key(self.state.as_state(), &self.trail, self.depth);
+        Some((key, entry(value, self.depth, self.tally.best.map(|best| best.1), self.nodes)))
+    }
+}

@@ -1,0 +1,85 @@
+//! What a user can ask of a search.
+
+use std::time::Duration;
+
+use crate::Depth;
+
+/// The search algorithm.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// IDA* for a puzzle, and alpha-beta for a game of two.
+    #[default]
+    Auto,
+    /// Alpha-beta, as principal variation search.
+    AlphaBeta,
+    /// MTD(f): null-window searches that close in on the value.
+    Mtdf,
+    /// IDA*, for puzzles.
+    Ida,
+}
+
+/// How the machines of a cluster share what is in their tables.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TableStrategy {
+    /// Not at all.
+    Private,
+    /// Each signature has one owner, which is sent its entries and asked for them.
+    Partitioned,
+    /// Every machine is sent every entry that is worth a message.
+    #[default]
+    Replicated,
+}
+
+/// When to stop short of a proof. With no limit, the search solves the position.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The last iteration.
+    pub depth: Option<Depth>,
+    /// The search time.
+    pub time: Option<Duration>,
+    /// The nodes of all processors together.
+    pub nodes: Option<u64>,
+}
+
+/// How to search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The algorithm.
+    pub algorithm: Algorithm,
+    /// When to stop.
+    pub limits: Limits,
+    /// Aim at the end of the game, even under a limit, and skip iterations that do not serve that.
+    pub solve: bool,
+    /// Settle for win, loss or draw.
+    pub outcome_only: bool,
+    /// Find the score of every move, not just the best.
+    pub all_moves: bool,
+    /// Make the score equal plain minimax to the same depth, whatever the number of processors.
+    pub reproducible: bool,
+    /// Use iterative deepening.
+    pub deepening: bool,
+    /// Use the history heuristic.
+    pub history: bool,
+    /// Use the transposition table, and share it this way.
+    pub table: Option<TableStrategy>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            algorithm: Algorithm::Auto,
+            limits: Limits::default(),
+            solve: false,
+            outcome_only: false,
+            all_moves: false,
+            reproducible: false,
+            deepening: true,
+            history: true,
+            table: Some(TableStrategy::default()),
+        }
+    }
+}

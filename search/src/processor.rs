@@ -1,0 +1,92 @@
+//! One searching core.
+
+use std::time::Duration;
+
+use plywood_game::Fault;
+
+use crate::history::History;
+use crate::kernel::Kernel;
+use crate::node::Solved;
+use crate::{AnalysisId, JobId, Work};
+
+/// How long a processor searches between check-ins. It bounds how late a cutoff or a new window reaches it.
+const STRETCH: Duration = Duration::from_micros(100);
+
+/// A processor's private state. Its driver calls [`Processor::run`] whenever [`crate::Machine::check_in`] says so.
+pub struct Processor {
+    pub(crate) index: usize,
+    pub(crate) seat: Option<Seat>,
+    pub(crate) pace: Pace,
+}
+
+/// A processor's part in one analysis.
+pub(crate) struct Seat {
+    pub analysis: AnalysisId,
+    pub kernel: Kernel,
+    pub job: Option<JobId>,
+    pub outcome: Result<Option<Solved>, Fault>,
+    /// The nodes to search before the next check-in.
+    pub stretch: u64,
+    pub started_at: Duration,
+    /// The part of the kernel's work that the machine has been told of.
+    pub reported: Work,
+    /// The kernel's history when it was last exchanged, and when that was.
+    pub exchanged: (History, Duration),
+}
+
+/// How fast nodes go by, so that every threshold can be a time and suit any game.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pace {
+    nanoseconds_per_node: f64,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { nanoseconds_per_node: 200.0 }
+    }
+}
+
+impl Pace {
+    pub fn nodes_in(self, time: Duration) -> u64 {
+        (time.as_nanos() as f64 / self.nanoseconds_per_node) as u64 + 1
+    }
+
+    pub fn stretch(self) -> u64 {
+        self.nodes_in(STRETCH)
+    }
+
+    /// Takes in a full stretch. One that was interrupted by the system counts for little.
+    pub fn observe(&mut self, nodes: u64, time: Duration) {
+        let sample = (time.as_nanos() as f64 / nodes.max(1) as f64).clamp(1.0, 4.0 * self.nanoseconds_per_node);
+        self.nanoseconds_per_node += (sample - self.nanoseconds_per_node) / 8.0;
+    }
+}
+
+impl Processor {
+    /// A machine's processors are numbered from 0.
+    pub fn new(index: usize) -> Self {
+        Self { index, seat: None, pace: Pace::default() }
+    }
+
+    /// Does a short stretch of search, touching nothing shared but the table. Gives the number of nodes.
+    pub fn run(&mut self) -> u64 {
+        let Some(seat) = self.seat.as_mut().filter(|seat| seat.job.is_some()) else { return 0 };
+        let before = seat.kernel.around.work.nodes;
+        seat.outcome = seat.kernel.run(seat.stretch);
+        seat.kernel.around.work.nodes - before
+    }
+}
+
+impl Seat {
+    /// The work done since this was last called.
+    pub fn take_work(&mut self) -> Work {
+        let (now, before) = (self.kernel.around.work, std::mem::replace(&mut self.reported, self.kernel.around.work));
+        Work {
+            nodes: now.nodes - before.nodes,
+            evaluations: now.evaluations - before.evaluations,
+            steals: now.steals - before.steals,
+            table_hits: now.table_hits - before.table_hits,
+            shared_hits: now.shared_hits - before.shared_hits,
+        }
+    }
+}

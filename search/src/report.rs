@@ -1,0 +1,116 @@
+//! Results as users see them.
+
+use std::time::Duration;
+
+use plywood_game::{Fault, Fingerprint, Payoff};
+
+use crate::root::{Certainty, Finding};
+use crate::{Context, Depth, Score, Searcher, Work};
+
+/// How the game ends for the side to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// A win, a positive final score, or a solved puzzle.
+    Win,
+    /// A loss, a negative final score, or a puzzle with no solution.
+    Loss,
+    /// A draw, or a final score of zero.
+    Draw,
+}
+
+/// What a position or a move is worth.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// For the side to move: see [`crate::Score::get`]. In a puzzle it is minus the moves needed, or a bound on them.
+    /// When only the outcome was asked for, a proven score is 1, 0 or -1.
+    pub score: i32,
+    /// The outcome, if the result is exact to the end of the game.
+    pub outcome: Option<Outcome>,
+    /// The moves to a proven win or loss, when the winner hurries and the loser delays.
+    pub plies: Option<u16>,
+    /// The best line.
+    pub line: Vec<String>,
+}
+
+/// An analysis so far. Naming its moves is slow, so that is left to [`Progress::report`].
+#[derive(Clone, Debug)]
+pub struct Progress {
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) searchers: Vec<(Searcher, Work)>,
+    pub(crate) elapsed: Duration,
+}
+
+/// The last finished iteration of an analysis, and the work done.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The position's worth.
+    pub verdict: Verdict,
+    /// If all moves were asked for: each one's worth, the best first. A line starts with its move.
+    pub moves: Vec<Verdict>,
+    /// The last finished iteration.
+    pub depth: Depth,
+    /// The search time.
+    pub elapsed: Duration,
+    /// Each thread's or worker's name and work.
+    pub workers: Vec<(String, Work)>,
+}
+
+impl Report {
+    /// The work of all workers together.
+    pub fn work(&self) -> Work {
+        self.workers.iter().map(|worker| worker.1).sum()
+    }
+}
+
+impl Progress {
+    /// Names the moves.
+    pub fn report(&self, context: &Context) -> Result<Report, Fault> {
+        let mut moves = self.findings.iter().map(|finding| verdict(context, finding)).collect::<Result<Vec<_>, _>>()?;
+        Ok(Report {
+            verdict: moves.remove(0),
+            moves,
+            depth: self.findings[0].depth,
+            elapsed: self.elapsed,
+            workers: self.searchers.iter().map(|&(searcher, work)| (searcher.to_string(), work)).collect(),
+        })
+    }
+}
+
+fn verdict(context: &Context, finding: &Finding) -> Result<Verdict, Fault> {
+    let (score, distance) = (i32::from(finding.score.get()), finding.score.distance());
+    let only_outcome = context.options.outcome_only && !context.is_puzzle;
+    let proven = finding.certainty >= if only_outcome { Certainty::Outcome } else { Certainty::Exact };
+    let is_hopeless = context.is_puzzle && score < 0;
+    Ok(Verdict {
+        score: match distance {
+            _ if is_hopeless => Score::of(Payoff::Loss).get().into(),
+            Some(moves) if context.is_puzzle => -i32::from(moves),
+            _ if only_outcome && proven => score.signum(),
+            _ => score,
+        },
+        outcome: proven.then_some([Outcome::Loss, Outcome::Draw, Outcome::Win][(score.signum() + 1) as usize]),
+        plies: distance.filter(|_| proven && !only_outcome && !is_hopeless),
+        line: name_line(context, &finding.line)?,
+    })
+}
+
+fn name_line(context: &Context, line: &[Fingerprint]) -> Result<Vec<String>, Fault> {
+    let game = &*context.game;
+    let mut state = context.record.state().to_buf();
+    let mut names = Vec::new();
+    for &wanted in line {
+        let mut found = None;
+        for (step, name) in game.named_moves(state.as_state())? {
+            let next = game.successor(state.as_state(), step)?;
+            if found.is_none() && next.as_state().fingerprint() == wanted {
+                found = Some((name, next));
+            }
+        }
+        let (name, next) = found.ok_or(Fault::IllegalMove)?;
+        names.push(name);
+        state = next;
+    }
+    Ok(names)
+}

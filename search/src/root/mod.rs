@@ -1,0 +1,144 @@
+//! Drives the root: which search to run next, and what the searches so far add up to.
+
+mod deepening;
+mod home;
+mod thresholds;
+
+use plywood_game::{Fault, Fingerprint, Role, StateBuf};
+
+use crate::node::{Solved, Task};
+use crate::{Context, Depth, Score, Window};
+use deepening::Deepening;
+pub(crate) use home::{Home, Phase};
+use thresholds::Thresholds;
+
+/// How far a finding can be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Certainty {
+    /// It rests on evaluations or, in a puzzle, is only a bound.
+    Guess,
+    /// The score's sign is proven.
+    Outcome,
+    Exact,
+}
+
+/// What one finished iteration found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Finding {
+    pub depth: Depth,
+    pub score: Score,
+    pub certainty: Certainty,
+    pub line: Vec<Fingerprint>,
+}
+
+/// The iterations of one position.
+trait Driver: Send {
+    /// The next search, or `None` when there is no more to find out within the depth limit.
+    fn pass(&self) -> Option<(Depth, Window)>;
+
+    /// Takes in that search's result. Gives a finding if it ends an iteration.
+    fn absorb(&mut self, solved: Solved) -> Option<Finding>;
+}
+
+struct Branch {
+    state: StateBuf,
+    /// When every move is searched on its own: whether this one changes the mover.
+    flips: Option<bool>,
+    driver: Box<dyn Driver>,
+    finding: Option<Finding>,
+}
+
+/// The root of one analysis.
+pub(crate) struct Root {
+    branches: Vec<Branch>,
+    /// The branch whose iteration is under way.
+    turn: usize,
+    /// The last finished iteration: the best move's finding, and then each move's if all are wanted.
+    pub findings: Vec<Finding>,
+}
+
+impl Root {
+    pub fn new(context: &Context) -> Result<Self, Fault> {
+        let (game, state) = (&*context.game, context.record.state());
+        let finding = |score, certainty, line| vec![Finding { depth: Depth::default(), score, certainty, line }];
+        if let Some(payoff) = context.record.payoff(game, state.mover().unwrap_or(Role(0)))? {
+            return Ok(Self {
+                branches: Vec::new(),
+                turn: 0,
+                findings: finding(Score::of(payoff), Certainty::Exact, Vec::new()),
+            });
+        }
+        let mut moves = Vec::new();
+        game.moves(state, &mut moves)?;
+        let branches = if context.options.all_moves {
+            let each = moves.iter().map(|&step| {
+                let child = game.successor(state, step)?;
+                Branch::new(context, Some(child.as_state().mover() != state.mover()), child)
+            });
+            each.collect::<Result<_, _>>()?
+        } else {
+            vec![Branch::new(context, None, state.to_buf())?]
+        };
+        // What is reported if the search is stopped before its first iteration ends.
+        let findings = if context.is_puzzle {
+            finding(Score::win_in(context.knowledge.estimate(state)?.moves.max(1)), Certainty::Guess, Vec::new())
+        } else {
+            let first = game.successor(state, moves[0])?.as_state().fingerprint();
+            finding(Score::points(context.knowledge.evaluate(state)?), Certainty::Guess, vec![first])
+        };
+        let turn = branches.iter().position(|branch| branch.driver.pass().is_some()).unwrap_or(0);
+        Ok(Self { branches, turn, findings })
+    }
+
+    /// The search to run next, or `None` if the analysis is complete.
+    pub fn task(&self) -> Option<Task> {
+        let branch = self.branches.get(self.turn)?;
+        let (depth, window) = branch.driver.pass()?;
+        Some(Task { state: branch.state.clone(), trail: Vec::new(), depth, window })
+    }
+
+    /// Takes in the result of the last task. True if that finished an iteration.
+    pub fn absorb(&mut self, solved: Solved) -> bool {
+        let branch = &mut self.branches[self.turn];
+        let Some(finding) = branch.driver.absorb(solved) else { return false };
+        branch.finding = Some(branch.seen_from_root(finding));
+        let is_open = |&index: &usize| self.branches[index].driver.pass().is_some();
+        if let Some(next) = (self.turn + 1..self.branches.len()).find(is_open) {
+            self.turn = next;
+            return false;
+        }
+        self.turn = (0..self.branches.len()).find(is_open).unwrap_or(0);
+        let mut each: Vec<Finding> = self.branches.iter().filter_map(|branch| branch.finding.clone()).collect();
+        each.sort_by_key(|finding| std::cmp::Reverse((finding.score, finding.certainty)));
+        let depth = each.iter().map(|finding| finding.depth).max().unwrap_or_default();
+        let certainty = each.iter().map(|finding| finding.certainty).min().unwrap_or(Certainty::Guess);
+        self.findings = vec![Finding { depth, certainty, ..each[0].clone() }];
+        if self.branches[0].flips.is_some() {
+            self.findings.extend(each);
+        }
+        true
+    }
+}
+
+impl Branch {
+    fn new(context: &Context, flips: Option<bool>, state: StateBuf) -> Result<Self, Fault> {
+        let limit = context.options.limits.depth.unwrap_or(Depth::MAX);
+        let limit = if flips.is_some() { limit.less_one() } else { limit };
+        let driver: Box<dyn Driver> = if context.is_puzzle {
+            Box::new(Thresholds::new(context, state.as_state(), limit)?)
+        } else {
+            Box::new(Deepening::new(context, state.as_state(), Depth::new(flips.is_none().into()), limit))
+        };
+        Ok(Self { state, flips, driver, finding: None })
+    }
+
+    fn seen_from_root(&self, finding: Finding) -> Finding {
+        let Some(flips) = self.flips else { return finding };
+        Finding {
+            depth: Depth::new(u32::from(finding.depth.plies()) + 1),
+            score: finding.score.for_parent(flips),
+            line: [vec![self.state.as_state().fingerprint()], finding.line].concat(),
+            ..finding
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! The sequential search: the root driver and one kernel, with no parallel machinery.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use plywood_game::Fault;
+use plywood_table::Table;
+
+use crate::kernel::Kernel;
+use crate::root::Root;
+use crate::{Context, Progress, Searcher};
+
+const NODES_BETWEEN_LOOKS_AT_THE_CLOCK: u64 = 4096;
+
+/// Runs a whole analysis on the calling thread. `elapsed` gives the time since it began.
+pub fn search_sequentially(
+    context: &Arc<Context>,
+    table: &Arc<Table>,
+    elapsed: impl Fn() -> Duration,
+) -> Result<Progress, Fault> {
+    let (mut root, mut kernel) = (Root::new(context)?, Kernel::new(context.clone(), table));
+    let limits = context.options.limits;
+    table.start_generation();
+    'passes: while let Some(task) = root.task() {
+        kernel.start(&task);
+        loop {
+            let nodes_left = limits.nodes.unwrap_or(u64::MAX).saturating_sub(kernel.around.work.nodes);
+            if nodes_left == 0 || limits.time.is_some_and(|limit| elapsed() >= limit) {
+                break 'passes;
+            }
+            if let Some(solved) = kernel.run(nodes_left.min(NODES_BETWEEN_LOOKS_AT_THE_CLOCK))? {
+                root.absorb(solved);
+                break;
+            }
+        }
+    }
+    Ok(Progress {
+        findings: root.findings,
+        searchers: vec![(Searcher::Processor(0), kernel.around.work)],
+        elapsed: elapsed(),
+    })
+}

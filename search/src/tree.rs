@@ -1,0 +1,323 @@
+//! One machine's part of the Young Brothers Wait tree of one analysis.
+//!
+//! Invariants:
+//!
+//! - Every job is in exactly one place. A job that a thief has stays its owner's: if the thief goes, the job returns to
+//!   its node, and whatever arrives for an id that is gone is ignored.
+//! - Nobody waits. A node with children out is simply left here, and is carried on by whichever result comes last.
+//! - A node's later children are handed out only once its eldest is settled. In a puzzle they need not wait.
+//! - Only a finished node is stored in the table, and a cancelled job leaves no trace.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use plywood_game::{Fault, Fingerprint};
+
+use crate::kernel::Handover;
+use crate::node::{Node, Solved, Task};
+use crate::tally::{Attempt, Ruling};
+use crate::{Context, JobId, PeerId, Window};
+
+/// Who is waiting for a job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Client {
+    /// The root driver on this machine.
+    Root,
+    /// The machine that it was stolen from, and its id there.
+    Owner(PeerId, JobId),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Parent {
+    Client(Client),
+    Node(JobId, Attempt, Fingerprint),
+}
+
+#[derive(Debug)]
+enum Place {
+    Queued(Task),
+    /// In a kernel. If its window has changed since, it must come out to take the new one.
+    Running {
+        retargeted: bool,
+    },
+    Split(Box<Split>),
+    Stolen(PeerId),
+}
+
+#[derive(Debug)]
+struct Split {
+    node: Node,
+    children: Vec<JobId>,
+    /// The processor that handed it over.
+    origin: usize,
+    prefetched: bool,
+}
+
+#[derive(Debug)]
+struct Job {
+    parent: Parent,
+    window: Window,
+    place: Place,
+}
+
+/// What the tree needs done outside it.
+#[derive(Debug)]
+pub(crate) enum Consequence {
+    Deliver(Client, Solved),
+    Cancel(PeerId, JobId),
+    Retarget(PeerId, JobId, Window),
+    /// A node is finished, and can be stored.
+    Finished(Node),
+}
+
+/// A job that was just handed out.
+pub(crate) struct Assignment {
+    pub job: JobId,
+    pub task: Task,
+    /// The processor whose node it came from, or `None` for a job that was queued whole.
+    pub origin: Option<usize>,
+}
+
+pub(crate) struct Tree {
+    context: Arc<Context>,
+    jobs: BTreeMap<JobId, Job>,
+    next_id: u64,
+    pub consequences: Vec<Consequence>,
+}
+
+impl Split {
+    /// The size of a typical child so far. A node was handed over for being large, so with none back it counts as that.
+    fn typical_child(&self) -> u64 {
+        self.node.nodes.checked_div(self.node.tally.settled.into()).unwrap_or(u64::MAX)
+    }
+
+    fn has_free_child(&self, is_puzzle: bool) -> bool {
+        !self.node.waiting.is_empty() && (is_puzzle || self.node.tally.settled > 0 || self.children.is_empty())
+    }
+}
+
+impl Tree {
+    pub fn new(context: Arc<Context>) -> Self {
+        Self { context, jobs: BTreeMap::new(), next_id: 0, consequences: Vec::new() }
+    }
+
+    /// Adds a job for this machine's processors.
+    pub fn queue(&mut self, client: Client, task: Task) {
+        self.add(Parent::Client(client), task.window, Place::Queued(task));
+    }
+
+    pub fn queued(&self) -> usize {
+        self.jobs.values().filter(|job| matches!(job.place, Place::Queued(_))).count()
+    }
+
+    pub fn take_queued(&mut self) -> Option<Assignment> {
+        let (&job, queued) = self.jobs.iter_mut().find(|(_, job)| matches!(job.place, Place::Queued(_)))?;
+        let Place::Queued(task) = std::mem::replace(&mut queued.place, Place::Running { retargeted: false }) else {
+            return None;
+        };
+        Some(Assignment { job, task: Task { window: queued.window, ..task }, origin: None })
+    }
+
+    pub fn has_free_child(&self, node: JobId) -> bool {
+        self.split(node).is_some_and(|split| split.has_free_child(self.context.is_puzzle))
+    }
+
+    /// The node to take a child from. One that nobody is working under holds everything up, so it comes first, however
+    /// small. After that comes the deepest whose children have been taking `least_nodes`.
+    pub fn best_node(&self, least_nodes: u64) -> Option<JobId> {
+        let free = self.splits().filter(|(_, split)| split.has_free_child(self.context.is_puzzle));
+        let worthwhile = free.filter(|(_, split)| split.children.is_empty() || split.typical_child() >= least_nodes);
+        worthwhile
+            .max_by_key(|&(id, split)| (split.children.is_empty(), split.node.depth, std::cmp::Reverse(id)))
+            .map(|(id, _)| id)
+    }
+
+    /// Hands out a node's next child, to a thief or else to a processor here.
+    pub fn take_child(&mut self, node: JobId, thief: Option<PeerId>) -> Result<Option<Assignment>, Fault> {
+        let context = self.context.clone();
+        let Some(split) = self.split_mut(node) else { return Ok(None) };
+        let Some(mut attempt) = split.node.waiting.pop_front() else { return Ok(None) };
+        let (task, origin) = (split.node.child(&context, &mut attempt)?, Some(split.origin));
+        let place = thief.map_or(Place::Running { retargeted: false }, Place::Stolen);
+        let job = self.add(Parent::Node(node, attempt, task.state.as_state().fingerprint()), task.window, place);
+        Ok(Some(Assignment { job, task, origin }))
+    }
+
+    /// Whether a running job's window has changed. `None` if the job was cancelled.
+    pub fn is_retargeted(&self, job: JobId) -> Option<bool> {
+        self.jobs.get(&job).map(|job| matches!(job.place, Place::Running { retargeted: true }))
+    }
+
+    /// Turns a running job into a node. Gives the job of the child that the kernel goes on with.
+    pub fn split_job(&mut self, id: JobId, (node, current): Handover, origin: usize) -> Option<JobId> {
+        let child_window = current.map(|(attempt, _)| node.tally.child_window(attempt));
+        self.jobs.get_mut(&id)?.place =
+            Place::Split(Box::new(Split { node, children: Vec::new(), origin, prefetched: false }));
+        let ((attempt, fingerprint), window) = current.zip(child_window)?;
+        Some(self.add(Parent::Node(id, attempt, fingerprint), window, Place::Running { retargeted: false }))
+    }
+
+    /// Brings a node that was just split up to date with its job's window, and finishes it if nothing is left of it.
+    pub fn settle_split(&mut self, id: JobId) {
+        if let Some(window) = self.jobs.get(&id).map(|job| job.window) {
+            self.retarget(id, window);
+        }
+    }
+
+    /// Finishes a node that was handed over with no child left to search. Gives what [`Tree::finish`] gives.
+    pub fn finish_if_exhausted(&mut self, id: JobId) -> Option<JobId> {
+        let split = self.split(id)?;
+        if split.children.is_empty() && split.node.waiting.is_empty() { self.conclude(id) } else { Some(id) }
+    }
+
+    /// Takes in a job's result, and all that follows from it. Gives the node where that stopped, if it is still open.
+    pub fn finish(&mut self, id: JobId, solved: Solved) -> Option<JobId> {
+        let (parent, attempt, fingerprint) = match self.remove(id)?.parent {
+            Parent::Client(client) => {
+                self.consequences.push(Consequence::Deliver(client, solved));
+                return None;
+            }
+            Parent::Node(parent, attempt, fingerprint) => (parent, attempt, fingerprint),
+        };
+        let node = &mut self.split_mut(parent)?.node;
+        node.nodes = node.nodes.saturating_add(solved.nodes);
+        let ruling = node.tally.absorb(attempt, solved.value);
+        match ruling {
+            Ruling::Again { wide } => node.waiting.push_front(Attempt { wide, ..attempt }),
+            Ruling::Best | Ruling::Cutoff => node.line = [vec![fingerprint], solved.line].concat(),
+            Ruling::Refuted => {}
+        }
+        match ruling {
+            Ruling::Cutoff => return self.conclude(parent),
+            Ruling::Best => self.retarget_children(parent),
+            _ => {}
+        }
+        self.finish_if_exhausted(parent)
+    }
+
+    /// Gives a job a new window, which reaches everything that is running under it.
+    pub fn retarget(&mut self, id: JobId, window: Window) {
+        let Some(job) = self.jobs.get_mut(&id) else { return };
+        let changed = std::mem::replace(&mut job.window, window) != window;
+        match &mut job.place {
+            Place::Running { retargeted } => *retargeted |= changed,
+            Place::Stolen(thief) if changed => self.consequences.push(Consequence::Retarget(*thief, id, window)),
+            Place::Split(split) if split.node.tally.window != window => {
+                split.node.tally.window = window;
+                if split.node.tally.is_cut() {
+                    self.conclude(id);
+                } else {
+                    self.retarget_children(id);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Drops a job and everything under it.
+    pub fn cancel(&mut self, id: JobId) {
+        match self.remove(id).map(|job| job.place) {
+            Some(Place::Stolen(thief)) => self.consequences.push(Consequence::Cancel(thief, id)),
+            Some(Place::Split(split)) => split.children.into_iter().for_each(|child| self.cancel(child)),
+            _ => {}
+        }
+    }
+
+    /// Puts a stolen job back among its node's waiting children.
+    pub fn take_back(&mut self, id: JobId) {
+        if let Some(Job { parent: Parent::Node(parent, attempt, _), .. }) = self.remove(id)
+            && let Some(split) = self.split_mut(parent)
+        {
+            split.node.waiting.push_front(attempt);
+        }
+    }
+
+    pub fn is_stolen_by(&self, id: JobId, peer: PeerId) -> bool {
+        self.jobs.get(&id).is_some_and(|job| matches!(job.place, Place::Stolen(thief) if thief == peer))
+    }
+
+    /// This machine's id for a job that it stole.
+    pub fn stolen_from(&self, owner: PeerId, id: JobId) -> Option<JobId> {
+        let is_it = |job: &Job| matches!(job.parent, Parent::Client(client) if client == Client::Owner(owner, id));
+        self.jobs.iter().find(|(_, job)| is_it(job)).map(|(&id, _)| id)
+    }
+
+    /// Takes back what a lost machine had stolen, and drops what was stolen from it.
+    pub fn forget_peer(&mut self, peer: PeerId) {
+        for id in self.jobs.keys().copied().collect::<Vec<_>>() {
+            if self.is_stolen_by(id, peer) {
+                self.take_back(id);
+            } else if matches!(self.jobs.get(&id), Some(Job { parent: Parent::Client(Client::Owner(owner, _)), .. }) if *owner == peer)
+            {
+                self.cancel(id);
+            }
+        }
+    }
+
+    /// A node whose waiting children are large enough to ask other tables about. Each node is given once.
+    pub fn take_prefetch(&mut self, id: JobId, least_nodes: u64) -> Option<&Node> {
+        let split = self.split_mut(id).filter(|split| !split.prefetched && split.node.tally.settled > 0)?;
+        split.prefetched = split.typical_child() >= least_nodes;
+        split.prefetched.then_some(&split.node)
+    }
+
+    fn conclude(&mut self, id: JobId) -> Option<JobId> {
+        let place = std::mem::replace(&mut self.jobs.get_mut(&id)?.place, Place::Running { retargeted: false });
+        let Place::Split(mut split) = place else { unreachable!("only nodes are concluded") };
+        split.children.drain(..).for_each(|child| self.cancel(child));
+        let solved = Solved {
+            value: split.node.tally.value(),
+            line: std::mem::take(&mut split.node.line),
+            nodes: split.node.nodes,
+        };
+        self.consequences.push(Consequence::Finished(split.node));
+        self.finish(id, solved)
+    }
+
+    /// A child that takes its new window may finish at once, and change or finish this node in turn.
+    fn retarget_children(&mut self, id: JobId) {
+        for child in self.split(id).map(|split| split.children.clone()).unwrap_or_default() {
+            if let (Some(split), Some(Job { parent: Parent::Node(_, attempt, _), .. })) =
+                (self.split(id), self.jobs.get(&child))
+            {
+                self.retarget(child, split.node.tally.child_window(*attempt));
+            }
+        }
+    }
+
+    fn add(&mut self, parent: Parent, window: Window, place: Place) -> JobId {
+        let id = JobId(self.next_id);
+        self.next_id += 1;
+        self.jobs.insert(id, Job { parent, window, place });
+        if let Parent::Node(node, ..) = parent
+            && let Some(split) = self.split_mut(node)
+        {
+            split.children.push(id);
+        }
+        id
+    }
+
+    fn remove(&mut self, id: JobId) -> Option<Job> {
+        let job = self.jobs.remove(&id)?;
+        if let Parent::Node(node, ..) = job.parent
+            && let Some(split) = self.split_mut(node)
+        {
+            split.children.retain(|&child| child != id);
+        }
+        Some(job)
+    }
+
+    fn splits(&self) -> impl Iterator<Item = (JobId, &Split)> {
+        self.jobs
+            .iter()
+            .filter_map(|(&id, job)| if let Place::Split(split) = &job.place { Some((id, &**split)) } else { None })
+    }
+
+    fn split(&self, id: JobId) -> Option<&Split> {
+        if let Place::Split(split) = &self.jobs.get(&id)?.place { Some(split) } else { None }
+    }
+
+    fn split_mut(&mut self, id: JobId) -> Option<&mut Split> {
+        if let Place::Split(split) = &mut self.jobs.get_mut(&id)?.place { Some(split) } else { None }
+    }
+}

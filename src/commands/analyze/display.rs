@@ -1,0 +1,104 @@
+//! What `analyze` shows on standard error while it works.
+
+use std::time::Duration;
+
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use plywood_game::{Game, Record};
+use plywood_search::Report;
+
+use super::results::describe_value;
+use crate::failure::{Result, note};
+use crate::output::describe_status;
+
+const MOVES_IN_A_LINE: usize = 12;
+
+pub struct Display<'g> {
+    game: &'g dyn Game,
+    positions: usize,
+    begun: usize,
+    outcome_only: bool,
+    quiet: bool,
+    /// Scripts that read JSON want progress at most, and no boards.
+    shows_detail: bool,
+}
+
+/// The display of one position. Its progress bar is cleared when it is dropped.
+pub struct Showing<'d> {
+    display: &'d Display<'d>,
+    bar: ProgressBar,
+}
+
+impl<'g> Display<'g> {
+    pub fn new(game: &'g dyn Game, positions: usize, outcome_only: bool, quiet: bool, json: bool) -> Self {
+        Self { game, positions, begun: 0, outcome_only, quiet, shows_detail: !quiet && !json }
+    }
+
+    pub fn positions_begun(&self) -> usize {
+        self.begun
+    }
+
+    pub fn next_position(&mut self) -> Showing<'_> {
+        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(self.positions as u64) };
+        let template = if self.positions > 1 {
+            "{spinner} {bar:30} {pos}/{len} positions {elapsed} {msg}"
+        } else {
+            "{spinner} {elapsed} {msg}"
+        };
+        let bar =
+            bar.with_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let bar = bar.with_position(self.begun as u64);
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(120));
+        }
+        self.begun += 1;
+        Showing { display: self, bar }
+    }
+}
+
+impl Showing<'_> {
+    /// Says something that is not a result, unless asked to be quiet.
+    pub fn say(&self, message: impl std::fmt::Display) {
+        if !self.display.quiet {
+            self.bar.suspend(|| note(message));
+        }
+    }
+
+    pub fn begin(&self, record: &Record) -> Result {
+        let Display { game, positions, begun, shows_detail, .. } = *self.display;
+        if shows_detail && positions > 1 {
+            self.say(format_args!("\nposition {begun} of {positions}"));
+        }
+        if shows_detail {
+            self.say(format_args!("{}\n{}\n", game.diagram(record.state()), describe_status(game, record)?));
+        }
+        Ok(())
+    }
+
+    pub fn accepted(&self, ahead: u32, workers: u32) {
+        if workers == 0 {
+            self.say("waiting for a worker: start one with `plywood worker --join` and the coordinator's address");
+        } else if ahead > 0 {
+            self.say(format_args!("waiting in the queue, behind {ahead}"));
+        }
+    }
+
+    pub fn iteration(&self, report: &Report) {
+        let (depth, line) = (report.depth.plies(), &report.verdict.line);
+        self.bar.set_message(format!("past depth {depth}"));
+        if self.display.shows_detail {
+            let value = describe_value(&report.verdict, self.display.game, self.display.outcome_only);
+            let (nodes, seconds) = (HumanCount(report.work().nodes).to_string(), report.elapsed.as_secs_f64());
+            let more = if line.len() > MOVES_IN_A_LINE { " ..." } else { "" };
+            let line = line[..line.len().min(MOVES_IN_A_LINE)].join(" ");
+            self.say(
+                format!("depth {depth:>3}  {value:<18}{nodes:>14} nodes {seconds:>8.2} s  {line}{more}").trim_end(),
+            );
+        }
+    }
+}
+
+impl Drop for Showing<'_> {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

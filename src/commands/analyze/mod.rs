@@ -1,0 +1,78 @@
+//! `plywood analyze`
+
+mod display;
+mod engine;
+mod options;
+mod results;
+
+use plywood_games::Library;
+use plywood_proto::Request;
+use plywood_search::Context;
+
+use crate::arguments::{GameArgs, PositionArgs};
+use crate::failure::{Failure, Result};
+use crate::interrupt::Interrupt;
+use crate::output::print;
+use display::Display;
+use engine::{Engine, EngineArgs};
+use options::SearchArgs;
+
+#[derive(clap::Args)]
+pub struct Analyze {
+    #[command(flatten)]
+    game: GameArgs,
+    #[command(flatten)]
+    positions: PositionArgs,
+    /// Print only the results: no board, iterations or progress
+    #[arg(long, short)]
+    quiet: bool,
+    #[command(flatten, next_help_heading = "Search")]
+    search: SearchArgs,
+    #[command(flatten, next_help_heading = "Where to search")]
+    engine: EngineArgs,
+}
+
+impl Analyze {
+    pub fn run(self, library: &Library) -> Result {
+        let loaded = self.game.load(library)?;
+        let game = loaded.game();
+        let mut request = Request::new(loaded.source.clone());
+        (request.backend, request.options) = (loaded.backend, self.search.options(game));
+        request.knowledge = Some(library.registry().knowledge(&loaded.game, self.search.knowledge.as_deref())?.name);
+        Context::check(game, &request.options)?;
+        let positions = self.positions.read(game)?;
+
+        let (interrupt, outcome_only) = (Interrupt::catch()?, request.options.outcome_only);
+        let mut display = Display::new(game, positions.len(), outcome_only, self.quiet, self.game.json);
+        // It is started for the first position that is in order, so that bad input is reported at once.
+        let mut engine: Option<Engine> = None;
+        self.positions.for_each(&positions, |given| {
+            if interrupt.is_raised() {
+                return Err(Failure::other(format!(
+                    "interrupted after {} of {} positions",
+                    display.positions_begun(),
+                    positions.len()
+                )));
+            }
+            let showing = display.next_position();
+            (request.position, request.moves) = (given.position.clone(), given.moves.clone());
+            let context = request.prepare(library)?;
+            let engine = match &mut engine {
+                Some(engine) => engine,
+                none => none.insert(self.engine.start(&showing, &interrupt)?),
+            };
+            showing.begin(context.record())?;
+            let report = engine.analyze(&request, &context, &showing, &interrupt)?;
+            drop(showing);
+            let outcome = results::Analysed {
+                game,
+                given,
+                record: context.record(),
+                report: &report,
+                outcome_only,
+                interrupted: interrupt.is_raised(),
+            };
+            if self.game.json { print(outcome.json(loaded.compile_seconds)) } else { print(outcome.text()?) }
+        })
+    }
+}

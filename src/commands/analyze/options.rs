@@ -1,0 +1,99 @@
+//! The flags that say how to search.
+
+use std::time::Duration;
+
+use clap::ValueEnum;
+use plywood_game::{Game, Kind};
+use plywood_search::{Algorithm, Depth, Limits, Options, TableStrategy};
+
+use crate::arguments::parse_time;
+
+const DEFAULT_TIME: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, ValueEnum)]
+enum AlgorithmName {
+    /// IDA* for a puzzle, and otherwise alpha-beta
+    Auto,
+    Alphabeta,
+    Mtdf,
+    Ida,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum TableName {
+    /// Each worker keeps its entries to itself
+    Private,
+    /// Each entry has one owner, which the workers ask
+    Partitioned,
+    /// Each entry is sent to every worker
+    Replicated,
+}
+
+#[derive(clap::Args)]
+pub struct SearchArgs {
+    /// Search until the result is exact [default for a puzzle]
+    #[arg(long)]
+    solve: bool,
+    /// Solve, but settle for win, loss or draw
+    #[arg(long)]
+    outcome_only: bool,
+    /// Stop after this many moves of depth
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Depth::MAX.plies())))]
+    depth: Option<u32>,
+    /// Stop after this long [default for a game of two: 10s]
+    #[arg(long, value_parser = parse_time)]
+    time: Option<Duration>,
+    /// Stop after this many nodes
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    nodes: Option<u64>,
+    /// The algorithm
+    #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
+    algorithm: AlgorithmName,
+    /// The evaluation or estimate, or `none` [default: the game's strongest]
+    #[arg(long, value_name = "NAME")]
+    pub knowledge: Option<String>,
+    /// Give the score of every move
+    #[arg(long)]
+    all_moves: bool,
+    /// Make the score equal plain minimax at the same depth, whatever the number of processors
+    #[arg(long)]
+    reproducible: bool,
+    /// How a cluster's machines share their tables
+    #[arg(long, value_enum, ignore_case = true, default_value = "replicated")]
+    table: TableName,
+    /// Do without the transposition table
+    #[arg(long, conflicts_with = "table")]
+    no_table: bool,
+    /// Do without the history heuristic
+    #[arg(long)]
+    no_history: bool,
+    /// Do without iterative deepening: go straight to --depth, or to the end with --solve
+    #[arg(long)]
+    no_deepening: bool,
+}
+
+impl SearchArgs {
+    pub fn options(&self, game: &dyn Game) -> Options {
+        let mut options = Options::default();
+        options.algorithm = match self.algorithm {
+            AlgorithmName::Auto => Algorithm::Auto,
+            AlgorithmName::Alphabeta => Algorithm::AlphaBeta,
+            AlgorithmName::Mtdf => Algorithm::Mtdf,
+            AlgorithmName::Ida => Algorithm::Ida,
+        };
+        options.table = (!self.no_table).then_some(match self.table {
+            TableName::Private => TableStrategy::Private,
+            TableName::Partitioned => TableStrategy::Partitioned,
+            TableName::Replicated => TableStrategy::Replicated,
+        });
+        (options.solve, options.outcome_only) = (self.solve || self.outcome_only, self.outcome_only);
+        (options.all_moves, options.reproducible) = (self.all_moves, self.reproducible);
+        (options.history, options.deepening) = (!self.no_history, !self.no_deepening);
+        (options.limits.depth, options.limits.time, options.limits.nodes) =
+            (self.depth.map(Depth::new), self.time, self.nodes);
+        if options.limits == Limits::default() && !options.solve && game.profile().kind != Kind::Puzzle {
+            options.limits.time = Some(DEFAULT_TIME);
+        }
+        options
+    }
+}

@@ -1,0 +1,113 @@
+//! The result of one position, as JSON and as text.
+
+use indicatif::HumanCount;
+use plywood_game::{Game, Kind, Record};
+use plywood_search::{Outcome, Report, Score, Verdict};
+use serde_json::{Value, json};
+
+use crate::arguments::Given;
+use crate::failure::Result;
+use crate::output::{describe_status, throughput};
+
+pub struct Analysed<'a> {
+    pub game: &'a dyn Game,
+    pub given: &'a Given,
+    pub record: &'a Record,
+    pub report: &'a Report,
+    pub outcome_only: bool,
+    pub interrupted: bool,
+}
+
+fn outcome_name(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Win => "win",
+        Outcome::Loss => "loss",
+        Outcome::Draw => "draw",
+    }
+}
+
+pub fn describe_value(verdict: &Verdict, game: &dyn Game, outcome_only: bool) -> String {
+    let is_puzzle = game.profile().kind == Kind::Puzzle;
+    let count = |number: u16, one: &str, many: &str| format!("{number} {}", if number == 1 { one } else { many });
+    match (verdict.outcome, verdict.plies, Score::new(verdict.score).distance()) {
+        (Some(_), Some(moves), _) if is_puzzle => format!("solved in {}", count(moves, "move", "moves")),
+        (Some(_), None, _) if is_puzzle => "no solution".to_owned(),
+        (None, ..) if is_puzzle && verdict.line.len() as i32 == -verdict.score => {
+            format!("at most {} moves", verdict.line.len())
+        }
+        (None, ..) if is_puzzle => format!("at least {} moves", -verdict.score),
+        (Some(outcome), Some(plies), _) => format!("{} in {}", outcome_name(outcome), count(plies, "ply", "plies")),
+        (Some(outcome), None, _) if outcome_only || verdict.score == 0 => outcome_name(outcome).to_owned(),
+        (Some(outcome), None, _) => format!("{:+} ({})", verdict.score, outcome_name(outcome)),
+        (None, _, Some(plies)) => format!("{} in {plies}?", if verdict.score > 0 { "win" } else { "loss" }),
+        (None, _, None) => format!("{:+}", verdict.score),
+    }
+}
+
+fn verdict_object(verdict: &Verdict, move_key: &str) -> Value {
+    json!({
+        move_key: verdict.line.first(), "pv": verdict.line, "score": verdict.score, "proven": verdict.outcome.is_some(),
+        "outcome": verdict.outcome.map(outcome_name), "plies": verdict.plies,
+    })
+}
+
+impl Analysed<'_> {
+    pub fn json(&self, compile_seconds: f64) -> Value {
+        let (report, work) = (self.report, self.report.work());
+        let workers = report.workers.iter().map(|(name, work)| {
+            json!({ "name": name, "nodes": work.nodes, "steals": work.steals, "table_hits": work.table_hits, "shared_hits": work.shared_hits })
+        });
+        let rest = json!({
+            "goals": null, "depth": report.depth.plies(), "nodes": work.nodes, "evaluations": work.evaluations,
+            "seconds": report.elapsed.as_secs_f64(), "compile_seconds": compile_seconds, "workers": workers.collect::<Vec<_>>(),
+            "position": self.game.position_text(self.record.state()), "line": self.given.line, "interrupted": self.interrupted,
+            "moves": report.moves.iter().map(|verdict| verdict_object(verdict, "move")).collect::<Vec<_>>(),
+        });
+        [verdict_object(&report.verdict, "best_move"), rest]
+            .iter()
+            .filter_map(Value::as_object)
+            .flatten()
+            .map(|(key, value)| (key.clone(), value.clone()))
+            .collect()
+    }
+
+    pub fn text(&self) -> Result<String> {
+        let (report, verdict) = (self.report, &self.report.verdict);
+        let describe = |verdict| describe_value(verdict, self.game, self.outcome_only);
+        let mut lines = Vec::from_iter(
+            self.given.line.map(|line| format!("line {line}: {}", self.game.position_text(self.record.state()))),
+        );
+        if self.record.end(self.game)?.is_some() {
+            lines.push(describe_status(self.game, self.record)?);
+            return Ok(lines.join("\n"));
+        }
+        let certainty = match (verdict.outcome, self.interrupted) {
+            (Some(_), _) => "proven".to_owned(),
+            (None, true) => format!("interrupted after depth {}", report.depth.plies()),
+            (None, false) => format!("at depth {}", report.depth.plies()),
+        };
+        let value = format!("{}, {certainty}", describe(verdict));
+        lines.push(verdict.line.first().map_or(value.clone(), |best| format!("best move {best}: {value}")));
+        lines.extend((verdict.line.len() > 1).then(|| format!("  line: {}", verdict.line.join(" "))));
+        lines.extend(
+            report
+                .moves
+                .iter()
+                .map(|each| format!("  {:<10}{}", each.line.first().map_or("", String::as_str), describe(each))),
+        );
+        lines.push(format!("  {}", throughput(report.work().nodes, "nodes", report.elapsed.as_secs_f64())));
+        for (name, work) in report.workers.iter().filter(|_| report.workers.len() > 1) {
+            let shared = if work.shared_hits > 0 {
+                format!(", {} hits on others' entries", HumanCount(work.shared_hits))
+            } else {
+                String::new()
+            };
+            lines.push(format!(
+                "  {name}: {} nodes, {} steals{shared}",
+                HumanCount(work.nodes),
+                HumanCount(work.steals)
+            ));
+        }
+        Ok(lines.join("\n"))
+    }
+}

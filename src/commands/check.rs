@@ -1,0 +1,69 @@
+//! `plywood check`
+
+use std::time::Instant;
+
+use plywood_games::{Library, LoadError, Registry};
+use plywood_multigame::{Diagnostic, Severity};
+use serde_json::{Value, json};
+
+use crate::arguments::GameArgs;
+use crate::failure::{Failure, Result, note};
+use crate::output::{describe_kind, print, print_either};
+
+#[derive(clap::Args)]
+pub struct Check {
+    #[command(flatten)]
+    game: GameArgs,
+}
+
+impl Check {
+    pub fn run(self, library: &Library) -> Result {
+        let (source, started) = (self.game.source()?, Instant::now());
+        let loaded = match library.load(&source, self.game.backend()) {
+            Err(LoadError::Multigame(errors)) => return self.refuse(&errors.0),
+            loaded => loaded?,
+        };
+        let compile_seconds = started.elapsed().as_secs_f64();
+        let diagnostics: Vec<_> =
+            loaded.multigame().iter().flat_map(|game| [game.rules().warnings(), &game.try_out()].concat()).collect();
+        if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
+            return self.refuse(&diagnostics);
+        }
+        diagnostics.iter().for_each(note);
+        let knowledge = Registry::names_for(&loaded);
+        for name in &knowledge {
+            library.registry().knowledge(&loaded, Some(name))?;
+        }
+
+        let game = &**loaded.game();
+        let (kind, roles, moves) =
+            (describe_kind(game), &game.profile().roles, game.count_moves(game.initial().as_state(), &mut Vec::new())?);
+        let object = json!({
+            "ok": true, "diagnostics": as_json(&diagnostics), "kind": kind, "roles": roles, "initial_moves": moves,
+            "knowledge": knowledge, "digest": game.profile().digest.to_string(), "compile_seconds": compile_seconds,
+        });
+        let text = format!(
+            "{}: ok\nkind: {kind}\nplayers: {}\nmoves at the start: {moves}\nknowledge: {}\ncompiled in {compile_seconds:.3} s",
+            source.name,
+            roles.join(", "),
+            knowledge.join(", "),
+        );
+        print_either(self.game.json, object, text)
+    }
+
+    fn refuse(&self, diagnostics: &[Diagnostic]) -> Result {
+        diagnostics.iter().for_each(note);
+        if self.game.json {
+            print(json!({ "ok": false, "diagnostics": as_json(diagnostics) }))?;
+        }
+        Err(Failure::Reported)
+    }
+}
+
+fn as_json(diagnostics: &[Diagnostic]) -> Vec<Value> {
+    let each = diagnostics.iter().map(|Diagnostic { file, line, column, severity, message, hint, .. }| {
+        let severity = if *severity == Severity::Error { "error" } else { "warning" };
+        json!({ "severity": severity, "file": file, "line": line, "column": column, "message": message, "hint": hint })
+    });
+    each.collect()
+}

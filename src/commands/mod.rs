@@ -1,0 +1,77 @@
+//! The subcommands.
+
+mod analyze;
+mod bench;
+mod check;
+mod coordinator;
+mod games;
+mod perft;
+mod playouts;
+mod replay;
+mod service;
+mod show;
+mod ttserver;
+mod worker;
+
+use clap::Parser;
+use plywood_games::Library;
+
+use crate::failure::Result;
+
+/// Compiles a game's rules to native code, and searches it on every core of every machine you have.
+#[derive(Parser)]
+#[command(name = "plywood", version)]
+pub enum Cli {
+    /// List the bundled games, or print one's rules
+    Games(games::Games),
+    /// Check a rule file, and say what kind of game it is
+    Check(check::Check),
+    /// Show a position and its legal moves
+    Show(show::Show),
+    /// Count the move sequences of a given length
+    Perft(perft::Perft),
+    /// Play random games for a while, and count them
+    Playouts(playouts::Playouts),
+    /// Play the moves in a file, and print every state
+    Replay(replay::Replay),
+    /// Search positions for their best move and value
+    Analyze(Box<analyze::Analyze>),
+    /// Run a fixed single-thread workload, and print its node count and rate
+    Bench(bench::Bench),
+    /// Run a cluster's coordinator
+    Coordinator(coordinator::Coordinator),
+    /// Search for a cluster
+    Worker(worker::Worker),
+    /// Hold a transposition table for a cluster
+    Ttserver(ttserver::Ttserver),
+}
+
+impl Cli {
+    pub fn run(self, library: Library) -> Result {
+        match self {
+            Self::Games(command) => command.run(&library),
+            Self::Check(command) => command.run(&library),
+            Self::Show(command) => command.run(&library),
+            Self::Perft(command) => command.run(&library),
+            Self::Playouts(command) => command.run(&library),
+            Self::Replay(command) => command.run(&library),
+            Self::Analyze(command) => command.run(&library),
+            Self::Bench(command) => command.run(&library),
+            Self::Coordinator(command) => command.run(library),
+            Self::Worker(command) => command.run(library),
+            Self::Ttserver(command) => command.run(),
+        }
+    }
+}
+
+/// Runs `work` once on each of several threads, with the thread's number.
+fn on_threads<T: Send>(threads: std::num::NonZero<usize>, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    std::thread::scope(|scope| {
+        let work = &work;
+        let handles: Vec<_> = (0..threads.get()).map(|index| scope.spawn(move || work(index))).collect();
+        handles
+            .into_iter()
+            .map(|handle| handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}

@@ -1,0 +1,94 @@
+//! How a command fails, and with what exit status.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use plywood_game::{Fault, InputError};
+use plywood_games::{KnowledgeError, LoadError};
+use plywood_proto::{ClusterError, RequestError};
+use plywood_search::SearchError;
+use plywood_table::TableError;
+
+pub type Result<T = ()> = std::result::Result<T, Failure>;
+
+#[derive(Debug)]
+pub enum Failure {
+    /// Bad usage or input: status 2.
+    Input(String),
+    /// Bad input that has been reported already: status 2.
+    Reported,
+    /// Anything else: status 1.
+    Other(String),
+    /// Whoever reads the results has had enough, as `head` does: status 0.
+    OutputClosed,
+}
+
+impl Failure {
+    pub fn input(message: impl Display) -> Self {
+        Self::Input(message.to_string())
+    }
+
+    pub fn other(message: impl Display) -> Self {
+        Self::Other(message.to_string())
+    }
+
+    pub fn exit(self) -> ExitCode {
+        if let Self::Input(message) | Self::Other(message) = &self {
+            note(format_args!("error: {message}"));
+        }
+        ExitCode::from(match self {
+            Self::OutputClosed => 0,
+            Self::Other(_) => 1,
+            Self::Input(_) | Self::Reported => 2,
+        })
+    }
+}
+
+/// Writes a line to standard error. If that is closed there is nowhere to complain.
+pub fn note(message: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{message}");
+}
+
+macro_rules! bad_input {
+    ($($error:ty),*) => {
+        $(impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                Self::input(error)
+            }
+        })*
+    };
+}
+
+bad_input!(Fault, InputError, KnowledgeError, RequestError, TableError);
+
+impl From<LoadError> for Failure {
+    fn from(error: LoadError) -> Self {
+        let LoadError::Multigame(diagnostics) = error else { return Self::input(error) };
+        note(diagnostics);
+        Self::Reported
+    }
+}
+
+impl From<SearchError> for Failure {
+    fn from(error: SearchError) -> Self {
+        if matches!(error, SearchError::Remote(_)) { Self::other(error) } else { Self::input(error) }
+    }
+}
+
+impl From<ClusterError> for Failure {
+    fn from(error: ClusterError) -> Self {
+        match error {
+            ClusterError::BadAddress(_) | ClusterError::NotLoopback(_) | ClusterError::Rejected(_) => {
+                Self::input(error)
+            }
+            _ => Self::other(error),
+        }
+    }
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        if error.kind() == ErrorKind::BrokenPipe { Self::OutputClosed } else { Self::other(error) }
+    }
+}

@@ -1,0 +1,68 @@
+//! Reads text files as people really save them.
+
+use std::io::Read;
+use std::path::Path;
+
+use crate::failure::{Failure, Result};
+
+const LARGEST_FILE: u64 = 256 << 20;
+
+/// What a path is called in messages.
+pub fn name(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+/// Reads a file, or standard input for `-`. Line ends become `\n`.
+pub fn read_text(path: &Path) -> Result<String> {
+    let read = || {
+        let source: Box<dyn Read> =
+            if path == Path::new("-") { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
+        let mut bytes = Vec::new();
+        source.take(LARGEST_FILE + 1).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    let bytes = read().map_err(|error| Failure::input(format!("cannot read {}: {error}", name(path))))?;
+    if bytes.len() as u64 > LARGEST_FILE {
+        return Err(Failure::input(format!(
+            "{} is larger than {} MiB, which is the limit",
+            name(path),
+            LARGEST_FILE >> 20
+        )));
+    }
+    Ok(decode(bytes).replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// UTF-16 with a byte order mark, or UTF-8, or else Latin-1.
+fn decode(bytes: Vec<u8>) -> String {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&rest.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>())
+    };
+    let text = match &bytes[..] {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        _ => {
+            String::from_utf8(bytes).unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect())
+        }
+    };
+    // Files that were joined have a mark wherever one began, and DOS ends a file with Ctrl-Z.
+    text.replace('\u{feff}', "").trim_end_matches('\u{1a}').to_owned()
+}
+
+/// The lines that say something, with their numbers from 1. `#` starts a comment, at the start of a line or after a
+/// space, unless `is_data` claims the line.
+pub fn significant_lines(text: &str, is_data: impl Fn(&str) -> bool) -> Vec<(usize, String)> {
+    let each = text.lines().zip(1..).filter_map(|(line, number)| {
+        let line = line.trim();
+        let comment =
+            line.match_indices('#').map(|found| found.0).find(|&at| line[..at].ends_with(char::is_whitespace));
+        // A spreadsheet quotes a cell that has a comma, and pads a row with empty cells.
+        let line = line[..comment.unwrap_or(line.len())]
+            .trim_end_matches(|symbol: char| symbol == ',' || symbol == ';' || symbol.is_whitespace());
+        let line = line
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'))
+            .filter(|inner| !inner.contains('"'))
+            .unwrap_or(line);
+        (!line.is_empty() && (!line.starts_with('#') || is_data(line))).then(|| (number, line.to_owned()))
+    });
+    each.collect()
+}

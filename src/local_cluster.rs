@@ -1,0 +1,75 @@
+//! A whole cluster on loopback, made of child processes of this one.
+//!
+//! Each child ends when its standard input closes, so none outlives this process, even if this one is killed. Each is
+//! in a process group of its own, so Ctrl-C reaches only this process, which still needs them for the result.
+
+use std::io::{BufRead, BufReader};
+use std::num::NonZero;
+use std::process::{Child, Command, Stdio};
+
+use crate::failure::{Failure, Result};
+
+pub struct LocalCluster {
+    pub address: String,
+    /// The coordinator, then the workers, then the table servers.
+    children: Vec<Child>,
+    workers: usize,
+}
+
+impl LocalCluster {
+    pub fn start(workers: usize, threads: NonZero<usize>, table_servers: usize, table_bytes: u64) -> Result<Self> {
+        let mut cluster = Self { address: String::new(), children: Vec::new(), workers };
+        let coordinator = cluster.spawn(&["coordinator", "--listen", "127.0.0.1:0"])?;
+        let greeting =
+            coordinator.stdout.take().and_then(|output| BufReader::new(output).lines().next()).transpose()?;
+        let address = greeting.as_deref().and_then(|line| line.rsplit(' ').next());
+        let address = address.ok_or_else(|| Failure::other("the local coordinator did not start"))?.to_owned();
+        let (size, threads) = (format!("{table_bytes}B"), threads.to_string());
+        for _ in 0..workers {
+            cluster.spawn(&["worker", "--join", &address, "--table-size", &size, "--threads", &threads])?;
+        }
+        for _ in 0..table_servers {
+            cluster.spawn(&["ttserver", "--join", &address, "--table-size", &size])?;
+        }
+        cluster.address = address;
+        Ok(cluster)
+    }
+
+    /// The number of workers and table servers.
+    pub fn members(&self) -> usize {
+        self.children.len() - 1
+    }
+
+    pub fn is_whole(&mut self) -> bool {
+        self.children.iter_mut().all(is_running)
+    }
+
+    pub fn has_workers(&mut self) -> bool {
+        self.children[1..=self.workers].iter_mut().any(is_running)
+    }
+
+    fn spawn(&mut self, arguments: &[&str]) -> Result<&mut Child> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(arguments).arg("--child").stdin(Stdio::piped()).stdout(Stdio::piped());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let child = command
+            .spawn()
+            .map_err(|error| Failure::other(format!("cannot start a local {}: {error}", arguments[0])))?;
+        Ok(self.children.push_mut(child))
+    }
+}
+
+fn is_running(child: &mut Child) -> bool {
+    matches!(child.try_wait(), Ok(None))
+}
+
+impl Drop for LocalCluster {
+    fn drop(&mut self) {
+        // The coordinator goes last, so that no member complains of losing it. A child that is gone needs no killing.
+        for child in self.children.iter_mut().rev() {
+            let _ = child.kill();
+            let _ = child.wait();
+        }
+    }
+}

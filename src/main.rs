@@ -1,0 +1,5 @@
+//! The `plywood` command.
+
+fn main() -> std::process::ExitCode {
+    plywood::run(plywood::Registry::default())
+}

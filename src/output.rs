@@ -1,0 +1,83 @@
+//! Results on standard output, and numbers as people read them.
+
+use std::fmt::Display;
+use std::io::Write;
+
+use indicatif::HumanCount;
+use plywood_game::{EndReason, Game, Kind, Payoff, Record, Role};
+
+use crate::failure::Result;
+
+pub fn print(line: impl Display) -> Result {
+    Ok(writeln!(std::io::stdout(), "{line}")?)
+}
+
+/// Prints the JSON object if that was asked for, and otherwise the text.
+pub fn print_either(json: bool, object: serde_json::Value, text: impl Display) -> Result {
+    if json { print(object) } else { print(text) }
+}
+
+/// Such as `1,200 nodes in 0.50 s (2.4 k/s)`.
+pub fn throughput(count: u64, unit: &str, seconds: f64) -> String {
+    let per_second = count as f64 / seconds.max(1e-9);
+    let (scale, prefix) =
+        [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|(scale, _)| per_second >= *scale).unwrap_or((1.0, ""));
+    format!("{} {unit} in {seconds:.2} s ({:.1} {prefix}/s)", HumanCount(count), per_second / scale)
+}
+
+pub fn describe_kind(game: &dyn Game) -> &'static str {
+    match game.profile().kind {
+        Kind::Puzzle => "puzzle",
+        Kind::ZeroSum => "two-player zero-sum",
+        Kind::General => "general",
+    }
+}
+
+/// Whose move it is, or how the game has ended.
+pub fn describe_status(game: &dyn Game, record: &Record) -> Result<String> {
+    let roles = &game.profile().roles;
+    let Some(reason) = record.end(game)? else {
+        return Ok(record
+            .state()
+            .mover()
+            .map_or("all to move".to_owned(), |role| format!("{} to move", roles[role.index()])));
+    };
+    let result = match (reason, record.payoff(game, Role(0))?, &roles[..]) {
+        (EndReason::Repetition, ..) => "drawn by repetition".to_owned(),
+        (EndReason::MoveClock, ..) => "drawn by the move clock".to_owned(),
+        (EndReason::DeadPosition, ..) => "drawn in a dead position".to_owned(),
+        (_, Some(Payoff::Win), [_]) => "solved".to_owned(),
+        (_, _, [_]) => "not solved".to_owned(),
+        (_, Some(Payoff::Win), [winner, _]) | (_, Some(Payoff::Loss), [_, winner]) => format!("{winner} has won"),
+        (_, Some(Payoff::Points(points @ 1..)), [winner, _]) => format!("{winner} has won by {points}"),
+        (_, Some(Payoff::Points(points @ ..=-1)), [_, winner]) => format!("{winner} has won by {}", -points),
+        _ => "drawn".to_owned(),
+    };
+    Ok(format!("the game is over: {result}"))
+}
+
+/// The JSON fields that `show` and `replay` have in common. A win is worth 100, a draw 50 and a loss 0.
+pub fn state_object(game: &dyn Game, record: &Record) -> Result<serde_json::Value> {
+    let terminal = record.end(game)?.is_some();
+    let (mut legal, mut goals) = (Vec::new(), Vec::new());
+    for role in (0..game.profile().roles.len() as u8).map(Role) {
+        let mut names = if terminal { Vec::new() } else { game.choices(record.state(), role)? };
+        names.sort_by_cached_key(|name| natural_order(name));
+        legal.push(names);
+        goals.push(record.payoff(game, role)?.map(|payoff| match payoff {
+            Payoff::Win => 100,
+            Payoff::Draw => 50,
+            Payoff::Loss => 0,
+            Payoff::Points(points) => points,
+        }));
+    }
+    Ok(
+        serde_json::json!({ "position": game.position_text(record.state()), "legal": legal, "terminal": terminal, "goals": goals }),
+    )
+}
+
+/// A key that sorts `9-13` before `10-14`, and `a2` before `a10`.
+pub fn natural_order(name: &str) -> Vec<(usize, Vec<u8>)> {
+    let runs = name.as_bytes().chunk_by(|one, other| one.is_ascii_digit() && other.is_ascii_digit());
+    runs.map(|run| (run.len(), run.to_vec())).collect()
+}

@@ -1,0 +1,173 @@
+//! Probing, storing and replacement.
+//!
+//! Invariants: there are no locks. A slot holds the entry, and the signature exclusive-ored with it, so a slot torn by
+//! two writers matches no signature. Racing stores may lose an entry, and never mix two.
+//!
+//! A bucket has four slots. Three keep the largest subtrees of the current generation, and the last keeps the newest.
+
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
+
+use plywood_game::Signature;
+
+use crate::memory::{Bucket, Buckets, Slot, prefetch};
+use crate::{Entry, PackedEntry};
+
+/// The table's memory could not be had.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot make a table of {bytes} bytes: {cause}")]
+pub struct TableError {
+    bytes: u64,
+    cause: std::io::Error,
+}
+
+/// A transposition table.
+pub struct Table {
+    buckets: Buckets,
+    generation: AtomicU8,
+}
+
+#[inline]
+fn read(slot: &Slot) -> (Signature, PackedEntry) {
+    let (check, entry) = (slot[0].load(Relaxed), slot[1].load(Relaxed));
+    (Signature(check ^ entry), PackedEntry(entry))
+}
+
+impl Table {
+    /// An empty table of at most `bytes`, and of one bucket at least.
+    pub fn new(bytes: u64) -> Result<Self, TableError> {
+        let count = (usize::try_from(bytes).unwrap_or(usize::MAX) / size_of::<Bucket>()).max(1);
+        Ok(Self {
+            buckets: Buckets::new(count).map_err(|cause| TableError { bytes, cause })?,
+            generation: AtomicU8::new(0),
+        })
+    }
+
+    /// Lets what is stored from now on replace all that was stored before, however large. Old entries stay readable.
+    pub fn start_generation(&self) {
+        self.generation.store((self.generation.load(Relaxed) + 1) % 16, Relaxed);
+    }
+
+    /// Announces a probe, so that the memory is on its way meanwhile.
+    #[inline]
+    pub fn prefetch(&self, signature: Signature) {
+        prefetch(self.bucket(signature));
+    }
+
+    /// What is known about a position.
+    #[inline]
+    pub fn probe(&self, signature: Signature) -> Option<Entry> {
+        let mut slots = self.bucket(signature).iter().map(read);
+        slots.find(|&(found, entry)| found == signature && entry.0 != 0).map(|(_, entry)| entry.unpack())
+    }
+
+    /// Stores an entry, merged with what is known about the position already.
+    #[inline]
+    pub fn store(&self, signature: Signature, entry: Entry) {
+        let (bucket, generation) = (self.bucket(signature), self.generation.load(Relaxed));
+        let write = |slot: &Slot, entry: Entry| {
+            let packed = entry.pack().in_generation(generation).0;
+            slot[0].store(signature.0 ^ packed, Relaxed);
+            slot[1].store(packed, Relaxed);
+        };
+        let mut smallest = (u8::MAX, 0);
+        for (index, slot) in bucket.iter().enumerate() {
+            let (found, old) = read(slot);
+            if found == signature && old.0 != 0 {
+                if !entry.foreign || entry.improves_on(old.unpack()) {
+                    write(slot, entry.merged_with(old.unpack()));
+                }
+                return;
+            }
+            if index < 3 {
+                // An empty slot goes first, then one from an earlier generation.
+                let is_current = old.0 != 0 && old.generation() == generation;
+                smallest = smallest.min((if is_current { old.work() + 1 } else { u8::from(old.0 != 0) }, index));
+            }
+        }
+        write(&bucket[if entry.work.max(1) >= smallest.0.saturating_sub(1) { smallest.1 } else { 3 }], entry);
+    }
+
+    #[inline]
+    fn bucket(&self, signature: Signature) -> &Bucket {
+        let buckets = self.buckets.as_slice();
+        &buckets[((u128::from(signature.0) * buckets.len() as u128) >> 64) as usize]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::StoredBound;
+
+    fn bound(score: i16, proven: bool) -> Option<StoredBound> {
+        Some(StoredBound { score, proven })
+    }
+
+    fn entry(work: u8) -> Entry {
+        Entry { floor: bound(-7, false), ceiling: None, depth: 9, best: Some(3), work, foreign: false }
+    }
+
+    #[test]
+    fn every_field_survives_packing() {
+        let full = Entry {
+            floor: bound(-32_000, true),
+            ceiling: bound(32_000, false),
+            depth: 255,
+            best: Some(4094),
+            work: 31,
+            foreign: true,
+        };
+        for entry in [full, entry(1), Entry { floor: None, best: None, ..entry(5) }] {
+            assert_eq!(entry.pack().in_generation(15).unpack(), entry);
+        }
+    }
+
+    #[test]
+    fn every_bit_of_the_signature_is_verified() {
+        let table = Table::new(0).unwrap();
+        assert_eq!(table.probe(Signature(0)), None);
+        table.store(Signature(0), entry(1));
+        assert_eq!(table.probe(Signature(0)), Some(entry(1)));
+        assert!((0..64).all(|bit| table.probe(Signature(1 << bit)).is_none()));
+    }
+
+    #[test]
+    fn a_torn_slot_matches_nothing() {
+        let table = Table::new(0).unwrap();
+        table.store(Signature(5), entry(1));
+        table.buckets.as_slice()[0][0][1].store(entry(2).pack().0, Relaxed);
+        assert_eq!(table.probe(Signature(5)), None);
+    }
+
+    #[test]
+    fn the_largest_subtrees_and_the_newest_are_kept() {
+        let table = Table::new(0).unwrap();
+        let kept = || (1..=7).filter(|&key| table.probe(Signature(key)).is_some()).collect::<Vec<_>>();
+        for (key, work) in [(1, 20), (2, 10), (3, 15), (4, 2), (5, 12), (6, 1)] {
+            table.store(Signature(key), entry(work));
+        }
+        assert_eq!(kept(), [1, 3, 5, 6]);
+        table.start_generation();
+        table.store(Signature(7), entry(1));
+        assert_eq!(kept(), [3, 5, 6, 7]);
+    }
+
+    #[test]
+    fn a_proof_outlasts_a_search_to_another_depth_and_an_evaluation_does_not() {
+        let table = Table::new(0).unwrap();
+        table.store(Signature(1), Entry { floor: bound(2, true), ceiling: bound(50, false), ..entry(1) });
+        table.store(Signature(1), Entry { floor: bound(1, false), depth: 3, best: None, ..entry(1) });
+        assert_eq!(table.probe(Signature(1)), Some(Entry { floor: bound(2, true), depth: 3, ..entry(1) }));
+    }
+
+    #[test]
+    fn a_foreign_entry_replaces_only_a_worse_one() {
+        let table = Table::new(0).unwrap();
+        table.store(Signature(1), entry(1));
+        for (depth, is_kept) in [(9, false), (8, false), (10, true)] {
+            table.store(Signature(1), Entry { depth, foreign: true, ..entry(1) });
+            assert_eq!(table.probe(Signature(1)).unwrap().foreign, is_kept);
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Search threads: on their own in one process, or as a worker in a cluster.
+#![forbid(unsafe_code)]
+
+mod in_process;
+mod service;
+mod threads;
+
+pub use in_process::{InProcess, Update};
+pub use service::serve;

@@ -1,0 +1,121 @@
+//! The threads that drive a [`Machine`].
+//!
+//! Invariants: the machine is only touched under its lock, and a thread holds that for a check-in, never while it
+//! searches. Actions are handed on before the lock is released, which keeps messages in order. A thread that sleeps is
+//! woken when there is a job for it, or when the machine's deadline has moved closer.
+
+use std::num::NonZero;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use plywood_search::{Action, Machine, PeerId, Processor};
+use plywood_table::Table;
+
+const POISONED: &str = "a search thread has panicked";
+
+struct Guarded {
+    machine: Machine,
+    /// The deadline that the sleeping threads know of.
+    alarm: Option<Duration>,
+    stopping: bool,
+}
+
+struct Shared {
+    guarded: Mutex<Guarded>,
+    wake: Condvar,
+    epoch: Instant,
+    carry_out: Box<dyn Fn(Action) + Send + Sync>,
+}
+
+pub(crate) struct Threads {
+    shared: Arc<Shared>,
+    handles: Vec<JoinHandle<()>>,
+}
+
+impl Threads {
+    /// `carry_out` is called under the lock, so it must not block.
+    pub fn start(
+        me: PeerId,
+        table: Table,
+        count: NonZero<usize>,
+        carry_out: impl Fn(Action) + Send + Sync + 'static,
+    ) -> std::io::Result<Self> {
+        let guarded = Guarded { machine: Machine::new(me, Arc::new(table), count.get()), alarm: None, stopping: false };
+        let shared = Shared {
+            guarded: Mutex::new(guarded),
+            wake: Condvar::new(),
+            epoch: Instant::now(),
+            carry_out: Box::new(carry_out),
+        };
+        let mut threads = Self { shared: Arc::new(shared), handles: Vec::new() };
+        for index in 0..count.get() {
+            let shared = threads.shared.clone();
+            threads
+                .handles
+                .push(std::thread::Builder::new().name(format!("search-{index}")).spawn(move || shared.search(index))?);
+        }
+        Ok(threads)
+    }
+
+    /// Gives the machine an event, with the time.
+    pub fn tell(&self, event: impl FnOnce(&mut Machine, Duration)) {
+        let mut guarded = self.shared.lock();
+        event(&mut guarded.machine, self.shared.epoch.elapsed());
+        self.shared.follow_up(&mut guarded);
+    }
+
+    /// Whether a thread has panicked, so that an analysis may never end.
+    pub fn has_died(&self) -> bool {
+        self.handles.iter().any(JoinHandle::is_finished)
+    }
+}
+
+impl Drop for Threads {
+    fn drop(&mut self) {
+        if let Ok(mut guarded) = self.shared.guarded.lock() {
+            guarded.stopping = true;
+        }
+        self.shared.wake.notify_all();
+        self.handles.drain(..).for_each(|handle| drop(handle.join()));
+    }
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, Guarded> {
+        self.guarded.lock().expect(POISONED)
+    }
+
+    fn follow_up(&self, guarded: &mut Guarded) {
+        guarded.machine.take_actions().into_iter().for_each(&self.carry_out);
+        let sooner = guarded.machine.deadline().filter(|&deadline| guarded.alarm.is_none_or(|alarm| deadline < alarm));
+        guarded.alarm = sooner.or(guarded.alarm);
+        if sooner.is_some() || guarded.machine.has_work() {
+            self.wake.notify_one();
+        }
+    }
+
+    fn search(&self, index: usize) {
+        let mut processor = Processor::new(index);
+        let mut guarded = self.lock();
+        while !guarded.stopping {
+            let now = self.epoch.elapsed();
+            let is_busy = guarded.machine.check_in(&mut processor, now);
+            if !is_busy {
+                guarded.alarm = guarded.machine.deadline();
+            }
+            self.follow_up(&mut guarded);
+            guarded = if is_busy {
+                drop(guarded);
+                processor.run();
+                self.lock()
+            } else if guarded.machine.has_work() {
+                guarded
+            } else if let Some(alarm) = guarded.alarm {
+                self.wake.wait_timeout(guarded, alarm.saturating_sub(now)).expect(POISONED).0
+            } else {
+                self.wake.wait(guarded).expect(POISONED)
+            };
+        }
+    }
+}
