@@ -58,8 +58,14 @@ pub trait Knowledge: Send + Sync {
         Ok(Estimate::default())
     }
 
-    /// Turns the estimate of `parent` into that of `child`, one move later.
-    fn update_estimate(&self, _parent: State<'_>, child: State<'_>, estimate: &mut Estimate) -> Result<(), Fault> {
+    /// Writes the estimate of `child`, given that of its parent. It must equal what [`Knowledge::estimate`] gives.
+    fn update_estimate(
+        &self,
+        _parent: State<'_>,
+        _known: &Estimate,
+        child: State<'_>,
+        estimate: &mut Estimate,
+    ) -> Result<(), Fault> {
         *estimate = self.estimate(child)?;
         Ok(())
     }

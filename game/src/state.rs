@@ -63,6 +63,12 @@ impl<'a> State<'a> {
         &self.0[..(self.0[1] >> Status::LENGTH_SHIFT) as usize]
     }
 
+    /// The first `count` words, for a back end whose states are all that long. It is cheaper than [`State::words`].
+    #[inline]
+    pub fn first_words(self, count: usize) -> &'a [Word] {
+        &self.0[..count]
+    }
+
     /// The position's Zobrist hash. It leaves out the move clock.
     #[inline]
     pub fn signature(self) -> Signature {

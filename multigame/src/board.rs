@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use plywood_game::State;
 
-use crate::geometry::{Field, Geometry};
-use crate::layout::{Formula, Layout};
+use crate::geometry::{Field, Geometry, set_bits};
+use crate::layout::{Layout, Term};
 use crate::rules::{Piece, Rules};
 
 /// Reads the board in one game's states.
@@ -17,7 +17,13 @@ pub struct Board {
 
 /// A set of pieces, prepared for [`Board::bitboard`].
 #[derive(Clone, Debug)]
-pub struct Selection(Formula);
+pub struct Selection {
+    /// The fields are the union of the terms, each the intersection of some planes: for each plane, where its first
+    /// word is, and what to exclusive-or it with.
+    terms: Vec<Vec<(usize, u64)>>,
+    /// All ones if the fields are the complement of that.
+    negation: u64,
+}
 
 impl Board {
     pub(crate) fn new(rules: Arc<Rules>, layout: Arc<Layout>) -> Self {
@@ -31,15 +37,20 @@ impl Board {
 
     /// The pieces that are drawn with these symbols, where `.` is an empty field. `None` if one is not in the game.
     pub fn select(&self, symbols: &str) -> Option<Selection> {
-        Some(Selection(
-            self.layout.formula(symbols.chars().map(|symbol| self.rules.piece(symbol)).collect::<Option<_>>()?),
-        ))
+        let formula =
+            self.layout.formula(symbols.chars().map(|symbol| self.rules.piece(symbol)).collect::<Option<_>>()?);
+        let all_ones_if = |condition: bool| u64::from(condition).wrapping_neg();
+        let planes = |term: &Term| {
+            let word = |plane| self.layout.first_plane_word + plane * self.layout.words_per_plane;
+            set_bits(term.care.into()).map(|plane| (word(plane), all_ones_if(term.value >> plane & 1 == 0))).collect()
+        };
+        Some(Selection { terms: formula.terms.iter().map(planes).collect(), negation: all_ones_if(formula.negated) })
     }
 
     /// The piece on a field.
     #[inline]
     pub fn piece_at(&self, state: State<'_>, field: Field) -> Piece {
-        self.layout.piece_at(state.words(), field)
+        self.layout.piece_at(state, field)
     }
 
     /// Which of the first 64 fields hold a selected piece: bit `n` is field `n`.
@@ -49,23 +60,24 @@ impl Board {
     }
 
     /// Like [`Board::bitboard`], for the 64 fields from `64 * word` on.
-    #[inline]
+    #[inline(always)]
     pub fn bitboard_word(&self, state: State<'_>, selection: &Selection, word: usize) -> u64 {
-        let (planes, stride) = (&state.words()[self.layout.first_plane_word + word..], self.layout.words_per_plane);
-        let mut union = 0;
-        for term in &selection.0.terms {
-            let each = crate::set_bits(term.care.into());
-            union |= each.fold(u64::MAX, |all, plane| {
-                all & (planes[plane * stride] ^ u64::from(term.value >> plane & 1).wrapping_sub(1))
-            });
-        }
-        self.rules.geometry.playable.0[word] & if selection.0.negated { !union } else { union }
+        let words = state.first_words(self.layout.state_words);
+        let term = |planes: &Vec<(usize, u64)>| {
+            planes.iter().fold(u64::MAX, |all, &(at, flip)| all & (words[at + word] ^ flip))
+        };
+        self.rules.geometry.playable.0[word]
+            & (selection.terms.iter().fold(0, |union, planes| union | term(planes)) ^ selection.negation)
     }
 
     /// Which of the first 64 fields hold different things in two states.
     #[inline]
     pub fn changes(&self, one: State<'_>, other: State<'_>) -> u64 {
-        let [one, other] = [one, other].map(|state| &state.words()[self.layout.first_plane_word..]);
-        one.iter().zip(other).step_by(self.layout.words_per_plane).fold(0, |all, (one, other)| all | (one ^ other))
+        let (layout, mut changes) = (&*self.layout, 0);
+        let others = other.first_words(layout.state_words);
+        layout.each_plane(one, 0, |plane, bits| {
+            changes |= bits ^ others[layout.first_plane_word + plane * layout.words_per_plane]
+        });
+        changes
     }
 }

@@ -49,16 +49,16 @@ impl Problem {
         let line_end = source[self.span.start..].find('\n').map_or(source.len(), |length| self.span.start + length);
         let end = self.span.end.min(line_end);
         let line = source[..line_start].matches('\n').count() + 1;
-        let quoted = &source[line_start..line_end];
         let help = format!("  help: {}\n", self.hint);
-        let detail = if quoted.len() > LONGEST_QUOTED_LINE {
+        let mut neighbours = source.split('\n').skip(line.saturating_sub(2)).take(3);
+        let detail = if neighbours.any(|quoted| quoted.len() > LONGEST_QUOTED_LINE) {
             let text: String = source[self.span.start..end].chars().take(60).collect();
             format!("  at `{}`\n{help}", text.escape_debug())
         } else {
             let label = LabeledSpan::underline(self.span.start..end);
             let report = Report::new(MietteDiagnostic::new("").with_label(label))
                 .with_source_code(NamedSource::new(file, source.replace(is_unprintable, "?")));
-            let handler = GraphicalReportHandler::new_themed(GraphicalTheme::unicode_nocolor()).with_context_lines(0);
+            let handler = GraphicalReportHandler::new_themed(GraphicalTheme::unicode_nocolor()).with_context_lines(1);
             let mut snippet = String::new();
             // Without a snippet the message, the place and the hint still stand.
             let _ = handler.render_report(&mut snippet, report.as_ref());

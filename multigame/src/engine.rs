@@ -53,7 +53,7 @@ impl Engine for Interpreted {
         let (interpreter, position) = self.start(state);
         let ways = interpreter.moves(&position)?;
         let packed = self.layout.pack(&self.rules, &ways.get(step.0 as usize).ok_or(Fault::IllegalMove)?.position);
-        next[..self.layout.state_words()].copy_from_slice(packed.as_state().words());
+        next[..self.layout.state_words].copy_from_slice(packed.as_state().words());
         Ok(())
     }
 

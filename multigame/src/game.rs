@@ -79,7 +79,7 @@ impl Multigame {
     fn with_engine<E: Engine>(engine: E, text: Text) -> Self {
         let (rules, layout) = (text.rules.clone(), text.layout.clone());
         let kind = if rules.players.len() == 1 { Kind::Puzzle } else { Kind::ZeroSum };
-        let mut profile = Profile::new(rules.digest, kind, rules.players.clone(), layout.state_words());
+        let mut profile = Profile::new(rules.digest, kind, rules.players.clone(), layout.state_words);
         (profile.draws, profile.has_points) = (rules.draws, rules.has_points);
         let evaluate = rules.sides[0].evaluate.as_ref();
         let counts_moves =

@@ -13,6 +13,9 @@ use crate::rules::{Ending, Piece, PieceSet, Rules, VariableId};
 /// Field numbers fit in this many bits.
 pub(crate) const FIELD_BITS: u32 = 10;
 
+/// The keys of one piece. A few are spare, so that one field's keys do not all fall in one set of the cache.
+pub(crate) const KEYS_PER_CODE: usize = (1 << FIELD_BITS) + 72;
+
 /// The planes in `care` must equal `value`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Term {
@@ -32,11 +35,12 @@ pub(crate) struct Layout {
     pub planes: usize,
     pub words_per_plane: usize,
     pub first_plane_word: usize,
+    pub state_words: usize,
     /// Indexed by piece.
     codes: Vec<u8>,
     /// Indexed by code.
     pub pieces: [Piece; 256],
-    /// Indexed by `field << planes | code`, for every field number that fits, so that no index is out of range.
+    /// Indexed by `code * KEYS_PER_CODE + field`, for every code and field that fits, so that no index is out of range.
     pub piece_keys: Box<[u64]>,
     /// For each variable: where it starts in its word, and a key for every value that its bits can hold.
     variables: Vec<(u32, Box<[u64]>)>,
@@ -48,15 +52,16 @@ impl Layout {
         let codes = assign_codes(rules);
         let planes = (u8::BITS - codes.iter().fold(1, |all, code| all | code).leading_zeros()) as usize;
         let mut pieces = [Piece::NONE; 256];
-        let mut piece_keys = vec![0; 1 << (FIELD_BITS as usize + planes)];
+        let mut piece_keys = vec![0; KEYS_PER_CODE << planes];
         for (index, &code) in codes.iter().enumerate().skip(1) {
             pieces[usize::from(code)] = Piece(index as u8);
             for field in rules.geometry.playable.iter() {
                 let [low, high] = field.0.to_le_bytes();
-                piece_keys[field.index() << planes | usize::from(code)] =
+                piece_keys[usize::from(code) * KEYS_PER_CODE + field.index()] =
                     rules.digest.key(&[b'p', index as u8, low, high]).0;
             }
         }
+        let first_plane_word = State::HEADER_WORDS + usize::from(!rules.variables.is_empty());
         let mut next_bit = 0;
         let variables = rules.variables.iter().enumerate().map(|(index, variable)| {
             let key = |value: u16| rules.digest.key(&[b'v', index as u8, value as u8, (value >> 8) as u8]).0;
@@ -66,7 +71,8 @@ impl Layout {
         Self {
             planes,
             words_per_plane: rules.geometry.words(),
-            first_plane_word: State::HEADER_WORDS + usize::from(!rules.variables.is_empty()),
+            first_plane_word,
+            state_words: first_plane_word + planes * rules.geometry.words(),
             variables: variables.collect(),
             piece_keys: piece_keys.into(),
             second_player_key: rules.digest.key(b"second player"),
@@ -75,16 +81,12 @@ impl Layout {
         }
     }
 
-    pub fn state_words(&self) -> usize {
-        self.first_plane_word + self.planes * self.words_per_plane
-    }
-
     pub fn code(&self, piece: Piece) -> u8 {
         self.codes[piece.index()]
     }
 
     pub fn key(&self, piece: Piece, field: Field) -> u64 {
-        self.piece_keys[field.index() << self.planes | usize::from(self.code(piece))]
+        self.piece_keys[usize::from(self.code(piece)) * KEYS_PER_CODE + field.index()]
     }
 
     /// Where a variable starts in its word, and its keys, whose number is a power of two.
@@ -99,16 +101,27 @@ impl Layout {
         fields.filter(|field| self.code(cells[field.index()]) >> plane & 1 != 0).collect()
     }
 
+    /// Calls `visit` with each plane's number and its word for the 64 fields from `64 * word` on.
+    #[inline(always)]
+    pub fn each_plane(&self, state: State<'_>, word: usize, mut visit: impl FnMut(usize, Word)) {
+        let words = state.first_words(self.state_words);
+        let (mut plane, mut at) = (0, self.first_plane_word + word);
+        while let Some(&bits) = words.get(at) {
+            visit(plane, bits);
+            (plane, at) = (plane + 1, at + self.words_per_plane);
+        }
+    }
+
     #[inline]
-    pub fn piece_at(&self, words: &[Word], field: Field) -> Piece {
-        let column = words[self.first_plane_word + field.index() / 64..].iter().step_by(self.words_per_plane);
-        let code = column.enumerate().fold(0, |code, (plane, word)| code | (word >> (field.0 % 64) & 1) << plane);
-        self.pieces[code as u8 as usize]
+    pub fn piece_at(&self, state: State<'_>, field: Field) -> Piece {
+        let mut code = 0;
+        self.each_plane(state, field.index() / 64, |plane, bits| code |= (bits >> (field.0 % 64) & 1) << plane);
+        self.pieces[usize::from(code as u8)]
     }
 
     /// Packs a valid position, and computes its signature from scratch.
     pub fn pack(&self, rules: &Rules, position: &Position) -> StateBuf {
-        let mut words = vec![0; self.state_words()];
+        let mut words = vec![0; self.state_words];
         let mut signature = if position.mover == Role(1) { self.second_player_key.0 } else { 0 };
         for ((variable, value), (shift, keys)) in rules.variables.iter().zip(&position.variables).zip(&self.variables) {
             let stored = (value - variable.least) as u64;
@@ -134,7 +147,7 @@ impl Layout {
             variable.least + (words[State::HEADER_WORDS] >> shift & (keys.len() as u64 - 1)) as i64
         });
         Position {
-            cells: (0..rules.geometry.size() as u16).map(|field| self.piece_at(words, Field(field))).collect(),
+            cells: (0..rules.geometry.size() as u16).map(|field| self.piece_at(state, Field(field))).collect(),
             variables: variables.collect(),
             mover: state.mover().unwrap_or(Role(0)),
             clock: state.clock(),

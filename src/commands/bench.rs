@@ -22,7 +22,7 @@ const WORKLOAD: [(&str, &str, u32); 7] = [
     ("chess", "e2e4 e7e5 g1f3 b8c6", 6),
     ("breakthrough", "d2d3 e7e6", 7),
     ("gomoku", "j10 k11 j11", 4),
-    ("15-puzzle", "", 80),
+    ("24-puzzle", "", 80),
 ];
 
 #[derive(clap::Args)]

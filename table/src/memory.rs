@@ -6,20 +6,24 @@ use std::sync::atomic::AtomicU64;
 
 use memmap2::{MmapOptions, MmapRaw};
 
+const PAGE_BYTES: usize = 4096;
+
 /// The signature exclusive-ored with the entry, and the entry.
 pub type Slot = [AtomicU64; 2];
 /// One cache line.
 pub type Bucket = [Slot; 4];
 
-/// Zeroed buckets, which take up memory only once they are written.
+/// Zeroed buckets.
 pub struct Buckets(MmapRaw);
 
 impl Buckets {
     pub fn new(count: usize) -> io::Result<Self> {
-        let map = MmapOptions::new().len(count * size_of::<Bucket>()).map_anon()?;
+        let mut map = MmapOptions::new().len(count * size_of::<Bucket>()).map_anon()?;
         // Huge pages only make probes faster, so a system without them is no error.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
+        // Taking the pages now keeps their faults out of the search time.
+        map.chunks_mut(PAGE_BYTES).for_each(|page| *std::hint::black_box(&mut page[0]) = 0);
         Ok(Self(map.into()))
     }
 
@@ -41,4 +45,11 @@ pub fn prefetch(bucket: &Bucket) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = bucket;
+}
+
+/// The bytes that can be had without swapping, where the system says.
+pub fn available_bytes() -> Option<u64> {
+    let report = std::fs::read_to_string("/proc/meminfo").ok()?;
+    let kibibytes = report.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?.split_whitespace().next()?;
+    kibibytes.parse::<u64>().ok()?.checked_mul(1024)
 }

@@ -10,12 +10,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use plywood_game::Signature;
 
-use crate::memory::{Bucket, Buckets, Slot, prefetch};
+use crate::memory::{Bucket, Buckets, Slot, available_bytes, prefetch};
 use crate::{Entry, PackedEntry};
 
 /// The table's memory could not be had.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot make a table of {bytes} bytes: {cause}")]
+#[error("there is no room for {} MiB of tables: {cause}", bytes >> 20)]
 pub struct TableError {
     bytes: u64,
     cause: std::io::Error,
@@ -36,10 +36,20 @@ fn read(slot: &Slot) -> (Signature, PackedEntry) {
 impl Table {
     /// An empty table of at most `bytes`, and of one bucket at least.
     pub fn new(bytes: u64) -> Result<Self, TableError> {
+        Self::require_room(bytes)?;
         let count = (usize::try_from(bytes).unwrap_or(usize::MAX) / size_of::<Bucket>()).max(1);
         Ok(Self {
             buckets: Buckets::new(count).map_err(|cause| TableError { bytes, cause })?,
             generation: AtomicU8::new(0),
+        })
+    }
+
+    /// Refuses more memory than the machine has free, since the system would grant it and then kill the process.
+    pub fn require_room(bytes: u64) -> Result<(), TableError> {
+        let Some(available) = available_bytes().filter(|&available| available < bytes) else { return Ok(()) };
+        Err(TableError {
+            bytes,
+            cause: std::io::Error::other(format!("this machine has {} MiB free", available >> 20)),
         })
     }
 

@@ -4,8 +4,9 @@ mod checkers;
 mod chess;
 mod connect_four;
 mod eight_by_eight;
+mod linear_conflict;
+mod manhattan;
 mod othello;
-mod tiles;
 
 use std::sync::Arc;
 
@@ -19,8 +20,8 @@ pub fn add_bundled(registry: &mut Registry) {
     add(registry, "chess", "an 8 x 8 board and the pieces of chess", chess::Chess::new);
     add(registry, "connect-four", "the pieces X and O on a board of about 7 x 6", connect_four::ConnectFour::new);
     add(registry, "othello", "an 8 x 8 board and the pieces X and O", othello::Othello::new);
-    add(registry, "manhattan", "a sliding puzzle", tiles::Manhattan::new);
-    add(registry, "linear-conflict", "a sliding puzzle of at most 5 x 5", tiles::LinearConflict::new);
+    add(registry, "manhattan", "a sliding puzzle", manhattan::Manhattan::new);
+    add(registry, "linear-conflict", "a sliding puzzle of at most 5 x 5", linear_conflict::LinearConflict::new);
 }
 
 fn add<K: Knowledge + 'static>(

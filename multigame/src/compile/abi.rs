@@ -28,7 +28,7 @@ impl Context {
     #[inline(always)]
     pub fn new() -> Self {
         let here = 0u8;
-        Self([STEPS, (&raw const here).addr().saturating_sub(STACK_BYTES) as i64, 0, 0])
+        Self([STEPS, (&raw const here).addr().wrapping_sub(STACK_BYTES) as i64, 0, 0])
     }
 
     pub fn output(&self) -> i64 {
@@ -46,10 +46,14 @@ pub fn fault_code(fault: Fault) -> i64 {
 
 #[inline]
 pub fn count_or_fault(result: i64) -> Result<usize, Fault> {
-    match result {
-        0.. => Ok(result as usize),
-        -1 => Err(Fault::Endless),
-        -2 => Err(Fault::TooManyMoves),
-        _ => Err(Fault::IllegalMove),
-    }
+    if result >= 0 { Ok(result as usize) } else { Err(fault(result)) }
+}
+
+#[cold]
+#[inline(never)]
+fn fault(code: i64) -> Fault {
+    [Fault::Endless, Fault::TooManyMoves]
+        .into_iter()
+        .find(|&fault| fault_code(fault) == code)
+        .unwrap_or(Fault::IllegalMove)
 }

@@ -168,6 +168,10 @@ impl Code<'_> {
         self.binary(a, Word::ZERO, |a, _| a.trailing_zeros().into(), |f, a, _| f.ins().ctz(a))
     }
 
+    pub fn leading_zeros(&mut self, a: Word) -> Word {
+        self.binary(a, Word::ZERO, |a, _| a.leading_zeros().into(), |f, a, _| f.ins().clz(a))
+    }
+
     pub fn without_lowest_bit(&mut self, a: Word) -> Word {
         let less = self.add_constant(a, -1);
         self.and(a, less)

@@ -8,8 +8,8 @@ use super::graph::Effect;
 use super::plan::Instruction;
 use super::reach::pieces_at_end;
 use super::registers::Registers;
-use crate::geometry::{Direction, Field};
-use crate::layout::FIELD_BITS;
+use crate::geometry::{Direction, Directions, Field, set_bits};
+use crate::layout::{FIELD_BITS, KEYS_PER_CODE};
 use crate::rules::{Action, Comparison, Ending, Pattern, Piece, PieceSet, Stmt, VariableId};
 
 /// A piece that may only be known when the code runs.
@@ -20,7 +20,7 @@ struct Content {
 }
 
 const ENDING_BITS: u64 = Status::ENDED | 0xffff << Status::ENDING_SHIFT;
-pub const CLOCK_MASK: u64 = 0xffff;
+const CLOCK_MASK: u64 = 0xffff;
 
 impl Function<'_, '_> {
     /// Runs one instruction of a script. `field` gives the move's next field.
@@ -74,6 +74,7 @@ impl Function<'_, '_> {
 
     fn action(&mut self, action: &Action, direction: Direction, registers: &mut Registers) {
         match action {
+            Action::End(_) | Action::Score(..) | Action::Irreversible | Action::NextMover(_) if !self.keeps_header => {}
             Action::Put(piece) => drop(self.put(self.known(*piece), registers)),
             Action::PutAll(query, piece) => self.put_all(query, direction, *piece, registers),
             Action::Remember(mark) => registers.marks[mark.0] = registers.finger,
@@ -98,8 +99,12 @@ impl Function<'_, '_> {
 
     /// Starts a move by `mover`: hands the turn on and advances the clock, until the rules say otherwise.
     pub fn begin_move(&mut self, mover: Role, registers: &mut Registers) {
+        if !self.keeps_header {
+            (registers.signature, registers.status) = (Word::ZERO, Word::ZERO);
+            return;
+        }
         let next = self.rules.after(mover);
-        let mut status = Word::Known(Status::new(self.layout.state_words() as u16, Some(next), 0, None).0);
+        let mut status = Word::Known(Status::new(self.layout.state_words as u16, Some(next), 0, None).0);
         if self.rules.draws.depend_on_history() {
             let clock = self.code.extract(registers.status, Status::CLOCK_SHIFT, CLOCK_MASK);
             let running = self.code.compare(Comparison::Unequal, clock, Word::Known(CLOCK_MASK));
@@ -156,13 +161,13 @@ impl Function<'_, '_> {
     }
 
     fn sign(&mut self, key: Word, registers: &mut Registers) {
-        if self.signing {
+        if self.keeps_header {
             registers.signature = self.code.xor(registers.signature, key);
         }
     }
 
     fn key(&mut self, content: Content, field: Word) -> Word {
-        if content.code == Word::ZERO || !self.signing {
+        if content.code == Word::ZERO || !self.keeps_header {
             return Word::ZERO;
         }
         // Both parts are masked whatever is known of them, which keeps the index within the table for any input.
@@ -170,8 +175,11 @@ impl Function<'_, '_> {
             let unknown = if let Word::Live { value, .. } = word { Word::any(value) } else { word };
             self.code.and(unknown, Word::Known((1 << bits) - 1))
         });
-        let row = self.code.shift(field, self.layout.planes as i32);
-        let index = self.code.add(row, code);
+        if let Word::Known(code) = code {
+            return self.code.look_up(&self.layout.piece_keys[code as usize * KEYS_PER_CODE..], field);
+        }
+        let row = self.code.multiply(code, Word::Known(KEYS_PER_CODE as u64));
+        let index = self.code.add(row, field);
         self.code.look_up(&self.layout.piece_keys, index)
     }
 
@@ -242,10 +250,10 @@ impl Function<'_, '_> {
     }
 
     fn put_all(&mut self, query: &Stmt, direction: Direction, piece: Piece, registers: &mut Registers) {
-        let fields = self.ends(query, direction, crate::geometry::Directions::ALL, registers);
+        let fields = self.ends(query, direction, Directions::ALL, registers);
         let old = pieces_at_end(query, registers.under_finger, self.rules.anything());
         let new = self.known(piece);
-        if self.signing {
+        if self.keeps_header {
             let change = match (old.only(), &fields[..]) {
                 (Some(old), [word]) => self.keys_by_bytes(*word, old, piece),
                 _ => self.keys_by_fields(&fields, old, new, &registers.planes),
@@ -265,7 +273,7 @@ impl Function<'_, '_> {
             let key = |bit: usize| {
                 [old, new].iter().fold(0, |key, &piece| key ^ layout.key(piece, Field((8 * byte + bit) as u16)))
             };
-            let table = (0..256).map(|bits| crate::geometry::set_bits(bits).fold(0, |all, bit| all ^ key(bit)));
+            let table = (0..256).map(|bits| set_bits(bits).fold(0, |all, bit| all ^ key(bit)));
             let index = self.code.extract(fields, 8 * byte as u32, 0xff);
             let key = self.look_up_in(table.collect(), index);
             self.code.xor(change, key)

@@ -21,8 +21,8 @@ pub struct Function<'f, 'u> {
     pub graph: &'u Graph,
     /// The address of the [`abi::Context`].
     pub context: Word,
-    /// Whether changes must keep the signature up to date. Listing and checking moves do without.
-    pub signing: bool,
+    /// Whether changes must keep the state's header up to date. Listing and checking moves do without.
+    pub keeps_header: bool,
     /// What `mobility` stands for.
     pub mobility: Word,
 }

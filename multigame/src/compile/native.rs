@@ -74,12 +74,12 @@ impl Native {
             play: entry(functions.play),
             evaluate: entry(functions.evaluate),
         };
-        Self { entries, state_words: layout.state_words(), special, linked: ManuallyDrop::new(linked), _layout: layout }
+        Self { entries, state_words: layout.state_words, special, linked: ManuallyDrop::new(linked), _layout: layout }
     }
 
     #[inline(always)]
     fn address(&self, state: State<'_>) -> *const Word {
-        state.words()[..self.state_words].as_ptr()
+        state.first_words(self.state_words).as_ptr()
     }
 
     /// Calls `count`, `ways` or `evaluate`, which write nothing but the context.

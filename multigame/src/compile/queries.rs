@@ -13,7 +13,8 @@ use crate::rules::{Comparison, Op, Stmt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Fingers {
-    ExactlyOne,
+    /// The machine's own finger, which has not moved.
+    Own,
     AtMostOne,
     Many,
 }
@@ -35,6 +36,16 @@ fn many(direction: Direction, fields: Bits) -> Lane {
 
 fn directions(flow: &Flow) -> Directions {
     flow.iter().fold(Directions::default(), |all, lane| all | lane.direction.into())
+}
+
+fn are_lone(flow: &Flow) -> bool {
+    flow.iter().all(|lane| lane.fingers != Fingers::Many)
+}
+
+/// Whether lanes stay apart through a statement, so that running it for each alone costs no more.
+fn is_straight_on(statement: &Stmt) -> bool {
+    let north = Direction::NORTH.into();
+    statement.exits(north) == north && !statement.sets_direction()
 }
 
 fn facing_one_of(mut flow: Flow, wanted: Directions) -> Flow {
@@ -82,7 +93,7 @@ impl Function<'_, '_> {
     }
 
     fn forward_from_finger(&mut self, query: &Stmt, direction: Direction, registers: &Registers) -> Flow {
-        let finger = Lane { direction, fields: self.just(registers.finger), fingers: Fingers::ExactlyOne };
+        let finger = Lane { direction, fields: self.just(registers.finger), fingers: Fingers::Own };
         self.forward(query, vec![finger], registers)
     }
 
@@ -115,7 +126,7 @@ impl Function<'_, '_> {
             return Flow::new();
         }
         match statement.op() {
-            Op::Sequence(parts) => parts.iter().fold(flow, |flow, part| self.forward(part, flow, registers)),
+            Op::Sequence(parts) => self.forward_through(parts, flow, registers),
             Op::Either(choices) => choices.iter().fold(Flow::new(), |all, choice| {
                 let ends = self.forward(choice, flow.clone(), registers);
                 self.merge(all, ends)
@@ -125,6 +136,19 @@ impl Function<'_, '_> {
                 let (first, second) =
                     (self.forward(attempt, flow, registers), self.forward(otherwise, failed, registers));
                 self.merge(first, second)
+            }
+            Op::Repeat { body, least: least @ 0..=1, most: None }
+                if let Some(strides) = self.lone_strides(body, &flow) =>
+            {
+                let each = flow.into_iter().zip(strides).map(|(lane, stride)| {
+                    let open = self.forward(body, vec![many(lane.direction, self.all_fields())], registers);
+                    let (finger, open) = (lane.fields[0], self.union(&open)[0]);
+                    let start =
+                        if lane.fingers == Fingers::Own { registers.finger } else { self.code.lowest_bit(finger) };
+                    let run = self.ray(start, open, stride);
+                    many(lane.direction, vec![if *least == 0 { self.code.or(run, finger) } else { run }])
+                });
+                each.collect()
             }
             Op::Repeat { body, least, most } => {
                 let flow = (0..*least).fold(flow, |flow, _| self.forward(body, flow, registers));
@@ -137,8 +161,7 @@ impl Function<'_, '_> {
                 let found = self.matching(pattern, &self.all_fields(), registers);
                 let fingers = if pattern.is_one_field() { Fingers::AtMostOne } else { Fingers::Many };
                 let each = flow.into_iter().map(|lane| {
-                    let present =
-                        if lane.fingers == Fingers::ExactlyOne { Word::Known(1) } else { self.any(&lane.fields) };
+                    let present = if lane.fingers == Fingers::Own { Word::Known(1) } else { self.any(&lane.fields) };
                     Lane { fields: self.only_if(present, &found), fingers, ..lane }
                 });
                 each.collect()
@@ -154,6 +177,34 @@ impl Function<'_, '_> {
             Op::Step => self.thin(flow, |f, lane| f.moved(&lane.fields, lane.direction.offset())),
             _ => self.filter(statement, flow, registers),
         }
+    }
+
+    fn forward_through(&mut self, parts: &[Stmt], mut flow: Flow, registers: &Registers) -> Flow {
+        for (index, part) in parts.iter().enumerate() {
+            let rest = &parts[index + 1..];
+            // A test of one finger holds or not as a whole. Applying it last lets it share its work with what follows.
+            if matches!(part.op(), Op::Test(_))
+                && part.reads().afar
+                && are_lone(&flow)
+                && rest.iter().all(is_straight_on)
+            {
+                return flow.into_iter().fold(Flow::new(), |all, lane| {
+                    let passing = self.forward(part.op().children()[0], vec![lane.clone()], registers);
+                    let passing = self.union(&passing);
+                    let (holds, ends) = (self.any(&passing), self.forward_through(rest, vec![lane], registers));
+                    let ends = self.thin(ends, |f, lane| f.only_if(holds, &lane.fields));
+                    self.merge(all, ends)
+                });
+            }
+            flow = self.forward(part, flow, registers);
+        }
+        flow
+    }
+
+    /// The stride of `body` in each lane, if every lane has one finger at most and the board fits in a word.
+    fn lone_strides(&self, body: &Stmt, flow: &Flow) -> Option<Vec<Offset>> {
+        let stride = |lane: &Lane| self.stride(body, lane.direction).filter(|&stride| self.distance(stride) != 0);
+        (are_lone(flow) && self.layout.words_per_plane == 1).then(|| flow.iter().map(stride).collect())?
     }
 
     /// The fingers, facing one of `entries`, from which the statement can end in `flow`.
@@ -270,22 +321,6 @@ impl Function<'_, '_> {
             [(offset, exit)] if exit == direction => Some(offset),
             _ => None,
         }
-    }
-
-    /// Extends the fields by whole strides through `open`, doubling the distance at each stage (Kogge and Stone).
-    fn slide(&mut self, mut fields: Bits, mut open: Bits, stride: Offset) -> Bits {
-        let board = &self.rules.geometry;
-        let room = |side: usize, step: i32| (side as i32 - 1).checked_div(step.abs());
-        let longest =
-            [room(board.columns(), stride.east), room(board.rows(), stride.north)].into_iter().flatten().min();
-        for length in (0..).map(|stage| 1 << stage).take_while(|&length| length <= longest.unwrap_or(0)) {
-            let (further, open_behind) =
-                (self.shifted(&fields, stride.times(length)), self.shifted(&open, stride.times(length)));
-            let further = self.combine(&further, Code::and, &open);
-            fields = self.combine(&fields, Code::or, &further);
-            open = self.combine(&open, Code::and, &open_behind);
-        }
-        fields
     }
 
     /// Loops until a round adds nothing.

@@ -3,7 +3,7 @@
 use super::code::{Code, Word};
 use super::function::{Bits, Function};
 use super::registers::Registers;
-use crate::geometry::{Fields, Offset};
+use crate::geometry::{Field, Fields, Offset};
 use crate::rules::{Comparison, Pattern, PieceSet};
 
 pub fn is_empty(set: &Bits) -> bool {
@@ -93,6 +93,45 @@ impl<'f> Function<'f, '_> {
         let arrivals = self.constant(&board.playable.iter().filter_map(|field| board.moved(field, offset)).collect());
         let shifted = self.shifted(set, offset);
         self.combine(&shifted, Code::and, &arrivals)
+    }
+
+    /// Extends the fields by whole strides through `open`, doubling the distance at each stage (Kogge and Stone).
+    pub fn slide(&mut self, mut fields: Bits, mut open: Bits, stride: Offset) -> Bits {
+        let board = &self.rules.geometry;
+        let room = |side: usize, step: i32| (side as i32 - 1).checked_div(step.abs());
+        let longest =
+            [room(board.columns(), stride.east), room(board.rows(), stride.north)].into_iter().flatten().min();
+        for length in (0..).map(|stage| 1 << stage).take_while(|&length| length <= longest.unwrap_or(0)) {
+            let (further, open_behind) =
+                (self.shifted(&fields, stride.times(length)), self.shifted(&open, stride.times(length)));
+            let further = self.combine(&further, Code::and, &open);
+            fields = self.combine(&fields, Code::or, &further);
+            open = self.combine(&open, Code::and, &open_behind);
+        }
+        fields
+    }
+
+    /// The fields reached from field `start` by whole strides through `open`, on a board that fits in a word. From 64
+    /// there are none.
+    pub fn ray(&mut self, start: Word, open: Word, stride: Offset) -> Word {
+        let (board, distance) = (&self.rules.geometry, self.distance(stride));
+        let ray_from = |field| {
+            std::iter::successors(Some(field), |&field| board.moved(field, stride)).skip(1).collect::<Fields>().0[0]
+        };
+        let rays: Vec<u64> =
+            (0..=64).map(Field).map(|field| if field.index() < board.size() { ray_from(field) } else { 0 }).collect();
+        let reachable = rays.iter().fold(0, |all, ray| all | ray);
+        let ray = self.look_up_in(rays, start).within(reachable);
+        let blockers = self.code.and_not(ray, open);
+        let blocked = if distance > 0 {
+            let negated = self.code.subtract(Word::ZERO, blockers);
+            self.code.or(negated, blockers)
+        } else {
+            let zeros = self.code.leading_zeros(blockers);
+            let below = self.code.shift_right(Word::Known(u64::MAX), zeros);
+            self.code.select(blockers, below, Word::ZERO)
+        };
+        self.code.and_not(ray, blocked)
     }
 
     /// The fields of `within` that match a pattern.

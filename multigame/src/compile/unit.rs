@@ -127,11 +127,11 @@ impl<'u> Unit<'u> {
     /// Compiles a function. `body` gets the three parameters after the context.
     pub fn define(
         &mut self,
-        signing: bool,
+        keeps_header: bool,
         body: impl FnOnce(&mut Function<'_, 'u>, [Word; 3]),
     ) -> Result<FuncId, CompileError> {
         let id = self.declare();
-        self.define_as(id, signing, body).map(|()| id)
+        self.define_as(id, keeps_header, body).map(|()| id)
     }
 
     /// Compiles the backtracking functions that were asked for, and makes everything executable.
@@ -165,7 +165,7 @@ impl<'u> Unit<'u> {
     fn define_as(
         &mut self,
         id: FuncId,
-        signing: bool,
+        keeps_header: bool,
         body: impl FnOnce(&mut Function<'_, 'u>, [Word; 3]),
     ) -> Result<(), CompileError> {
         let mut compilation = self.module.make_context();
@@ -185,7 +185,7 @@ impl<'u> Unit<'u> {
             layout,
             graph,
             context,
-            signing,
+            keeps_header,
             mobility: Word::ZERO,
         };
         body(&mut function, parameters);

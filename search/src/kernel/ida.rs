@@ -23,7 +23,6 @@ struct Frame {
     /// Its untried moves, in [`Ida::moves`].
     untried: Range<usize>,
     first_move: usize,
-    estimate: Estimate,
     /// No solution through the children so far is shorter than this.
     shortest: u16,
     /// The move that gave `shortest`.
@@ -34,9 +33,10 @@ struct Frame {
     nodes_at_entry: u64,
 }
 
-/// Frame `n`'s state is in slot `n`.
+/// Frame `n`'s state and estimate are in slot `n`.
 pub(super) struct Ida {
     states: Arena,
+    estimates: Vec<Estimate>,
     frames: Vec<Frame>,
     /// The frames below this one have been handed over.
     base: usize,
@@ -65,7 +65,16 @@ impl Ida {
     pub fn new(state_words: usize) -> Self {
         let slots = usize::from(Depth::MAX.plies()) + 2;
         let (frames, states) = (Vec::with_capacity(slots), Arena::new(state_words, slots));
-        Self { states, frames, base: 0, threshold: 0, unentered: None, moves: Vec::new(), typical_nodes: [0; SLACKS] }
+        Self {
+            states,
+            estimates: vec![Estimate::default(); slots],
+            frames,
+            base: 0,
+            threshold: 0,
+            unentered: None,
+            moves: Vec::new(),
+            typical_nodes: [0; SLACKS],
+        }
     }
 
     #[inline]
@@ -75,14 +84,9 @@ impl Ida {
 
     /// Enters the state in the slot above the last frame.
     #[inline(always)]
-    fn enter(
-        &mut self,
-        around: &mut Surroundings,
-        estimate: &Estimate,
-        came_from: Option<Signature>,
-    ) -> Result<Entered, Fault> {
+    fn enter(&mut self, around: &mut Surroundings, came_from: Option<Signature>) -> Result<Entered, Fault> {
         let slot = self.frames.len();
-        let (state, allowance) = (self.states.get(slot), self.allowance(slot));
+        let (state, estimate, allowance) = (self.states.get(slot), &self.estimates[slot], self.allowance(slot));
         around.work.nodes += 1;
         around.work.evaluations += 1;
         if estimate.moves > allowance && !state.has_ended() {
@@ -116,11 +120,9 @@ impl Ida {
             self.moves[first_move..].sort_by_key(|&step| Reverse(around.history.credit(step)));
         }
         let (untried, nodes_at_entry) = (first_move..self.moves.len(), around.work.nodes - 1);
-        let estimate = *estimate;
         self.frames.push(Frame {
             untried,
             first_move,
-            estimate,
             shortest: NEVER,
             closest: Move(0),
             came_from,
@@ -137,14 +139,14 @@ impl Ida {
         let (frame, allowance) = (&self.frames[slot], self.allowance(slot));
         let (shortest, nodes) = (frame.shortest, around.work.nodes - frame.nodes_at_entry);
         let typical =
-            &mut self.typical_nodes[usize::from(allowance.saturating_sub(frame.estimate.moves)).min(SLACKS - 1)];
+            &mut self.typical_nodes[usize::from(allowance.saturating_sub(self.estimates[slot].moves)).min(SLACKS - 1)];
         *typical = *typical - *typical / 16 + nodes.min(1 << 20) as u32;
         if frame.uses_table {
             // The bound leaves out the move back, so the entry is capped by what the parent could give. Once all lower
             // thresholds are complete, the parent needs every move that it is allowed.
             let parent_needs = match slot.checked_sub(1) {
                 _ if around.context.options.deepening => allowance + 1,
-                Some(parent) => self.frames[parent].estimate.moves,
+                Some(parent) => self.estimates[parent].moves,
                 None => 0,
             };
             let value = Value::at_most(Bound::certain(ceiling(shortest.min(parent_needs + 1))));
@@ -183,7 +185,8 @@ impl Stack for Ida {
         let context = around.context.clone();
         let (game, knowledge) = (&*context.game, &*context.knowledge);
         if let Some(came_from) = self.unentered.take() {
-            match self.enter(around, &knowledge.estimate(self.states.get(0))?, came_from)? {
+            self.estimates[0] = knowledge.estimate(self.states.get(0))?;
+            match self.enter(around, came_from)? {
                 Entered::Solution => return Ok(Some(self.solution(around))),
                 Entered::Beyond(shortest) => return Ok(Some(no_solution(shortest, 1))),
                 Entered::Frame => {}
@@ -199,9 +202,10 @@ impl Stack for Ida {
                 if frame.came_from == Some(child.signature()) && !child.has_ended() {
                     continue;
                 }
-                let (mut estimate, came_from) = (frame.estimate, Some(parent.signature()));
-                knowledge.update_estimate(parent, child, &mut estimate)?;
-                match self.enter(around, &estimate, came_from)? {
+                let (known, estimate) = self.estimates.split_at_mut(slot + 1);
+                knowledge.update_estimate(parent, &known[slot], child, &mut estimate[0])?;
+                let came_from = Some(parent.signature());
+                match self.enter(around, came_from)? {
                     Entered::Solution => return Ok(Some(self.solution(around))),
                     Entered::Beyond(shortest) => shortest,
                     Entered::Frame => continue,

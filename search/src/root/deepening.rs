@@ -29,8 +29,8 @@ pub(super) struct Deepening {
     limit: Depth,
     /// About how long the game can last, when solving.
     moves_left: Option<Depth>,
-    /// The last iteration's finding.
-    previous: Option<Finding>,
+    /// The last iteration's score.
+    guess: Score,
     stage: Stage,
 }
 
@@ -40,7 +40,7 @@ impl Deepening {
         let solves = options.solve && options.limits.depth.is_none();
         let moves_left = context.knowledge.moves_left(state).filter(|_| solves).map(|moves| Depth::new(moves.into()));
         let depth = if options.deepening { first.min(limit) } else { limit };
-        let mut deepening = Self { options, depth, limit, moves_left, previous: None, stage: Stage::Done };
+        let mut deepening = Self { options, depth, limit, moves_left, guess: Score::default(), stage: Stage::Done };
         deepening.begin(depth);
         deepening
     }
@@ -52,11 +52,10 @@ impl Deepening {
 
     fn begin(&mut self, depth: Depth) {
         self.depth = depth;
-        let guess = self.previous.as_ref().map_or(Score::default(), |previous| previous.score);
         self.stage = if self.options.outcome_only && self.is_last() {
             Stage::Exact(Window::around(Score::default()))
         } else if self.options.algorithm == Algorithm::Mtdf {
-            Stage::Closing { floor: -Score::INFINITY, ceiling: Score::INFINITY, test: guess, stride: 0 }
+            Stage::Closing { floor: -Score::INFINITY, ceiling: Score::INFINITY, test: self.guess, stride: 0 }
         } else {
             Stage::Exact(Window::FULL)
         };
@@ -70,7 +69,7 @@ impl Deepening {
         if self.is_last() && finding.certainty >= enough {
             finding.depth = self.moves_left.unwrap_or(finding.depth);
         }
-        self.previous = Some(finding.clone());
+        self.guess = finding.score;
         if finding.certainty >= enough || self.depth >= self.limit {
             self.stage = Stage::Done;
         } else if self.moves_left.is_some_and(|left| 2 * u32::from(self.depth.plies()) >= left.plies().into()) {
@@ -91,10 +90,7 @@ impl Deepening {
         } else {
             Certainty::Guess
         };
-        // Where every move fails there is no line, and the last iteration's move is as good as any.
-        let earlier_move = self.previous.iter().flat_map(|previous| previous.line.first()).copied();
-        let line = if solved.line.is_empty() { earlier_move.collect() } else { solved.line };
-        Finding { depth: self.depth, score, certainty, line }
+        Finding { depth: self.depth, score, certainty, line: solved.line }
     }
 }
 

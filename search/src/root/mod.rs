@@ -112,7 +112,12 @@ impl Root {
         each.sort_by_key(|finding| std::cmp::Reverse((finding.score, finding.certainty)));
         let depth = each.iter().map(|finding| finding.depth).max().unwrap_or_default();
         let certainty = each.iter().map(|finding| finding.certainty).min().unwrap_or(Certainty::Guess);
-        self.findings = vec![Finding { depth, certainty, ..each[0].clone() }];
+        let mut best = Finding { depth, certainty, ..each[0].clone() };
+        if best.line.is_empty() {
+            // Where every move is only known to lose there is no line, and the last iteration's move is as good as any.
+            best.line.extend(self.findings[0].line.first());
+        }
+        self.findings = vec![best];
         if self.branches[0].flips.is_some() {
             self.findings.extend(each);
         }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use plywood_proto::{Client, Event, Request, Security};
 use plywood_search::{Context, Report};
+use plywood_table::Table;
 use plywood_worker::{InProcess, Update};
 use tokio::runtime::Runtime;
 
@@ -57,12 +58,11 @@ impl EngineArgs {
         if let Some(address) = &self.cluster {
             return Ok(Engine::Cluster(Connection::open(address, self.security.security())?));
         }
-        // A local cluster makes its own tables, but a size that cannot be had is better refused here.
-        let table = self.table.table()?;
         let Some(workers) = self.local else {
-            return Ok(Engine::InProcess(InProcess::new(self.threads.unwrap_or_else(all_cores), table)?));
+            return Ok(Engine::InProcess(InProcess::new(self.threads.unwrap_or_else(all_cores), self.table.table()?)?));
         };
         let (threads, table_servers) = (self.threads.unwrap_or(NonZero::<usize>::MIN), self.table_servers.unwrap_or(0));
+        Table::require_room(self.table.bytes().saturating_mul(u64::from(workers) + u64::from(table_servers)))?;
         let mut local = LocalCluster::start(workers.into(), threads, table_servers.into(), self.table.bytes())?;
         let mut connection = Connection::open(&local.address, Security::LoopbackOnly)?;
         let started = Instant::now();

@@ -1,0 +1,93 @@
+//! Sliding puzzles: the sum of the tiles' distances from their goals.
+
+use plywood_game::{Estimate, Fault, Knowledge, State};
+use plywood_multigame::{Board, Field, Multigame, Piece};
+
+use crate::notation::is_sliding_puzzle;
+
+/// A column and a row.
+pub type Place = [usize; 2];
+
+pub struct Manhattan {
+    board: Board,
+    /// Indexed by field.
+    pub places: Vec<Place>,
+    /// Indexed by tile.
+    pub goals: Vec<Place>,
+    distances: Box<[[u8; 64]; 64]>,
+}
+
+/// The slide that one move made.
+pub struct Slide {
+    pub tile: usize,
+    pub from: usize,
+    pub to: usize,
+}
+
+impl Manhattan {
+    pub fn new(game: &Multigame) -> Option<Self> {
+        let (board, geometry) = (game.board().clone(), game.board().geometry());
+        let target = game.rules().target().filter(|_| is_sliding_puzzle(game.rules()))?;
+        let places: Vec<Place> =
+            (0..target.len() as u16).map(|field| [geometry.column(Field(field)), geometry.row(Field(field))]).collect();
+        let mut goals = places.clone();
+        target.iter().zip(&places).for_each(|(tile, &place)| goals[tile.index()] = place);
+        let mut distances = Box::new([[0; 64]; 64]);
+        for (row, goal) in distances.iter_mut().zip(&goals).skip(1) {
+            for (distance, place) in row.iter_mut().zip(&places) {
+                *distance = (goal[0].abs_diff(place[0]) + goal[1].abs_diff(place[1])) as u8;
+            }
+        }
+        Some(Self { board, places, goals, distances })
+    }
+
+    /// Each tile, the blank included, with its field.
+    pub fn tiles(&self, state: State<'_>) -> impl Iterator<Item = (usize, usize)> {
+        (0..self.places.len()).map(move |field| (self.board.piece_at(state, Field(field as u16)).index(), field))
+    }
+
+    /// `None` if the move was not one tile going to the blank.
+    #[inline(always)]
+    pub fn slide(&self, parent: State<'_>, child: State<'_>, blank: usize) -> Option<Slide> {
+        let from = self.board.changes(parent, child) ^ 1 << (blank % 64);
+        let tile = self.board.piece_at(child, Field(blank as u16));
+        (from.is_power_of_two() && tile != Piece::NONE).then_some(Slide {
+            tile: tile.index(),
+            from: from.trailing_zeros() as usize,
+            to: blank,
+        })
+    }
+
+    #[inline]
+    pub fn distance(&self, tile: usize, field: usize) -> u16 {
+        self.distances[tile % 64][field % 64].into()
+    }
+}
+
+/// The memo is the blank's field.
+impl Knowledge for Manhattan {
+    fn estimate(&self, state: State<'_>) -> Result<Estimate, Fault> {
+        let blank = self.tiles(state).find(|&(tile, _)| tile == 0).map_or(0, |(_, field)| field);
+        Ok(Estimate {
+            moves: self.tiles(state).map(|(tile, field)| self.distance(tile, field)).sum(),
+            memo: [blank as u64, 0, 0, 0],
+        })
+    }
+
+    fn update_estimate(
+        &self,
+        parent: State<'_>,
+        known: &Estimate,
+        child: State<'_>,
+        estimate: &mut Estimate,
+    ) -> Result<(), Fault> {
+        match self.slide(parent, child, known.memo[0] as usize) {
+            Some(Slide { tile, from, to }) => {
+                estimate.moves = known.moves + self.distance(tile, to) - self.distance(tile, from);
+                estimate.memo = [from as u64, 0, 0, 0];
+            }
+            None => *estimate = self.estimate(child)?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,69 @@
+//! What the search tests share.
+
+pub mod minimax;
+pub mod network;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use plywood_game::{Game, Knowledge, Record};
+use plywood_games::{Backend, Registry, Source, load};
+use plywood_search::{Context, Options, Report, search_sequentially};
+use plywood_table::Table;
+use rand::rngs::SmallRng;
+use rand::seq::IndexedRandom;
+
+pub struct Subject {
+    pub game: Arc<dyn Game>,
+    pub knowledge: Arc<dyn Knowledge>,
+}
+
+impl Subject {
+    /// A bundled game by its name, or else a game by its rules.
+    pub fn new(name_or_rules: &str) -> Self {
+        let source = Source::bundled(name_or_rules)
+            .unwrap_or(Source { name: "test.mg".to_owned(), text: name_or_rules.to_owned() });
+        let loaded = load(&source, Backend::Compiler).unwrap_or_else(|error| panic!("{error}"));
+        Self { game: loaded.game().clone(), knowledge: Registry::default().knowledge(&loaded, None).unwrap().knowledge }
+    }
+
+    pub fn record(&self, position: &str, moves: &str) -> Record {
+        Record::read(&*self.game, Some(position), &moves.split_whitespace().map(str::to_owned).collect::<Vec<_>>())
+            .unwrap()
+    }
+
+    /// An unfinished game after this many random moves.
+    pub fn random_record(&self, plies: usize, random: &mut SmallRng) -> Record {
+        loop {
+            let mut record = Record::new(self.game.initial());
+            for _ in 0..plies {
+                let mut moves = Vec::new();
+                self.game.moves(record.state(), &mut moves).unwrap();
+                let Some(&step) = moves.choose(random).filter(|_| record.end(&*self.game) == Ok(None)) else { break };
+                record.play(&*self.game, step).unwrap();
+            }
+            if record.end(&*self.game) == Ok(None) {
+                return record;
+            }
+        }
+    }
+
+    pub fn context(&self, record: &Record, options: Options) -> Arc<Context> {
+        Arc::new(Context::new(self.game.clone(), self.knowledge.clone(), "default", record.clone(), options).unwrap())
+    }
+
+    pub fn search(&self, record: &Record, options: Options, table: &Arc<Table>) -> Report {
+        let context = self.context(record, options);
+        search_sequentially(&context, table, || Duration::ZERO).unwrap().report(&context).unwrap()
+    }
+}
+
+pub fn table() -> Arc<Table> {
+    Arc::new(Table::new(1 << 18).unwrap())
+}
+
+pub fn options(change: impl FnOnce(&mut Options)) -> Options {
+    let mut options = Options::default();
+    change(&mut options);
+    options
+}

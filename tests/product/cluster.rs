@@ -1,0 +1,165 @@
+//! A cluster of separately started processes, and signals.
+
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Child, Command};
+
+use serde_json::json;
+
+use crate::support::{Run, per_worker, plywood, results};
+use crate::{FFO_1, KORF_2};
+
+/// A process that ends with its test.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// Reads up to the first line that has `wanted` in it, and gives that line.
+fn read_until(output: &mut impl Read, wanted: &str) -> String {
+    let lines = BufReader::with_capacity(1, output).lines().map(Result::unwrap);
+    lines.into_iter().find(|line| line.contains(wanted)).unwrap_or_else(|| panic!("the output ended before `{wanted}`"))
+}
+
+impl Process {
+    fn start(line: &str, more: &[&str]) -> Self {
+        Self(plywood(line, more).spawn().unwrap())
+    }
+
+    fn wait_for_log(&mut self, wanted: &str) -> String {
+        read_until(self.0.stderr.as_mut().unwrap(), wanted)
+    }
+
+    fn interrupt(&self) {
+        assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", self.0.id())]).status().unwrap().success());
+    }
+
+    /// Standard error only ends once every child process that inherited it has ended too.
+    fn finish(mut self) -> Run {
+        let (mut stdout, mut stderr) = (String::new(), String::new());
+        self.0.stderr.take().unwrap().read_to_string(&mut stderr).unwrap();
+        self.0.stdout.take().unwrap().read_to_string(&mut stdout).unwrap();
+        Run { status: self.0.wait().unwrap().code(), stdout, stderr }
+    }
+}
+
+struct Cluster {
+    coordinator: Process,
+    address: String,
+}
+
+impl Cluster {
+    fn start() -> Self {
+        let mut coordinator = Process::start("coordinator --listen 127.0.0.1:0", &[]);
+        let greeting = read_until(coordinator.0.stdout.as_mut().unwrap(), "listening on ");
+        Self { address: greeting.replace("listening on ", ""), coordinator }
+    }
+
+    fn add(&mut self, command: &str) -> Process {
+        let member = Process::start(&format!("{command} --table-size 16MiB --join {}", self.address), &[]);
+        self.coordinator.wait_for_log(" joined from ");
+        member
+    }
+}
+
+#[test]
+fn a_cluster_serves_one_game_after_another() {
+    let mut cluster = Cluster::start();
+    let _members = [cluster.add("worker --threads 2"), cluster.add("ttserver"), cluster.add("worker --threads 1")];
+    let flags = format!("--solve --cluster {}", cluster.address);
+    assert_eq!(results(&format!("analyze othello --algorithm mtdf {flags}"), &[FFO_1])[0]["score"], 18);
+    let puzzle = &results(&format!("analyze 15-puzzle --table partitioned {flags}"), &[KORF_2])[0];
+    assert_eq!((&puzzle["plies"], per_worker(puzzle, "nodes").len()), (&json!(55), 2));
+}
+
+#[test]
+fn an_analysis_waits_for_a_worker_and_outlives_it() {
+    let mut cluster = Cluster::start();
+    let mut client = Process::start(
+        &format!("analyze 15-puzzle --knowledge manhattan --no-table --cluster {}", cluster.address),
+        &["--position", KORF_2],
+    );
+    client.wait_for_log("waiting for a worker");
+    let first = cluster.add("worker --threads 1");
+    client.wait_for_log("depth  51");
+    drop(first);
+    let _second = cluster.add("worker --threads 1");
+    let run = client.finish();
+    assert!(run.status == Some(0) && run.stdout.contains("solved in 55 moves, proven"), "{}{}", run.stdout, run.stderr);
+}
+
+#[test]
+fn a_client_that_goes_away_frees_the_cluster() {
+    let mut cluster = Cluster::start();
+    let _worker = cluster.add("worker --threads 1");
+    let mut endless = Process::start(&format!("analyze chess --solve --cluster {}", cluster.address), &[]);
+    endless.wait_for_log("depth   3");
+    let mut next = Process::start(&format!("analyze 8-puzzle --cluster {}", cluster.address), &[]);
+    next.wait_for_log("waiting in the queue, behind 1");
+    drop(endless);
+    assert!(next.finish().stdout.contains("proven"));
+}
+
+#[test]
+fn losing_the_coordinator_is_an_error_that_names_it() {
+    let mut cluster = Cluster::start();
+    let worker = cluster.add("worker --threads 1");
+    let mut client = Process::start(&format!("analyze chess --solve --cluster {}", cluster.address), &[]);
+    client.wait_for_log("depth   2");
+    drop(cluster.coordinator);
+    for run in [client.finish(), worker.finish()] {
+        assert!(
+            run.status == Some(1) && run.stderr.contains(&format!("lost the coordinator at {}", cluster.address)),
+            "{}",
+            run.stderr
+        );
+    }
+}
+
+#[test]
+fn ctrl_c_prints_the_best_so_far_and_leaves_no_process() {
+    for engine in ["--threads 2", "--local 2 --table-servers 1"] {
+        let mut client = Process::start(&format!("analyze chess --solve --table-size 1MiB {engine}"), &[]);
+        client.wait_for_log("depth   4");
+        client.interrupt();
+        let run = client.finish();
+        assert!(
+            run.status == Some(0)
+                && run.stdout.starts_with("best move ")
+                && run.stdout.contains("interrupted after depth"),
+            "{}",
+            run.stdout
+        );
+    }
+}
+
+#[test]
+fn a_local_cluster_ends_even_if_its_parent_is_killed() {
+    let mut client = Process::start("analyze chess --solve --table-size 1MiB --local 2", &[]);
+    let line = client.wait_for_log("a coordinator on ");
+    client.0.kill().unwrap();
+    client.finish();
+    let address = line.split([' ', ',']).find(|word| word.starts_with("127.")).unwrap();
+    assert!(std::net::TcpStream::connect(address).is_err());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_worker_stays_within_its_table_and_200_mib() {
+    let mut cluster = Cluster::start();
+    let workers = [cluster.add("worker --threads 2"), cluster.add("worker --threads 1")];
+    for game in ["chess", "gomoku", "24-puzzle", "othello"] {
+        let run =
+            crate::support::run(&format!("analyze {game} --nodes 1000000 --cluster {}", cluster.address), &[], "");
+        assert_eq!(run.status, Some(0), "{}", run.stderr);
+    }
+    for worker in &workers {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", worker.0.id())).unwrap();
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        let kibibytes: u64 = peak.trim_end_matches("kB").trim().parse().unwrap();
+        assert!((16 << 10..216 << 10).contains(&kibibytes), "{peak}");
+    }
+}

@@ -1,0 +1,162 @@
+//! The real binary against published answers. `PLYWOOD_TEST_DATA` names the folder that holds them.
+
+mod sheet;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::collections::BTreeMap;
+
+use libtest_mimic::{Arguments, Trial};
+use serde_json::{Value, json};
+use sheet::{DATA_VARIABLE, Row, rows};
+use support::{line_of, per_worker, results, run};
+
+const MOST_LEAVES: u64 = 10_000_000;
+const ENGINES: [(&str, &str); 4] = [
+    ("in_process", "--threads 2"),
+    ("private", "--local 2 --table-servers 1 --table private"),
+    ("partitioned", "--local 2 --table-servers 1 --table partitioned"),
+    ("replicated", "--local 2 --table-servers 1 --table replicated"),
+];
+
+fn main() {
+    let mut trials = Vec::new();
+    let mut add = |name: String, test: Box<dyn FnOnce() + Send>| {
+        let test = move || {
+            test();
+            Ok(())
+        };
+        trials.push(Trial::test(name, test).with_ignored_flag(std::env::var_os(DATA_VARIABLE).is_none()));
+    };
+    let counts = [
+        ("chess", "chess-perft", "depth", "leaves"),
+        ("checkers", "checkers-perft", "depth", "leaves_keep_duplicates"),
+        ("othello", "othello-perft", "depth", "strict_leaves"),
+        ("connect-four", "connect4-counts", "ply", "perft_leaves"),
+    ];
+    for (game, sheet, depth, leaves) in counts {
+        add(format!("perft::{game}"), Box::new(move || perft(game, sheet, depth, leaves)));
+    }
+    add("perft::checkers_with_duplicates_merged".to_owned(), Box::new(merged_checkers_perft));
+    for (engine, flags) in ENGINES {
+        let suites = [
+            ("korf", korf as fn(&str)),
+            ("korf_66", korf_66),
+            ("ffo", ffo),
+            ("connect_four", connect_four),
+            ("mates", mates),
+        ];
+        for (suite, test) in suites {
+            add(format!("{suite}::{engine}"), Box::new(move || test(&format!("--table-size 64MiB {flags}"))));
+        }
+    }
+    let mut arguments = Arguments::from_args();
+    // Each trial uses several cores by itself.
+    arguments.test_threads.get_or_insert(1);
+    libtest_mimic::run(&arguments, trials).exit();
+}
+
+fn perft(game: &str, sheet: &str, depth: &str, leaves: &str) {
+    let initial = run(&format!("show --json {game}"), &[], "").objects()[0]["position"].as_str().unwrap().to_owned();
+    let mut by_depth: BTreeMap<i64, Vec<Row>> = BTreeMap::new();
+    for row in
+        rows(sheet).into_iter().filter(|row| row.text(leaves).parse().is_ok_and(|count: u64| count <= MOST_LEAVES))
+    {
+        by_depth.entry(row.number(depth)).or_default().push(row);
+    }
+    assert!(by_depth.len() >= 5);
+    for (depth, rows) in by_depth {
+        let positions: Vec<&str> = rows.iter().map(|row| row.get("fen").unwrap_or(&initial)).collect();
+        for flag in ["", "--no-bulk"] {
+            for (row, result) in
+                rows.iter().zip(results(&format!("perft {game} {depth} --threads 2 {flag}"), &positions))
+            {
+                assert_eq!(result["leaves"], row.number(leaves), "{row:?}");
+            }
+        }
+    }
+}
+
+fn merged_checkers_perft() {
+    let rules = run("games checkers", &[], "").stdout + "merge duplicate moves";
+    let differs = |row: &Row| row.number("leaves_drop_duplicates") != row.number("leaves_keep_duplicates");
+    let rows: Vec<Row> = rows("checkers-perft")
+        .into_iter()
+        .filter(|row| differs(row) && row.number("leaves_drop_duplicates") < 200_000)
+        .collect();
+    assert!(!rows.is_empty());
+    for row in rows {
+        let result = &run("perft - --json", &[row.text("depth"), "--position", row.text("fen")], &rules).objects()[0];
+        assert_eq!(result["leaves"], row.number("leaves_drop_duplicates"), "{row:?}");
+    }
+}
+
+/// Solves each row's position, and checks that the line given leads to the end of the game.
+fn solve(game: &str, flags: &str, rows: Vec<Row>, position: impl Fn(&Row) -> String) -> Vec<(Row, Value)> {
+    assert!(!rows.is_empty());
+    let positions: Vec<String> = rows.iter().map(position).collect();
+    let results = results(&format!("analyze {game} --solve {flags}"), &positions);
+    for (position, result) in positions.iter().zip(&results) {
+        let end = run(&format!("show {game} --json"), &["--position", position, "--moves", &line_of(result)], "");
+        assert_eq!((&result["proven"], &end.objects()[0]["terminal"]), (&json!(true), &json!(true)), "{result}");
+    }
+    rows.into_iter().zip(results).collect()
+}
+
+fn korf(flags: &str) {
+    let mut easiest = rows("korf100");
+    easiest.sort_by_key(|row| row.number("korf_nodes_generated"));
+    easiest.truncate(10);
+    for knowledge in ["manhattan", "linear-conflict"] {
+        for (row, result) in solve("15-puzzle", &format!("{flags} --knowledge {knowledge}"), easiest.clone(), |row| {
+            row.text("tiles").to_owned()
+        }) {
+            assert_eq!(result["plies"], row.number("optimal_length"), "{row:?}");
+        }
+    }
+}
+
+fn korf_66(flags: &str) {
+    let instance = rows("korf100").into_iter().filter(|row| row.number("id") == 66).collect();
+    let (_, result) = &solve("15-puzzle", flags, instance, |row| row.text("tiles").to_owned())[0];
+    assert_eq!(result["plies"], 61);
+    assert_eq!(per_worker(result, "nodes").iter().filter(|&&nodes| nodes > 0).count(), 2);
+    let is_shared = flags.contains("partitioned") || flags.contains("replicated");
+    assert!(per_worker(result, "shared_hits").iter().all(|&hits| (hits > 0) == is_shared), "{result}");
+}
+
+fn ffo(flags: &str) {
+    for algorithm in ["alphabeta", "mtdf"] {
+        let first = rows("othello-ffo").into_iter().filter(|row| row.number("id") <= 19).collect();
+        let position = |row: &Row| format!("{} {}", row.text("board"), row.text("to_move"));
+        for (row, result) in solve("othello", &format!("{flags} --algorithm {algorithm}"), first, position) {
+            assert_eq!(result["score"], row.number("score"), "{row:?}");
+            assert!(row.text("best_moves").split(',').any(|best| result["best_move"] == best), "{row:?}");
+        }
+    }
+}
+
+/// Pascal Pons scores a win as 22 minus the stones that the winner has played by the end.
+fn connect_four(flags: &str) {
+    let is_wanted = |row: &Row| ["L3_R1", "L2_R1", "L2_R2"].contains(&row.text("set")) && row.number("n") <= 100;
+    for (row, result) in solve("connect-four", flags, rows("connect4").into_iter().filter(is_wanted).collect(), |row| {
+        row.text("moves").to_owned()
+    }) {
+        let length = result["plies"].as_i64().map(|plies| plies + row.text("moves").len() as i64);
+        let score = match (result["outcome"].as_str(), length) {
+            (Some("win"), Some(length)) => 22 - (length + 1) / 2,
+            (Some("loss"), Some(length)) => (length + 1) / 2 - 22,
+            (Some("draw"), None) => 0,
+            _ => panic!("{result}"),
+        };
+        assert_eq!(score, row.number("score"), "{row:?}");
+    }
+}
+
+fn mates(flags: &str) {
+    let short = rows("chess-mates").into_iter().filter(|row| row.number("mate_in_moves") <= 3).collect();
+    for (row, result) in solve("chess", flags, short, |row| row.text("fen").to_owned()) {
+        assert_eq!((&result["outcome"], &result["plies"]), (&json!("win"), &json!(row.number("plies"))), "{row:?}");
+        assert!(row.text("key_moves_uci").split(',').any(|key| result["best_move"] == key), "{row:?}");
+    }
+}
