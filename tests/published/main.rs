@@ -79,11 +79,9 @@ fn perft(game: &str, sheet: &str, depth: &str, leaves: &str) {
 
 fn merged_checkers_perft() {
     let rules = run("games checkers", &[], "").stdout + "merge duplicate moves";
-    let differs = |row: &Row| row.number("leaves_drop_duplicates") != row.number("leaves_keep_duplicates");
-    let rows: Vec<Row> = rows("checkers-perft")
-        .into_iter()
-        .filter(|row| differs(row) && row.number("leaves_drop_duplicates") < 200_000)
-        .collect();
+    let is_small = |row: &Row| row.text("leaves_drop_duplicates").parse().is_ok_and(|count: u64| count < 200_000);
+    let differs = |row: &Row| row.text("leaves_drop_duplicates") != row.text("leaves_keep_duplicates");
+    let rows: Vec<Row> = rows("checkers-perft").into_iter().filter(is_small).filter(differs).collect();
     assert!(!rows.is_empty());
     for row in rows {
         let result = &run("perft - --json", &[row.text("depth"), "--position", row.text("fen")], &rules).objects()[0];
