@@ -60,7 +60,14 @@ macro_rules! bad_input {
     };
 }
 
-bad_input!(Fault, InputError, KnowledgeError, RequestError, TableError);
+bad_input!(Fault, InputError, RequestError, TableError);
+
+impl From<KnowledgeError> for Failure {
+    fn from(error: KnowledgeError) -> Self {
+        let KnowledgeError::Declared(diagnostics) = error else { return Self::input(error) };
+        LoadError::Multigame(diagnostics).into()
+    }
+}
 
 impl From<LoadError> for Failure {
     fn from(error: LoadError) -> Self {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use plywood_game::{Knowledge, NoKnowledge};
+use plywood_multigame::RuleErrors;
 
 use crate::{LoadedGame, knowledge};
 
@@ -47,6 +48,9 @@ pub enum KnowledgeError {
         /// What the game lacks.
         needs: String,
     },
+    /// The rule file declares knowledge that is unknown, or for another game.
+    #[error(transparent)]
+    Declared(RuleErrors),
 }
 
 impl Default for Registry {
@@ -81,8 +85,17 @@ impl Registry {
 
     /// The knowledge with this name, or else the strongest that the game has.
     pub fn knowledge(&self, game: &LoadedGame, name: Option<&str>) -> Result<NamedKnowledge, KnowledgeError> {
+        let name = name.map_or_else(|| Self::names_for(game).swap_remove(0), str::to_ascii_lowercase);
+        self.named(game, name.clone()).map_err(|error| {
+            let hint = "remove it, or run a program whose registry has it";
+            let declared =
+                game.multigame().and_then(|game| game.rules().knowledge_error(&name, &error.to_string(), hint));
+            declared.map_or(error, KnowledgeError::Declared)
+        })
+    }
+
+    fn named(&self, game: &LoadedGame, name: String) -> Result<NamedKnowledge, KnowledgeError> {
         let mut offered = Self::names_for(game);
-        let name = name.map_or_else(|| offered[0].clone(), str::to_ascii_lowercase);
         let Some(factory) = self.factories.get(&name) else {
             offered.retain(|other| self.factories.contains_key(other));
             return Err(KnowledgeError::Unknown { name, offered: offered.join(", ") });

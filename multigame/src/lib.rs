@@ -22,6 +22,7 @@ mod layout;
 mod limits;
 mod notation;
 mod position;
+mod result;
 mod rules;
 mod syntax;
 mod text;

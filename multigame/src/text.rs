@@ -11,7 +11,8 @@ use crate::interpreter::{Interpreter, Way};
 use crate::layout::Layout;
 use crate::notation::{Generic, Notation, Setup};
 use crate::position::Position;
-use crate::rules::{Rules, Stmt};
+use crate::result::{self, Stated};
+use crate::rules::Rules;
 
 const MOST_MOVES_SHOWN: usize = 40;
 
@@ -35,7 +36,8 @@ struct NamedWay {
 
 impl Text {
     pub fn read_position(&self, text: &str) -> Result<StateBuf, InputError> {
-        let (rules, text) = (&*self.rules, text.trim_start_matches('\u{feff}').trim());
+        let rules = &*self.rules;
+        let (text, stated) = Stated::split(text.trim_start_matches('\u{feff}').trim())?;
         let setup = match self.notation.read(rules, text) {
             Err(error) if Generic::fits(rules, text) => {
                 Generic.read(rules, text).map_err(|generic| if text.contains('.') { generic } else { error })?
@@ -43,7 +45,7 @@ impl Text {
             own => own?,
         };
         let position = match setup {
-            Setup::Board(position) => self.settle(position)?,
+            Setup::Board(position) => self.settle(position, stated)?,
             Setup::Moves(names) => self.play_from_the_start(&names)?,
         };
         Ok(self.layout.pack(rules, &position))
@@ -51,7 +53,12 @@ impl Text {
 
     pub fn write_position(&self, state: State<'_>) -> String {
         let position = self.layout.unpack(&self.rules, state);
-        self.notation.write(&self.rules, &position).unwrap_or_else(|| Generic::text(&self.rules, &position))
+        let board =
+            self.notation.write(&self.rules, &position).unwrap_or_else(|| Generic::text(&self.rules, &position));
+        match result::infer(&self.rules, &position) {
+            Ok(ending) if ending == position.ending => board,
+            _ => format!("{board} {}", Stated(position.ending)),
+        }
     }
 
     pub fn diagram(&self, state: State<'_>) -> String {
@@ -132,30 +139,11 @@ impl Text {
     }
 
     /// Checks a position that was given as a board, and finds out whether the game has ended in it.
-    fn settle(&self, mut position: Position) -> Result<Position, InputError> {
+    fn settle(&self, mut position: Position, stated: Option<Stated>) -> Result<Position, InputError> {
         let rules = &*self.rules;
         position.validate(rules)?;
+        position.ending = stated.map_or_else(|| result::infer(rules, &position), |stated| Ok(stated.0))?;
         position.end_at_target(rules);
-        if position.ending.is_none() && position != Position::initial(rules) {
-            // A board has no last move, so the closing statements of `main` run from each piece that could have made it.
-            let last_mover = rules.after(position.mover);
-            let main = rules.sides[last_mover.index()].main.parts();
-            let closing = Stmt::sequence(
-                main[main.iter().rposition(Stmt::changes_board).map_or(main.len(), |at| at + 1)..].to_vec(),
-            );
-            let is_last_movers =
-                |field: &Field| rules.pieces[position.cells[field.index()].index()].owner == Some(last_mover);
-            let mut fingers: Vec<_> = rules.geometry.playable.iter().filter(is_last_movers).collect();
-            if rules.pieces.iter().all(|piece| piece.owner != Some(last_mover)) {
-                fingers = rules.geometry.playable.iter().collect();
-            }
-            for finger in fingers {
-                position.ending = Interpreter::new(rules).ending(&closing, &position, finger)?;
-                if position.ending.is_some() {
-                    break;
-                }
-            }
-        }
         let successors: Vec<_> =
             Interpreter::new(rules).moves(&position)?.into_iter().map(|way| way.position).collect();
         self.notation.validate(rules, &position, &successors)?;

@@ -8,6 +8,10 @@
 //! - A proven bound that rests on such a draw above its node (see [`Bound::reach`]) is not stored.
 //! - A stored proof of a win or a loss is used only if the clock leaves time for it.
 //! - Positions from before the root that would end the game by recurring are mixed into every key.
+//!
+//! Under the first rule, proving a draw takes exponential time. But a shortest win repeats nothing, so a move clock alone
+//! gives the same values. Where the search is deep enough to see the clock run out, it therefore ignores repetitions
+//! and puts the clock into the key, and its proofs hold on any path.
 
 use std::sync::Arc;
 
@@ -114,11 +118,21 @@ impl Context {
     #[inline]
     pub(crate) fn key(&self, state: State<'_>, trail: &[Signature], depth: Depth) -> Signature {
         let key = state.signature() ^ self.salt;
+        if self.clock_decides(state, depth) && state.clock() > 0 {
+            return key ^ Signature(state.clock().into()).scrambled();
+        }
         if !self.options.reproducible || self.is_puzzle {
             return key;
         }
         let circumstances = Signature(u64::from(state.clock()) << 8 | u64::from(depth.plies())).scrambled();
         self.repeatable(state, trail).iter().fold(key ^ circumstances, |key, earlier| key ^ earlier.scrambled())
+    }
+
+    /// Whether every reversible line from a node reaches the move clock's limit before the horizon.
+    #[inline]
+    pub(crate) fn clock_decides(&self, state: State<'_>, depth: Depth) -> bool {
+        self.draws.clock.is_some_and(|limit| state.clock().saturating_add(depth.plies().into()) >= limit)
+            && !self.options.reproducible
     }
 
     /// The part of the trail that a state could repeat. For a puzzle, that is taken to be the parent alone.
@@ -131,13 +145,15 @@ impl Context {
     ///
     /// Within the search one repetition is a draw: whoever could do better the second time could have done so the first.
     #[inline]
-    pub(crate) fn draw(&self, state: State<'_>, trail: &[Signature]) -> Result<Option<Bound>, Fault> {
+    pub(crate) fn draw(&self, state: State<'_>, trail: &[Signature], depth: Depth) -> Result<Option<Bound>, Fault> {
+        let clock_decides = self.clock_decides(state, depth);
         let reaching = |plies: usize| {
             Ok(Some(Bound { reach: plies.min(u8::MAX.into()) as u8, ..Bound::certain(Score::default()) }))
         };
         if self.draws.repetitions.is_some() && state.clock() > 0 {
-            if let Some(back) =
-                self.repeatable(state, trail).iter().rev().position(|&earlier| earlier == state.signature())
+            if !clock_decides
+                && let Some(back) =
+                    self.repeatable(state, trail).iter().rev().position(|&earlier| earlier == state.signature())
             {
                 return reaching(back + 1);
             }
@@ -146,7 +162,7 @@ impl Context {
             }
         }
         if self.draws.clock.is_some_and(|limit| state.clock() >= limit) {
-            return reaching(state.clock().into());
+            return reaching(if clock_decides { 0 } else { state.clock().into() });
         }
         if self.draws.dead_positions && self.game.is_dead(state)? { reaching(0) } else { Ok(None) }
     }

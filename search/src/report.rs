@@ -98,19 +98,22 @@ fn verdict(context: &Context, finding: &Finding) -> Result<Verdict, Fault> {
 
 fn name_line(context: &Context, line: &[Fingerprint]) -> Result<Vec<String>, Fault> {
     let game = &*context.game;
-    let mut state = context.record.state().to_buf();
+    let mut record = context.record.clone();
     let mut names = Vec::new();
     for &wanted in line {
+        // A line to the end of the move clock may be drawn by repetition first.
+        if record.end(game)?.is_some() {
+            break;
+        }
         let mut found = None;
-        for (step, name) in game.named_moves(state.as_state())? {
-            let next = game.successor(state.as_state(), step)?;
-            if found.is_none() && next.as_state().fingerprint() == wanted {
-                found = Some((name, next));
+        for (step, name) in game.named_moves(record.state())? {
+            if found.is_none() && game.successor(record.state(), step)?.as_state().fingerprint() == wanted {
+                found = Some((step, name));
             }
         }
-        let (name, next) = found.ok_or(Fault::IllegalMove)?;
+        let (step, name) = found.ok_or(Fault::IllegalMove)?;
         names.push(name);
-        state = next;
+        record.play(game, step)?;
     }
     Ok(names)
 }

@@ -282,3 +282,26 @@ fn each_heuristic_saves_nodes() {
     assert!(with_all < nodes(|options| options.history = false));
     assert!(with_all < nodes(|options| options.deepening = false));
 }
+
+#[test]
+fn a_draw_by_the_move_clock_is_proven() {
+    for (game, position) in [("checkers", "B:WK1:BK32"), ("chess", "7k/8/8/p1p1p1p1/P1P1P1P1/8/8/K7 w - - 60 1")] {
+        let subject = Subject::new(game);
+        let (record, table) = (subject.record(position, ""), plywood_table::Table::new(16 << 20).unwrap());
+        let report = subject.search(&record, options(|options| options.solve = true), &table.into());
+        assert_eq!(report.verdict.outcome, Some(Outcome::Draw), "{game}");
+        assert_line_holds(&subject, &record, &report);
+    }
+}
+
+#[test]
+fn the_best_move_is_proven_while_others_are_not() {
+    let cases = [("chess", "7k/8/5K2/8/8/8/8/1R6 w - - 0 1", 5, 3), ("8-puzzle", "1 0 2 3 4 5 6 7 8", 1, 1)];
+    for (game, position, depth, plies) in cases {
+        let subject = Subject::new(game);
+        let all = options(|options| (options.all_moves, options.limits.depth) = (true, Some(Depth::new(depth))));
+        let report = subject.search(&subject.record(position, ""), all, &table());
+        assert_eq!(report.verdict.plies, Some(plies), "{game}");
+        assert!(report.moves.iter().any(|verdict| verdict.outcome.is_none()), "{game}");
+    }
+}

@@ -121,3 +121,11 @@ fn an_unreachable_coordinator_is_named() {
         );
     }
 }
+
+#[test]
+fn knowledge_that_does_not_fit_is_pointed_at() {
+    let rules =
+        "dimensions (3, 3) pieces { mark 'X' 'O' }\nknowledge \"chess\"\nmain = find empty, replace by own mark.";
+    let run = run("check -", &[], rules);
+    assert!(run.status == Some(2) && run.stderr.contains(":2:11: error: the knowledge `chess`"), "{}", run.stderr);
+}

@@ -33,8 +33,8 @@ impl Process {
         read_until(self.0.stderr.as_mut().unwrap(), wanted)
     }
 
-    fn interrupt(&self) {
-        assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", self.0.id())]).status().unwrap().success());
+    fn signal(&self, name: &str) {
+        assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success());
     }
 
     /// Standard error only ends once every child process that inherited it has ended too.
@@ -124,7 +124,7 @@ fn ctrl_c_prints_the_best_so_far_and_leaves_no_process() {
     for engine in ["--threads 2", "--local 2 --table-servers 1"] {
         let mut client = Process::start(&format!("analyze chess --solve --table-size 1MiB {engine}"), &[]);
         client.wait_for_log("depth   4");
-        client.interrupt();
+        client.signal("INT");
         let run = client.finish();
         assert!(
             run.status == Some(0)
@@ -134,6 +134,17 @@ fn ctrl_c_prints_the_best_so_far_and_leaves_no_process() {
             run.stdout
         );
     }
+}
+
+#[test]
+fn ctrl_c_prints_the_best_so_far_even_if_the_coordinator_is_frozen() {
+    let mut cluster = Cluster::start();
+    let _worker = cluster.add("worker --threads 1");
+    let mut client = Process::start(&format!("analyze chess --solve --cluster {}", cluster.address), &[]);
+    client.wait_for_log("depth   3");
+    cluster.coordinator.signal("STOP");
+    client.signal("INT");
+    assert!(client.finish().stdout.contains("interrupted after depth"));
 }
 
 #[test]

@@ -64,3 +64,19 @@ fn replay_prints_every_state() {
 fn bench_searches_a_fixed_number_of_nodes() {
     assert_eq!(run("bench --json", &[], "").objects()[0]["nodes"], 6_793_978);
 }
+
+#[test]
+fn a_printed_position_reads_back_with_its_result() {
+    // Moving onto the top row loses, and standing there does not.
+    let rules = "dimensions (2, 3) pieces { man 'X' 'O' } layout { \".O\" \"..\" \"X.\" }
+        main = find own man, pickup, orthogonal, step, points at empty, putdown, try [row = 3, lose].";
+    let shown = |arguments: &[&str]| run("show - --json", arguments, rules).objects().remove(0);
+    for (moves, terminal) in [("a1b1", false), ("a1b1 b3a3", true), ("a1a2 b3b2", false)] {
+        let played = shown(&["--moves", moves]);
+        assert_eq!(played["terminal"], terminal);
+        assert_eq!(shown(&["--position", played["position"].as_str().unwrap()]), played);
+    }
+    assert_eq!(shown(&["--position", ".O/../.X X result:none"])["terminal"], false);
+    let winner_to_move = run("show tic-tac-toe --json", &["--position", "XXX/OO./... X"], "");
+    assert_eq!(winner_to_move.objects()[0]["goals"], json!([100, 0]));
+}

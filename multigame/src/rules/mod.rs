@@ -218,6 +218,12 @@ impl Rules {
         self.knowledge.iter().map(|name| name.value.as_str())
     }
 
+    /// An error that points at a name in the `knowledge` declaration, if it is there.
+    pub fn knowledge_error(&self, name: &str, message: &str, hint: &str) -> Option<RuleErrors> {
+        let declared = self.knowledge.iter().find(|declared| declared.value.eq_ignore_ascii_case(name))?;
+        Some(self.error(Problem::new(declared.span, message, hint)))
+    }
+
     /// An error that points at the `notation` declaration.
     pub fn notation_error(&self, message: &str, hint: &str) -> RuleErrors {
         self.error(Problem::new(self.notation.as_ref().map_or(self.main_span, |name| name.span), message, hint))

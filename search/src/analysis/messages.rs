@@ -12,7 +12,7 @@ impl Analysis {
         match message {
             SearchMessage::Steal => self.answer_thief(from, site),
             SearchMessage::Grant(order) => self.accept(from, order, site),
-            SearchMessage::Refuse => self.thief.refused(site.peers.victims.len(), site.now),
+            SearchMessage::Refuse => self.thief.refused(from, site.peers.victims.len(), site.now),
             SearchMessage::Offer => self.thief.tip(from),
             SearchMessage::Decline(job) if self.tree.is_stolen_by(job, from) => self.tree.take_back(job),
             SearchMessage::Result(JobResult { job, value, line, nodes }) if self.tree.is_stolen_by(job, from) => {
@@ -85,7 +85,7 @@ impl Analysis {
     }
 
     fn accept(&mut self, owner: PeerId, order: JobOrder, site: &mut Site) {
-        self.thief.granted();
+        self.thief.granted(owner);
         if site.idle_processors() <= self.tree.queued() {
             return self.send(owner, SearchMessage::Decline(order.job), site);
         }

@@ -116,9 +116,7 @@ impl Analysis {
     pub fn deadline(&self, site: &Site) -> Option<Duration> {
         match &self.role {
             Role::Home(home) => home.deadline(),
-            Role::Helper { .. } => {
-                self.thief.resume_at().filter(|_| site.idle_processors() > 0 && !site.peers.victims.is_empty())
-            }
+            Role::Helper { .. } => (site.idle_processors() > 0 && !self.has_work()).then(|| self.thief.resume_at()),
         }
     }
 

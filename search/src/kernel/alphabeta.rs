@@ -100,7 +100,7 @@ impl AlphaBeta {
         self.lines[slot].clear();
 
         // 1. Where the game ends, is drawn, cannot end soon enough to matter, or is at the horizon, nothing is expanded.
-        let draw = if state.has_ended() { None } else { context.draw(state, &self.trail)? };
+        let draw = if state.has_ended() { None } else { context.draw(state, &self.trail, depth)? };
         let (best_possible, worst_possible) = (Score::win_in(1), -Score::win_in(1));
         let too_late = window.alpha >= best_possible || window.beta <= worst_possible;
         if state.has_ended() || draw.is_some() || too_late || depth.plies() == 0 {
@@ -127,7 +127,8 @@ impl AlphaBeta {
         let stored = around.probe(key);
         if let Some(stored) = stored.filter(|_| !window.is_wide()) {
             let guesses_will_do = stored.depth >= depth.plies() && !window.wants_proof();
-            let usable = |bound, sense| around.context.usable(bound, sense, guesses_will_do, state.clock());
+            let unkeyed_clock = if around.context.clock_decides(state, depth) { 0 } else { state.clock() };
+            let usable = |bound, sense| around.context.usable(bound, sense, guesses_will_do, unkeyed_clock);
             if let Some(floor) = usable(stored.floor, 1).filter(|floor| floor.score >= window.beta) {
                 return Ok(Some(Value::at_least(floor)));
             }

@@ -7,7 +7,7 @@ mod thresholds;
 use plywood_game::{Fault, Fingerprint, Role, StateBuf};
 
 use crate::node::{Solved, Task};
-use crate::{Context, Depth, Score, Window};
+use crate::{Context, Depth, Score, Value, Window};
 use deepening::Deepening;
 pub(crate) use home::{Home, Phase};
 use thresholds::Thresholds;
@@ -55,18 +55,28 @@ pub(crate) struct Root {
     turn: usize,
     /// The last finished iteration: the best move's finding, and then each move's if all are wanted.
     pub findings: Vec<Finding>,
+    position: StateBuf,
+    is_puzzle: bool,
+    /// When every move is searched on its own: a win that one is proven to give, and whether any is quicker.
+    quickest: Option<(Score, Quickest)>,
+}
+
+/// Whether a proven win is the quickest, although other moves are not solved.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Quickest {
+    Asking,
+    Proven,
+    Unknown,
 }
 
 impl Root {
     pub fn new(context: &Context) -> Result<Self, Fault> {
         let (game, state) = (&*context.game, context.record.state());
         let finding = |score, certainty, line| vec![Finding { depth: Depth::default(), score, certainty, line }];
+        let (position, is_puzzle) = (state.to_buf(), context.is_puzzle);
         if let Some(payoff) = context.record.payoff(game, state.mover().unwrap_or(Role(0)))? {
-            return Ok(Self {
-                branches: Vec::new(),
-                turn: 0,
-                findings: finding(Score::of(payoff), Certainty::Exact, Vec::new()),
-            });
+            let findings = finding(Score::of(payoff), Certainty::Exact, Vec::new());
+            return Ok(Self { branches: Vec::new(), turn: 0, findings, position, is_puzzle, quickest: None });
         }
         let mut moves = Vec::new();
         game.moves(state, &mut moves)?;
@@ -87,11 +97,15 @@ impl Root {
             finding(Score::points(context.knowledge.evaluate(state)?), Certainty::Guess, vec![first])
         };
         let turn = branches.iter().position(|branch| branch.driver.pass().is_some()).unwrap_or(0);
-        Ok(Self { branches, turn, findings })
+        Ok(Self { branches, turn, findings, position, is_puzzle, quickest: None })
     }
 
     /// The search to run next, or `None` if the analysis is complete.
     pub fn task(&self) -> Option<Task> {
+        if let Some((win, Quickest::Asking)) = self.quickest {
+            let (depth, window) = (Depth::new(win.distance()?.into()), Window::test(win.plus(1)));
+            return Some(Task { state: self.position.clone(), trail: Vec::new(), depth, window });
+        }
         let branch = self.branches.get(self.turn)?;
         let (depth, window) = branch.driver.pass()?;
         Some(Task { state: branch.state.clone(), trail: Vec::new(), depth, window })
@@ -99,6 +113,14 @@ impl Root {
 
     /// Takes in the result of the last task. True if that finished an iteration.
     pub fn absorb(&mut self, solved: Solved) -> bool {
+        if let Some((win, quickest @ Quickest::Asking)) = &mut self.quickest {
+            let Value { floor, ceiling } = solved.value;
+            // A root that the search takes for a repetition says nothing of its moves.
+            let is_proven =
+                ceiling.proven && ceiling.score <= *win && (floor.score < ceiling.score || floor.score == *win);
+            *quickest = if is_proven { Quickest::Proven } else { Quickest::Unknown };
+            return self.end_iteration();
+        }
         let branch = &mut self.branches[self.turn];
         let Some(finding) = branch.driver.absorb(solved) else { return false };
         branch.finding = Some(branch.seen_from_root(finding));
@@ -108,10 +130,30 @@ impl Root {
             return false;
         }
         self.turn = (0..self.branches.len()).find(is_open).unwrap_or(0);
+        self.end_iteration()
+    }
+
+    /// Adds up the branches' findings. False if that takes one more search.
+    fn end_iteration(&mut self) -> bool {
         let mut each: Vec<Finding> = self.branches.iter().filter_map(|branch| branch.finding.clone()).collect();
         each.sort_by_key(|finding| std::cmp::Reverse((finding.score, finding.certainty)));
         let depth = each.iter().map(|finding| finding.depth).max().unwrap_or_default();
-        let certainty = each.iter().map(|finding| finding.certainty).min().unwrap_or(Certainty::Guess);
+        let mut certainty = each.iter().map(|finding| finding.certainty).min().unwrap_or(Certainty::Guess);
+        let Finding { score, certainty: own, .. } = each[0];
+        if own > certainty && score > Score::default() {
+            match self.quickest {
+                // One winning move settles the outcome, and a puzzle's other moves have proven bounds.
+                _ if own == Certainty::Outcome || self.is_puzzle => certainty = own,
+                _ if score.distance().is_none() => certainty = Certainty::Outcome,
+                Some((win, quickest)) if win == score => {
+                    certainty = if quickest == Quickest::Proven { own } else { Certainty::Outcome };
+                }
+                _ => {
+                    self.quickest = Some((score, Quickest::Asking));
+                    return false;
+                }
+            }
+        }
         let mut best = Finding { depth, certainty, ..each[0].clone() };
         if best.line.is_empty() {
             // Where every move is only known to lose there is no line, and the last iteration's move is as good as any.

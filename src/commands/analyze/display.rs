@@ -82,6 +82,13 @@ impl Showing<'_> {
         }
     }
 
+    /// Says what was known when the analysis failed. It is said even when asked to be quiet.
+    pub fn cut_short(&self, report: &Report) {
+        let value = describe_value(&report.verdict, self.display.game, self.display.outcome_only);
+        let (depth, line) = (report.depth.plies(), report.verdict.line.join(" "));
+        self.bar.suspend(|| note(format_args!("the last finished iteration: depth {depth}, {value} {line}")));
+    }
+
     pub fn iteration(&self, report: &Report) {
         let (depth, line) = (report.depth.plies(), &report.verdict.line);
         self.bar.set_message(format!("past depth {depth}"));

@@ -20,6 +20,8 @@ use crate::local_cluster::LocalCluster;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const LOCAL_START_PATIENCE: Duration = Duration::from_secs(60);
+/// After Ctrl-C, a coordinator has this long to give its result.
+const STOP_PATIENCE: Duration = Duration::from_secs(2);
 const MOST_LOCAL_PROCESSES: i64 = 128;
 
 #[derive(clap::Args)]
@@ -112,22 +114,31 @@ impl Connection {
     fn analyze(&mut self, request: &Request, showing: &Showing<'_>, interrupt: &Interrupt) -> Result<Report> {
         self.runtime.block_on(async {
             let mut events = self.client.analyze(request).await?;
-            let mut unstopped = None;
+            let (mut unstopped, mut last, mut interrupted_at) = (None, None, None);
             loop {
-                match tokio::time::timeout(POLL_INTERVAL, events.next()).await.ok().transpose()? {
-                    Some(Event::Finished(report)) => return Ok(report),
-                    Some(Event::Iteration(report)) => showing.iteration(&report),
-                    Some(Event::Accepted { id, ahead, workers }) => {
+                match tokio::time::timeout(POLL_INTERVAL, events.next()).await.ok() {
+                    Some(Ok(Event::Finished(report))) => return Ok(report),
+                    Some(Ok(Event::Iteration(report))) => showing.iteration(last.insert(report)),
+                    Some(Ok(Event::Accepted { id, ahead, workers })) => {
                         unstopped = Some(id);
                         showing.accepted(ahead, workers);
                     }
+                    Some(Err(error)) => {
+                        last.iter().for_each(|report| showing.cut_short(report));
+                        return Err(error.into());
+                    }
                     _ if self.local.as_mut().is_some_and(|local| !local.has_workers()) => {
+                        last.iter().for_each(|report| showing.cut_short(report));
                         return Err(Failure::other("every worker of the local cluster has ended"));
                     }
                     _ => {}
                 }
+                if interrupt.is_raised() && interrupted_at.get_or_insert_with(Instant::now).elapsed() > STOP_PATIENCE {
+                    return last.ok_or_else(|| Failure::other("interrupted, and the coordinator does not answer"));
+                }
                 if let Some(id) = unstopped.take_if(|_| interrupt.is_raised()) {
-                    self.client.stop(id).await?;
+                    // If this fails, so does the stream of events.
+                    let _ = tokio::time::timeout(STOP_PATIENCE, self.client.stop(id)).await;
                 }
             }
         })

@@ -2,7 +2,7 @@
 
 use indicatif::HumanCount;
 use plywood_game::{Game, Kind, Record};
-use plywood_search::{Outcome, Report, Score, Verdict};
+use plywood_search::{Depth, Outcome, Report, Score, Verdict};
 use serde_json::{Value, json};
 
 use crate::arguments::Given;
@@ -84,6 +84,9 @@ impl Analysed<'_> {
         let certainty = match (verdict.outcome, self.interrupted) {
             (Some(_), _) => "proven".to_owned(),
             (None, true) => format!("interrupted after depth {}", report.depth.plies()),
+            (None, false) if report.depth == Depth::MAX => {
+                format!("not proven: the search gave up at its limit of {} plies", Depth::MAX.plies())
+            }
             (None, false) => format!("at depth {}", report.depth.plies()),
         };
         let value = format!("{}, {certainty}", describe(verdict));
