@@ -90,6 +90,8 @@ pub struct Given {
     pub line: Option<usize>,
     pub position: Option<String>,
     pub moves: Vec<String>,
+    /// The comment that ends its line.
+    pub remark: Option<String>,
 }
 
 impl Given {
@@ -106,18 +108,30 @@ pub fn split_moves(text: &str) -> Vec<String> {
 }
 
 impl PositionArgs {
+    /// Whether any flag says what to work on.
+    pub fn are_given(&self) -> bool {
+        self.position.is_some() || self.positions.is_some() || self.moves.is_some()
+    }
+
     pub fn read(&self, game: &dyn Game) -> Result<Vec<Given>> {
         let moves = split_moves(self.moves.as_deref().unwrap_or_default());
         let Some(path) = &self.positions else {
-            return Ok(vec![Given { line: None, position: self.position.clone(), moves }]);
+            return Ok(vec![Given { line: None, position: self.position.clone(), moves, remark: None }]);
         };
-        let lines = input::significant_lines(&input::read_text(path)?, |line| game.parse_position(line).is_ok());
+        let whole = input::read_text(path)?;
+        let lines = input::significant_lines(&whole, |line| game.parse_position(line).is_ok());
+        let remarks: Vec<_> = whole.lines().map(input::remark).collect();
         if lines.is_empty() {
             return Err(Failure::input(format!("{} has no positions", input::name(path))));
         }
         Ok(lines
             .into_iter()
-            .map(|(line, text)| Given { line: Some(line), position: Some(text), moves: moves.clone() })
+            .map(|(line, text)| Given {
+                line: Some(line),
+                position: Some(text),
+                moves: moves.clone(),
+                remark: remarks[line - 1].map(str::to_owned),
+            })
             .collect())
     }
 
@@ -209,7 +223,7 @@ pub fn parse_time(text: &str) -> std::result::Result<Duration, String> {
     time.ok_or_else(|| "give a time above zero with its unit, such as 500ms, 10s or 2h".to_owned())
 }
 
-fn parse_size(text: &str) -> std::result::Result<ByteSize, String> {
+pub fn parse_size(text: &str) -> std::result::Result<ByteSize, String> {
     let size =
         text.parse::<ByteSize>().ok().filter(|&size| size >= ByteSize::kib(1) && text.ends_with(char::is_alphabetic));
     size.ok_or_else(|| "give a size of 1KiB or more with its unit, such as 256MiB or 8GiB".to_owned())

@@ -8,6 +8,7 @@ use plywood_game::{Fault, InputError};
 use plywood_games::{KnowledgeError, LoadError};
 use plywood_proto::{ClusterError, RequestError};
 use plywood_search::SearchError;
+use plywood_sim::SimulationError;
 use plywood_table::TableError;
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
@@ -80,6 +81,16 @@ impl From<LoadError> for Failure {
 impl From<SearchError> for Failure {
     fn from(error: SearchError) -> Self {
         if matches!(error, SearchError::Remote(_)) { Self::other(error) } else { Self::input(error) }
+    }
+}
+
+impl From<SimulationError> for Failure {
+    fn from(error: SimulationError) -> Self {
+        match error {
+            SimulationError::Memory(error) => error.into(),
+            SimulationError::Search(error) => error.into(),
+            _ => Self::other(error),
+        }
     }
 }
 

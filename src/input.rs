@@ -47,15 +47,23 @@ fn decode(bytes: Vec<u8>) -> String {
     text.replace('\u{feff}', "").trim_end_matches('\u{1a}').to_owned()
 }
 
+fn comment_start(line: &str) -> Option<usize> {
+    line.match_indices('#').map(|found| found.0).find(|&at| line[..at].ends_with(char::is_whitespace))
+}
+
+/// The comment that follows something else on a line.
+pub fn remark(line: &str) -> Option<&str> {
+    let line = line.trim();
+    Some(line[comment_start(line)? + 1..].trim_end_matches([',', ';', '"']).trim())
+}
+
 /// The lines that say something, with their numbers from 1. `#` starts a comment, at the start of a line or after a
 /// space, unless `is_data` claims the line.
 pub fn significant_lines(text: &str, is_data: impl Fn(&str) -> bool) -> Vec<(usize, String)> {
     let each = text.lines().zip(1..).filter_map(|(line, number)| {
         let line = line.trim();
-        let comment =
-            line.match_indices('#').map(|found| found.0).find(|&at| line[..at].ends_with(char::is_whitespace));
         // A spreadsheet quotes a cell that has a comma, and pads a row with empty cells.
-        let line = line[..comment.unwrap_or(line.len())]
+        let line = line[..comment_start(line).unwrap_or(line.len())]
             .trim_end_matches(|symbol: char| symbol == ',' || symbol == ';' || symbol.is_whitespace());
         let line = line
             .strip_prefix('"')

@@ -1,5 +1,6 @@
 //! Ctrl-C: the first asks for the best result so far, and the second ends the process at once.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -17,6 +18,11 @@ impl Interrupt {
             flag::register(signal, raised.clone())?;
         }
         Ok(Self(raised))
+    }
+
+    /// Breaks once it is raised.
+    pub fn flow(&self) -> ControlFlow<()> {
+        if self.is_raised() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     pub fn is_raised(&self) -> bool {

@@ -26,11 +26,13 @@
 
 mod arguments;
 mod commands;
+mod connection;
 mod failure;
 mod input;
 mod interrupt;
 mod local_cluster;
 mod output;
+mod search_arguments;
 
 use std::process::ExitCode;
 

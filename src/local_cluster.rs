@@ -7,7 +7,24 @@ use std::io::{BufRead, BufReader};
 use std::num::NonZero;
 use std::process::{Child, Command, Stdio};
 
+use plywood_table::Table;
+use plywood_worker::CoreShare;
+
 use crate::failure::{Failure, Result};
+
+/// The most workers, and the most table servers.
+pub const MOST_LOCAL_PROCESSES: i64 = 128;
+
+#[derive(Clone, Copy)]
+pub struct LocalPlan {
+    pub workers: usize,
+    /// Of each worker.
+    pub threads: NonZero<usize>,
+    pub share: CoreShare,
+    pub table_servers: usize,
+    /// Of each process.
+    pub table_bytes: u64,
+}
 
 pub struct LocalCluster {
     pub address: String,
@@ -17,16 +34,27 @@ pub struct LocalCluster {
 }
 
 impl LocalCluster {
-    pub fn start(workers: usize, threads: NonZero<usize>, table_servers: usize, table_bytes: u64) -> Result<Self> {
+    pub fn start(LocalPlan { workers, threads, share, table_servers, table_bytes }: LocalPlan) -> Result<Self> {
+        Table::require_room(table_bytes.saturating_mul((workers + table_servers) as u64))?;
         let mut cluster = Self { address: String::new(), children: Vec::new(), workers };
         let coordinator = cluster.spawn(&["coordinator", "--listen", "127.0.0.1:0"])?;
         let greeting =
             coordinator.stdout.take().and_then(|output| BufReader::new(output).lines().next()).transpose()?;
         let address = greeting.as_deref().and_then(|line| line.rsplit(' ').next());
         let address = address.ok_or_else(|| Failure::other("the local coordinator did not start"))?.to_owned();
-        let (size, threads) = (format!("{table_bytes}B"), threads.to_string());
+        let (size, threads, share) = (format!("{table_bytes}B"), threads.to_string(), share.get().to_string());
         for _ in 0..workers {
-            cluster.spawn(&["worker", "--join", &address, "--table-size", &size, "--threads", &threads])?;
+            cluster.spawn(&[
+                "worker",
+                "--join",
+                &address,
+                "--table-size",
+                &size,
+                "--threads",
+                &threads,
+                "--throttle",
+                &share,
+            ])?;
         }
         for _ in 0..table_servers {
             cluster.spawn(&["ttserver", "--join", &address, "--table-size", &size])?;

@@ -1,7 +1,7 @@
 //! The members, the queue of analyses, and the machine that holds their roots.
 //!
 //! Invariants: all three change under one lock, and messages are sent before it is released. The analysis at the front
-//! of the queue is the one that runs, and every worker has been told to open it.
+//! of the queue is the one that runs, and its crew and the table servers have been told to open it.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex};
@@ -9,17 +9,19 @@ use std::time::{Duration, Instant};
 
 use plywood_proto::wire::{Accepted, Member};
 use plywood_proto::{COORDINATOR, Handler, Link, Links, Request};
-use plywood_search::{Action, AnalysisId, Context, Machine, Message, PeerId, PeerKind};
+use plywood_search::{Action, AnalysisId, Context, Crew, Machine, Message, PeerId, PeerKind};
 use plywood_table::Table;
 use tokio::sync::{Notify, mpsc};
+use tonic::Status;
 
 /// The most analyses that can be running or waiting.
-pub const QUEUE_LENGTH: usize = 1000;
+const QUEUE_LENGTH: usize = 1000;
 
 struct Queued {
     id: AnalysisId,
     request: Request,
     context: Arc<Context>,
+    crew: Crew,
     is_submitted: bool,
     /// Gets its iterations, of which there are at most a few hundred, and its result.
     news: mpsc::UnboundedSender<Action>,
@@ -43,8 +45,18 @@ pub struct Cluster {
 }
 
 impl State {
-    fn workers(&self) -> impl Iterator<Item = PeerId> {
-        self.members.iter().filter(|(_, member)| member.peer_kind() == Some(PeerKind::Worker)).map(|(&id, _)| id)
+    /// Each worker with its number of processors.
+    fn workers(&self) -> impl Iterator<Item = (PeerId, usize)> {
+        let workers = self.members.iter().filter(|(_, member)| member.peer_kind() == Some(PeerKind::Worker));
+        workers.map(|(&id, member)| (id, member.threads as usize))
+    }
+
+    fn crew(&self, request: &Request) -> Result<Crew, Status> {
+        let Some(wanted) = request.processors else { return Ok(Crew::ALL) };
+        Crew::first(wanted, self.workers()).ok_or_else(|| {
+            let present: usize = self.workers().map(|worker| worker.1).sum();
+            Status::failed_precondition(format!("{wanted} processors were asked for, and the cluster has {present}"))
+        })
     }
 }
 
@@ -79,16 +91,19 @@ impl Cluster {
         tracing::info!("{} left: {reason}", member.name());
     }
 
-    /// Adds an analysis to the queue, unless that is full.
+    /// Adds an analysis to the queue.
     pub fn enqueue(
         &self,
         request: Request,
         context: Arc<Context>,
-    ) -> Option<(Accepted, mpsc::UnboundedReceiver<Action>)> {
+    ) -> Result<(Accepted, mpsc::UnboundedReceiver<Action>), Status> {
         self.update(|state, _| {
             if state.queue.len() >= QUEUE_LENGTH {
-                return None;
+                return Err(Status::resource_exhausted(format!(
+                    "the coordinator's queue is full at {QUEUE_LENGTH} analyses: try again later"
+                )));
             }
+            let crew = state.crew(&request)?;
             state.last_analysis += 1;
             let accepted = Accepted {
                 id: state.last_analysis,
@@ -96,8 +111,15 @@ impl Cluster {
                 workers: state.workers().count() as u32,
             };
             let (news, receiver) = mpsc::unbounded_channel();
-            state.queue.push_back(Queued { id: AnalysisId(accepted.id), request, context, is_submitted: false, news });
-            Some((accepted, receiver))
+            state.queue.push_back(Queued {
+                id: AnalysisId(accepted.id),
+                request,
+                context,
+                crew,
+                is_submitted: false,
+                news,
+            });
+            Ok((accepted, receiver))
         })
     }
 
@@ -106,7 +128,7 @@ impl Cluster {
         self.update(|state, now| {
             if let Some(waiting) = state.queue.iter_mut().find(|queued| queued.id == id && !queued.is_submitted) {
                 waiting.is_submitted = true;
-                state.machine.submit(id, waiting.context.clone(), now);
+                state.machine.submit(id, waiting.context.clone(), waiting.crew, now);
             }
             state.machine.stop(id, now);
         });
@@ -132,14 +154,20 @@ impl Cluster {
         loop {
             state.machine.take_actions().into_iter().for_each(|action| self.carry_out(action, state));
             let Some(next) = state.queue.front().filter(|next| !next.is_submitted) else { break };
-            state.workers().for_each(|worker| self.links.send_open(worker, next.id, &next.request));
-            state.machine.submit(next.id, next.context.clone(), now);
+            state.members.values().for_each(|member| self.invite(member, next));
+            state.machine.submit(next.id, next.context.clone(), next.crew, now);
             state.queue[0].is_submitted = true;
         }
         if std::mem::replace(&mut state.alarm, state.machine.deadline()) != state.alarm {
             self.alarm_changed.notify_one();
         }
         result
+    }
+
+    fn invite(&self, member: &Member, analysis: &Queued) {
+        if member.peer_kind().is_some_and(|kind| analysis.crew.includes(PeerId(member.id), kind)) {
+            self.links.send_open(PeerId(member.id), analysis.id, &analysis.request, analysis.crew);
+        }
     }
 
     fn carry_out(&self, action: Action, state: &mut State) {
@@ -161,8 +189,8 @@ impl Cluster {
 impl Handler for Cluster {
     fn linked(&self, peer: PeerId, kind: PeerKind) {
         self.update(|state, now| {
-            if let Some(running) = state.queue.front().filter(|_| kind == PeerKind::Worker) {
-                self.links.send_open(peer, running.id, &running.request);
+            if let Some((member, running)) = state.members.get(&peer).zip(state.queue.front()) {
+                self.invite(member, running);
             }
             state.machine.peer_linked(peer, kind, now);
         });

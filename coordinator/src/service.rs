@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Response, Status};
 
-use crate::cluster::{Cluster, QUEUE_LENGTH};
+use crate::cluster::Cluster;
 
 pub struct AnalysisService {
     pub cluster: Arc<Cluster>,
@@ -41,12 +41,7 @@ impl Analyses for AnalysisService {
             copy.prepare(&library).map_err(|error| Status::invalid_argument(error.to_string()))
         })
         .await?;
-        let full = || {
-            Status::resource_exhausted(format!(
-                "the coordinator's queue is full at {QUEUE_LENGTH} analyses: try again later"
-            ))
-        };
-        let (accepted, news) = self.cluster.enqueue(request, context.clone()).ok_or_else(full)?;
+        let (accepted, news) = self.cluster.enqueue(request, context.clone())?;
         let (events, stream) = mpsc::channel(16);
         let cluster = self.cluster.clone();
         tokio::spawn(async move {

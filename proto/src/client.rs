@@ -44,7 +44,7 @@ pub struct Events {
 
 fn cluster_error(address: &str, status: &Status) -> ClusterError {
     match status.code() {
-        Code::InvalidArgument => ClusterError::Rejected(status.message().to_owned()),
+        Code::InvalidArgument | Code::FailedPrecondition => ClusterError::Rejected(status.message().to_owned()),
         Code::Aborted | Code::ResourceExhausted => ClusterError::Failed(status.message().to_owned()),
         _ => ClusterError::Lost { address: address.to_owned(), cause: root_cause(status) },
     }

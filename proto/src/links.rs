@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, PoisonError, RwLock};
 
-use plywood_search::{AnalysisId, Message, PeerId, PeerKind};
+use plywood_search::{AnalysisId, Crew, Message, PeerId, PeerKind};
 use tokio::sync::{Notify, mpsc};
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_stream::{Stream, StreamExt};
@@ -19,7 +19,7 @@ use crate::network::{CONNECT_TIMEOUT, MESSAGE_BYTES, root_cause};
 use crate::wire::envelope::Content;
 use crate::wire::mesh_client::MeshClient;
 use crate::wire::mesh_server::{Mesh, MeshServer};
-use crate::wire::{Envelope, Hello, Member, Welcome};
+use crate::wire::{Envelope, Hello, Member, Open, Welcome};
 use crate::{PROTOCOL_VERSION, Request};
 
 const QUEUED_MESSAGES: usize = 1024;
@@ -33,7 +33,7 @@ pub trait Handler: Send + Sync + 'static {
     /// A message has arrived.
     fn receive(&self, from: PeerId, message: Message);
     /// The coordinator asks this process to take part in an analysis.
-    fn open(&self, _id: AnalysisId, _request: Request) {}
+    fn open(&self, _id: AnalysisId, _request: Request, _crew: Crew) {}
 }
 
 /// A link whose greetings are done or under way.
@@ -81,9 +81,14 @@ impl Links {
         self.send_envelope(to, message_to_wire(message), is_expendable);
     }
 
-    /// Asks a worker to take part in an analysis.
-    pub fn send_open(&self, to: PeerId, id: AnalysisId, request: &Request) {
-        self.send_envelope(to, Envelope { analysis: id.0, content: Some(Content::Open(request.into())) }, false);
+    /// Asks a member to take part in an analysis.
+    pub fn send_open(&self, to: PeerId, id: AnalysisId, request: &Request, crew: Crew) {
+        let open = Open {
+            request: Some(request.into()),
+            last_worker: crew.last.0,
+            processors_on_last: crew.processors_on_last as u64,
+        };
+        self.send_envelope(to, Envelope { analysis: id.0, content: Some(Content::Open(open)) }, false);
     }
 
     /// Puts a link to use, and hands what arrives on it to the handler until it breaks. Gives the reason.
@@ -126,15 +131,21 @@ async fn read(peer: PeerId, kind: PeerKind, mut inbound: Streaming<Envelope>, ha
         let id = AnalysisId(envelope.analysis);
         let handled = match envelope.content {
             // Compiling takes a while, and what follows on this link must wait for it.
-            Some(Content::Open(request)) if kind == PeerKind::Coordinator => match Request::try_from(request) {
-                Ok(request) => {
-                    let handler = handler.clone();
-                    tokio::task::spawn_blocking(move || handler.open(id, request))
-                        .await
-                        .map_err(|error| Status::internal(error.to_string()))
+            Some(Content::Open(open)) if kind == PeerKind::Coordinator => {
+                match Request::try_from(open.request.unwrap_or_default()) {
+                    Ok(request) => {
+                        let handler = handler.clone();
+                        let crew = Crew {
+                            last: PeerId(open.last_worker),
+                            processors_on_last: open.processors_on_last as usize,
+                        };
+                        tokio::task::spawn_blocking(move || handler.open(id, request, crew))
+                            .await
+                            .map_err(|error| Status::internal(error.to_string()))
+                    }
+                    Err(status) => Err(status),
                 }
-                Err(status) => Err(status),
-            },
+            }
             content => message_from_wire(id, content).map(|message| handler.receive(peer, message)),
         };
         if let Err(status) = handled {

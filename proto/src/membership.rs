@@ -77,6 +77,7 @@ impl Membership {
             kind: if threads == 0 { member::Kind::TableServer } else { member::Kind::Worker }.into(),
             address: config.advertise.clone().unwrap_or_else(|| reachable.to_string()),
             threads: threads as u32,
+            cores: std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32),
         };
         let (coordinator, welcome) =
             first_answer(THE_COORDINATOR, &config.join, Link::dial(channel, me.clone())).await?;

@@ -1,5 +1,6 @@
 //! A request for an analysis, in the form that every machine can rebuild the same search from.
 
+use std::num::NonZero;
 use std::sync::Arc;
 
 use plywood_game::{InputError, Record};
@@ -22,6 +23,8 @@ pub struct Request {
     pub knowledge: Option<String>,
     /// How to search.
     pub options: Options,
+    /// On a cluster, use only this many processors: those of the workers that joined first.
+    pub processors: Option<NonZero<usize>>,
 }
 
 /// Why a request cannot be searched.
@@ -52,6 +55,7 @@ impl Request {
             moves: Vec::new(),
             knowledge: None,
             options: Options::default(),
+            processors: None,
         }
     }
 

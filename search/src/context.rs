@@ -109,6 +109,11 @@ impl Context {
         &*self.game
     }
 
+    /// How to search.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
     /// The position to analyse.
     pub fn record(&self) -> &Record {
         &self.record

@@ -8,6 +8,7 @@
 
 mod analysis;
 mod context;
+mod crew;
 mod history;
 mod kernel;
 mod machine;
@@ -19,20 +20,27 @@ mod report;
 mod root;
 mod score;
 mod sequential;
+mod server;
 mod sharing;
 mod stealing;
 mod tally;
+mod timeline;
 mod tree;
 mod work;
 
 pub use context::{Context, SearchError};
+pub use crew::Crew;
 pub use machine::{Action, Machine};
-pub use message::{AnalysisId, JobId, JobOrder, JobResult, Message, PeerId, PeerKind, SearchMessage, TableMessage};
+pub use message::{
+    AnalysisId, Audience, JobId, JobOrder, JobResult, Keyed, Lease, Message, PeerId, PeerKind, SearchMessage,
+    TableMessage,
+};
 pub use options::{Algorithm, Limits, Options, TableStrategy};
 pub use processor::Processor;
 pub use report::{Outcome, Progress, Report, Verdict};
 pub use score::{Bound, Depth, Score, Value, Window};
 pub use sequential::search_sequentially;
-pub use sharing::serve_table;
+pub use server::TableServer;
+pub use timeline::Timeline;
 use work::Searcher;
 pub use work::Work;

@@ -12,7 +12,7 @@ use plywood_table::Table;
 use crate::analysis::{Analysis, Role, Site};
 use crate::root::{Home, Root};
 use crate::{
-    AnalysisId, Context, Message, PeerId, PeerKind, Processor, Progress, SearchError, SearchMessage, Work, serve_table,
+    AnalysisId, Context, Crew, Message, PeerId, PeerKind, Processor, Progress, SearchError, SearchMessage, Work,
 };
 
 /// What a machine asks of its driver.
@@ -38,7 +38,7 @@ impl Machine {
         let site = Site {
             me,
             table,
-            peers: Default::default(),
+            linked: BTreeMap::new(),
             idle: vec![true; processors],
             actions: Vec::new(),
             now: Duration::ZERO,
@@ -46,17 +46,19 @@ impl Machine {
         Self { site, analyses: BTreeMap::new() }
     }
 
-    /// Starts an analysis with its root here. The driver tells the workers to [`Machine::join`] it.
-    pub fn submit(&mut self, id: AnalysisId, context: Arc<Context>, now: Duration) {
+    /// Starts an analysis with its root here. The driver tells the crew and the table servers to join it.
+    pub fn submit(&mut self, id: AnalysisId, context: Arc<Context>, crew: Crew, now: Duration) {
         match Root::new(&context) {
-            Ok(root) => self.open(id, Role::Home(Box::new(Home::new(root, context.options.limits))), context, now),
+            Ok(root) => {
+                self.open(id, Role::Home(Box::new(Home::new(root, context.options.limits))), context, crew, now)
+            }
             Err(fault) => self.site.actions.push(Action::Finished(id, Err(fault.into()))),
         }
     }
 
     /// Takes part in an analysis whose root is on `home`.
-    pub fn join(&mut self, id: AnalysisId, context: Arc<Context>, home: PeerId, now: Duration) {
-        self.open(id, Role::Helper { home, reported_at: now }, context, now);
+    pub fn join(&mut self, id: AnalysisId, context: Arc<Context>, home: PeerId, crew: Crew, now: Duration) {
+        self.open(id, Role::Helper { home, reported_at: now }, context, crew, now);
     }
 
     /// Ends an analysis whose root is here, with the last iteration that it finished.
@@ -70,13 +72,14 @@ impl Machine {
 
     /// A link to another machine is up.
     pub fn peer_linked(&mut self, peer: PeerId, kind: PeerKind, now: Duration) {
-        self.site.peers.add(peer, kind);
+        self.site.linked.insert(peer, kind);
+        self.analyses.values_mut().for_each(|analysis| analysis.meet_peer(peer, kind));
         self.tick(now);
     }
 
     /// A link is down. What that machine had stolen is searched again.
     pub fn peer_lost(&mut self, peer: PeerId, now: Duration) {
-        self.site.peers.remove(peer);
+        self.site.linked.remove(&peer);
         self.analyses.values_mut().for_each(|analysis| analysis.forget_peer(peer));
         self.tick(now);
     }
@@ -84,26 +87,23 @@ impl Machine {
     /// A message has arrived.
     pub fn receive(&mut self, from: PeerId, message: Message, now: Duration) {
         self.site.now = now;
-        match message {
-            Message::Search(id, message) => match self.analyses.get_mut(&id) {
-                Some(analysis) => analysis.receive(from, message, &mut self.site),
-                None => self
-                    .site
-                    .actions
-                    .extend(answer_as_outsider(message).map(|answer| Action::Send(from, Message::Search(id, answer)))),
-            },
-            Message::Table(id, message) => {
-                let answers = serve_table(&self.site.table, from, message, std::iter::empty());
-                self.site
-                    .actions
-                    .extend(answers.into_iter().map(|(to, answer)| Action::Send(to, Message::Table(id, answer))));
+        let (Message::Search(id, _) | Message::Table(id, _)) = message;
+        let mut analysis = self.analyses.get_mut(&id);
+        analysis.iter_mut().for_each(|analysis| analysis.count_arrival(from, &message));
+        match (message, analysis) {
+            (Message::Search(_, message), Some(analysis)) => analysis.receive(from, message, &mut self.site),
+            (Message::Table(_, message), Some(analysis)) => analysis.receive_entries(from, message, &mut self.site),
+            (Message::Search(_, message), None) => {
+                let answer = answer_as_outsider(message).map(|answer| Action::Send(from, Message::Search(id, answer)));
+                self.site.actions.extend(answer);
             }
+            (Message::Table(..), None) => {}
         }
         self.tick(now);
     }
 
     /// Takes in what a processor has done, and gives it its next stretch. False if there is nothing for it to do: it
-    /// should then check in again when [`Machine::has_work`], or at the [`Machine::deadline`].
+    /// should then check in again when it is the [`Machine::processor_to_wake`], or at the [`Machine::deadline`].
     pub fn check_in(&mut self, processor: &mut Processor, now: Duration) -> bool {
         self.site.now = now;
         let has_job = |processor: &Processor| processor.seat.as_ref().is_some_and(|seat| seat.job.is_some());
@@ -138,9 +138,14 @@ impl Machine {
         });
     }
 
-    /// Whether some processor is idle, and would get a job if it checked in.
-    pub fn has_work(&self) -> bool {
-        self.site.idle.contains(&true) && self.analyses.values().any(Analysis::has_work)
+    /// Books processor time that the driver has spent on messages and check-ins, toward the analyses under way.
+    pub fn charge(&mut self, communicating: Duration) {
+        self.analyses.values_mut().for_each(|analysis| analysis.charge(communicating));
+    }
+
+    /// An idle processor that would get a job if it checked in.
+    pub fn processor_to_wake(&self) -> Option<usize> {
+        self.analyses.values().find_map(|analysis| analysis.processor_to_wake(&self.site))
     }
 
     /// When to [`Machine::tick`] if nothing else happens first.
@@ -153,9 +158,9 @@ impl Machine {
         std::mem::take(&mut self.site.actions)
     }
 
-    fn open(&mut self, id: AnalysisId, role: Role, context: Arc<Context>, now: Duration) {
+    fn open(&mut self, id: AnalysisId, role: Role, context: Arc<Context>, crew: Crew, now: Duration) {
         self.site.now = now;
-        self.analyses.insert(id, Analysis::new(id, context, role, &mut self.site));
+        self.analyses.insert(id, Analysis::new(id, context, role, crew, &mut self.site));
         self.tick(now);
     }
 }
@@ -163,9 +168,8 @@ impl Machine {
 /// What a machine says about an analysis that it has not joined, or has left.
 fn answer_as_outsider(message: SearchMessage) -> Option<SearchMessage> {
     match message {
-        SearchMessage::Steal => Some(SearchMessage::Refuse),
         SearchMessage::Grant(order) => Some(SearchMessage::Decline(order.job)),
-        SearchMessage::Close => Some(SearchMessage::Work { work: Work::default(), is_last: true }),
+        SearchMessage::Close(_) => Some(SearchMessage::Work { work: Work::default(), timelines: Some(Vec::new()) }),
         _ => None,
     }
 }

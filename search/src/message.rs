@@ -1,9 +1,14 @@
 //! What machines say to each other. Nothing here depends on a back end's layout.
 
+use std::time::Duration;
+
 use plywood_game::{Fault, Fingerprint, Signature};
 use plywood_table::PackedEntry;
 
-use crate::{Depth, Value, Window, Work};
+use crate::{Depth, Timeline, Value, Window, Work};
+
+/// A table entry with its key.
+pub type Keyed = (Signature, PackedEntry);
 
 /// A machine. The coordinator hands these out, and never the same one twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -28,6 +33,17 @@ pub struct AnalysisId(pub u64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct JobId(pub u64);
 
+/// An idle machine's request for work, which can be passed on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lease {
+    /// The idle machine.
+    pub thief: PeerId,
+    /// How long it will wait.
+    pub time: Duration,
+    /// How long a node takes it, or zero if it does not know yet.
+    pub node_time: Duration,
+}
+
 /// A subtree for a thief to search.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct JobOrder {
@@ -41,6 +57,12 @@ pub struct JobOrder {
     pub depth: Depth,
     /// The window.
     pub window: Window,
+    /// The owner's entries along its best line.
+    pub entries: Vec<Keyed>,
+    /// Idle machines that can help with it.
+    pub leases: Vec<Lease>,
+    /// How long the owner has had work to give.
+    pub on_offer: Duration,
 }
 
 /// What a thief found.
@@ -54,19 +76,21 @@ pub struct JobResult {
     pub line: Vec<Fingerprint>,
     /// The size of the subtree.
     pub nodes: u64,
+    /// The thief's entries along the best line.
+    pub entries: Vec<Keyed>,
+    /// Machines that are idle now that it is done.
+    pub leases: Vec<Lease>,
 }
 
 /// A message about one analysis.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SearchMessage {
-    /// The sender is idle. The answer is `Grant` or `Refuse`.
-    Steal,
+    /// These machines are idle. A job for one comes as a `Grant`.
+    Steal(Vec<Lease>),
     /// Here is a job.
     Grant(JobOrder),
-    /// There is no job now. The sender will `Offer` when there is.
+    /// The sender has no job and expects none, so the receiver's lease is over.
     Refuse,
-    /// There is a job now.
-    Offer,
     /// The thief gives a job back unsearched.
     Decline(JobId),
     /// The thief has finished a job.
@@ -81,15 +105,26 @@ pub enum SearchMessage {
     Work {
         /// The totals.
         work: Work,
-        /// No more will follow.
-        is_last: bool,
+        /// Each processor's timeline, in the last report only.
+        timelines: Option<Vec<Timeline>>,
     },
-    /// The analysis is over.
-    Close,
+    /// The analysis is over, after this much search time.
+    Close(Duration),
     /// The rules misbehaved in the sender's part of the search.
     Fault(Fault),
     /// The sender cannot do its part, for this reason.
     Failed(String),
+}
+
+/// Whom a batch of entries is for. Each relay narrows it, so nothing goes round in circles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// The receiver alone.
+    Receiver,
+    /// The receiver, which is a hub, and its members.
+    Group,
+    /// Every table.
+    Everyone,
 }
 
 /// A message between tables.
@@ -98,9 +133,9 @@ pub enum TableMessage {
     /// Entries to keep.
     Store {
         /// Each with its key.
-        entries: Vec<(Signature, PackedEntry)>,
-        /// The receiver is to pass them on to every other table.
-        relay: bool,
+        entries: Vec<Keyed>,
+        /// Whom they are for.
+        audience: Audience,
     },
     /// Keys to look up. What is found comes back as a `Store`.
     Fetch(Vec<Signature>),
@@ -113,4 +148,37 @@ pub enum Message {
     Search(AnalysisId, SearchMessage),
     /// Between tables, on behalf of an analysis.
     Table(AnalysisId, TableMessage),
+}
+
+impl Message {
+    /// The number of table entries and keys that it carries.
+    pub fn entries(&self) -> usize {
+        match self {
+            Self::Table(_, TableMessage::Store { entries, .. })
+            | Self::Search(_, SearchMessage::Grant(JobOrder { entries, .. }))
+            | Self::Search(_, SearchMessage::Result(JobResult { entries, .. })) => entries.len(),
+            Self::Table(_, TableMessage::Fetch(keys)) => keys.len(),
+            Self::Search(..) => 0,
+        }
+    }
+
+    /// About how long it is on a link, with the framing of gRPC and HTTP/2.
+    pub fn bytes(&self) -> usize {
+        const FRAMED_ENVELOPE: usize = 20;
+        let content = match self {
+            Self::Table(_, TableMessage::Fetch(keys)) => return FRAMED_ENVELOPE + 8 * keys.len(),
+            Self::Search(_, SearchMessage::Grant(order)) => {
+                24 + 12 * order.leases.len() + order.state.len() + 8 * order.trail.len()
+            }
+            Self::Search(_, SearchMessage::Result(result)) => 20 + 12 * result.leases.len() + 8 * result.line.len(),
+            Self::Search(_, SearchMessage::Steal(leases)) => 12 * leases.len(),
+            Self::Search(_, SearchMessage::Retarget(..)) => 10,
+            Self::Search(_, SearchMessage::History(gains)) => 5 * gains.len(),
+            Self::Search(_, SearchMessage::Work { timelines, .. }) => {
+                40 + timelines.iter().flatten().map(|timeline| timeline.0.len()).sum::<usize>()
+            }
+            _ => 0,
+        };
+        FRAMED_ENVELOPE + content + 16 * self.entries()
+    }
 }

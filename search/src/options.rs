@@ -66,6 +66,8 @@ pub struct Options {
     pub history: bool,
     /// Use the transposition table, and share it this way.
     pub table: Option<TableStrategy>,
+    /// Empty every table first, as a measurement needs.
+    pub clear_tables: bool,
 }
 
 impl Default for Options {
@@ -80,6 +82,7 @@ impl Default for Options {
             deepening: true,
             history: true,
             table: Some(TableStrategy::default()),
+            clear_tables: false,
         }
     }
 }

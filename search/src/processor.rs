@@ -11,6 +11,9 @@ use crate::{AnalysisId, JobId, Work};
 
 /// How long a processor searches between check-ins. It bounds how late a cutoff or a new window reaches it.
 const STRETCH: Duration = Duration::from_micros(100);
+/// While nobody is asking for work, check-ins are this much rarer.
+const CALM_STRETCHES: u32 = 3;
+const REMEMBERED_STRETCHES: u8 = 16;
 
 /// A processor's private state. Its driver calls [`Processor::run`] whenever [`crate::Machine::check_in`] says so.
 pub struct Processor {
@@ -38,11 +41,14 @@ pub(crate) struct Seat {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pace {
     nanoseconds_per_node: f64,
+    /// The stretches that it rests on, up to [`REMEMBERED_STRETCHES`].
+    samples: u8,
 }
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { nanoseconds_per_node: 200.0 }
+        // It starts slow, so that a slow game's first stretch is not far too long.
+        Self { nanoseconds_per_node: 2000.0, samples: 0 }
     }
 }
 
@@ -51,14 +57,20 @@ impl Pace {
         (time.as_nanos() as f64 / self.nanoseconds_per_node) as u64 + 1
     }
 
-    pub fn stretch(self) -> u64 {
-        self.nodes_in(STRETCH)
+    /// The time of a node, or zero before that is known well.
+    pub fn node_time(self) -> Duration {
+        Duration::from_nanos(if self.samples < REMEMBERED_STRETCHES { 0 } else { self.nanoseconds_per_node as u64 })
+    }
+
+    pub fn stretch(self, is_calm: bool) -> u64 {
+        self.nodes_in(if is_calm { STRETCH * CALM_STRETCHES } else { STRETCH })
     }
 
     /// Takes in a full stretch. One that was interrupted by the system counts for little.
     pub fn observe(&mut self, nodes: u64, time: Duration) {
         let sample = (time.as_nanos() as f64 / nodes.max(1) as f64).clamp(1.0, 4.0 * self.nanoseconds_per_node);
-        self.nanoseconds_per_node += (sample - self.nanoseconds_per_node) / 8.0;
+        self.samples = REMEMBERED_STRETCHES.min(self.samples + 1);
+        self.nanoseconds_per_node += (sample - self.nanoseconds_per_node) / f64::from(self.samples);
     }
 }
 
@@ -87,6 +99,7 @@ impl Seat {
             steals: now.steals - before.steals,
             table_hits: now.table_hits - before.table_hits,
             shared_hits: now.shared_hits - before.shared_hits,
+            ..Work::default()
         }
     }
 }

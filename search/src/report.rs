@@ -5,7 +5,7 @@ use std::time::Duration;
 use plywood_game::{Fault, Fingerprint, Payoff};
 
 use crate::root::{Certainty, Finding};
-use crate::{Context, Depth, Score, Searcher, Work};
+use crate::{Context, Depth, Score, Searcher, Timeline, Work};
 
 /// How the game ends for the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +38,7 @@ pub struct Verdict {
 pub struct Progress {
     pub(crate) findings: Vec<Finding>,
     pub(crate) searchers: Vec<(Searcher, Work)>,
+    pub(crate) timelines: Vec<Timeline>,
     pub(crate) elapsed: Duration,
 }
 
@@ -55,6 +56,8 @@ pub struct Report {
     pub elapsed: Duration,
     /// Each thread's or worker's name and work.
     pub workers: Vec<(String, Work)>,
+    /// Once the search is over: when each processor was busy.
+    pub timelines: Vec<Timeline>,
 }
 
 impl Report {
@@ -73,6 +76,7 @@ impl Progress {
             moves,
             depth: self.findings[0].depth,
             elapsed: self.elapsed,
+            timelines: self.timelines.clone(),
             workers: self.searchers.iter().map(|&(searcher, work)| (searcher.to_string(), work)).collect(),
         })
     }

@@ -8,15 +8,15 @@ use plywood_table::Table;
 
 use crate::kernel::Kernel;
 use crate::root::Root;
-use crate::{Context, Progress, Searcher};
+use crate::{Context, Progress, Searcher, Work};
 
 const NODES_BETWEEN_LOOKS_AT_THE_CLOCK: u64 = 4096;
 
-/// Runs a whole analysis on the calling thread. `elapsed` gives the time since it began.
+/// Runs a whole analysis on the calling thread. `elapsed` gives the time since it began, or `None` to end it.
 pub fn search_sequentially(
     context: &Arc<Context>,
     table: &Arc<Table>,
-    elapsed: impl Fn() -> Duration,
+    mut elapsed: impl FnMut() -> Option<Duration>,
 ) -> Result<Progress, Fault> {
     let (mut root, mut kernel) = (Root::new(context)?, Kernel::new(context.clone(), table));
     let limits = context.options.limits;
@@ -25,7 +25,7 @@ pub fn search_sequentially(
         kernel.start(&task);
         loop {
             let nodes_left = limits.nodes.unwrap_or(u64::MAX).saturating_sub(kernel.around.work.nodes);
-            if nodes_left == 0 || limits.time.is_some_and(|limit| elapsed() >= limit) {
+            if nodes_left == 0 || elapsed().is_none_or(|time| limits.time.is_some_and(|limit| time >= limit)) {
                 break 'passes;
             }
             if let Some(solved) = kernel.run(nodes_left.min(NODES_BETWEEN_LOOKS_AT_THE_CLOCK))? {
@@ -34,9 +34,11 @@ pub fn search_sequentially(
             }
         }
     }
+    let elapsed = elapsed().unwrap_or_default();
     Ok(Progress {
         findings: root.findings,
-        searchers: vec![(Searcher::Processor(0), kernel.around.work)],
-        elapsed: elapsed(),
+        searchers: vec![(Searcher::Processor(0), Work { busy: elapsed, ..kernel.around.work })],
+        timelines: Vec::new(),
+        elapsed,
     })
 }

@@ -1,131 +1,283 @@
-//! The table strategies: which entries go to which machine.
+//! The table strategies: which entries go to which machine, and when.
 //!
 //! A message costs about a thousand nodes. So every machine has a local table in front of the remote ones, only large
 //! subtrees are shared, they go in batches, and a remote read is a prefetch that nobody waits for.
+//!
+//! Replicas are kept up through hubs, so that a worker's messages do not grow with the cluster. A member sends to its
+//! hub, which passes the entries on to its other members and to the other hubs. The hubs are the table servers or, with
+//! none, about the square root of the workers. In a small cluster every worker is a hub.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use plywood_game::Signature;
-use plywood_table::{Entry, PackedEntry, Table};
+use plywood_game::{Kind, Signature};
+use plywood_table::{Entry, Table};
 
-use crate::{PeerId, PeerKind, TableMessage, TableStrategy};
+use crate::crew::Peers;
+use crate::{Audience, Keyed, PeerId, PeerKind, TableMessage, TableStrategy};
 
-const BATCH: usize = 512;
-const LONGEST_WAIT: Duration = Duration::from_millis(4);
+/// With this many entries waiting, a batch goes at once.
+const LARGEST_BATCH: usize = 16_384;
 
-/// The other machines, by what they do.
-#[derive(Default)]
-pub(crate) struct Peers {
-    pub workers: Vec<PeerId>,
-    pub table_servers: Vec<PeerId>,
-    /// The coordinator and the workers.
-    pub victims: Vec<PeerId>,
+/// Up to this many workers, each sends to all the others, since a relay would double the delay.
+const MOST_WITHOUT_GROUPS: usize = 12;
+/// For each copy of an entry that the busiest port must carry, its subtree must take this long. That keeps a port of
+/// 1 Gbit/s free for jobs.
+const SUBTREE_PER_COPY: Duration = Duration::from_nanos(500);
+/// A table server has nothing else to do, so it can spend much of its time on messages.
+const SERVER_WAIT_PER_MESSAGE: Duration = Duration::from_micros(60);
+
+/// How sparingly entries are shared.
+#[derive(Clone, Copy)]
+struct Thrift {
+    shortest_subtree: Duration,
+    shortest_wait: Duration,
+    /// The wait between batches, for each message that a batch takes.
+    wait_per_message: Duration,
 }
 
-impl Peers {
-    pub fn add(&mut self, peer: PeerId, kind: PeerKind) {
-        let insert =
-            |list: &mut Vec<PeerId>| list.binary_search(&peer).map_or_else(|place| list.insert(place, peer), drop);
-        match kind {
-            PeerKind::Coordinator => insert(&mut self.victims),
-            PeerKind::Worker => [&mut self.workers, &mut self.victims].into_iter().for_each(insert),
-            PeerKind::TableServer => insert(&mut self.table_servers),
+impl Thrift {
+    /// Alpha-beta orders its moves by the table, so it gains from small entries and from getting them soon.
+    fn of(kind: Kind) -> Self {
+        let [shortest_subtree, shortest_wait, wait_per_message] =
+            if kind == Kind::Puzzle { [12, 8_000, 1_500] } else { [4, 3_000, 400] }.map(Duration::from_micros);
+        Self { shortest_subtree, shortest_wait, wait_per_message }
+    }
+}
+
+/// Whom a machine sends replicas to.
+#[derive(Debug, PartialEq, Eq)]
+enum Route {
+    Member { hub: PeerId },
+    Hub { members: Vec<PeerId>, other_hubs: Vec<PeerId> },
+}
+
+impl Route {
+    fn new(me: PeerId, kind: PeerKind, peers: &Peers) -> Self {
+        let with_me = |others: &[PeerId]| {
+            let place = others.partition_point(|&other| other < me);
+            ([&others[..place], &[me], &others[place..]].concat(), place)
+        };
+        let server_of = |worker: PeerId, servers: &[PeerId]| servers[(worker.0 % servers.len() as u64) as usize];
+        if kind == PeerKind::TableServer {
+            let (servers, _) = with_me(&peers.table_servers);
+            let members = peers.workers.iter().copied().filter(|&worker| server_of(worker, &servers) == me).collect();
+            return Self::Hub { members, other_hubs: peers.table_servers.clone() };
+        }
+        if !peers.table_servers.is_empty() {
+            return Self::Member { hub: server_of(me, &peers.table_servers) };
+        }
+        // The hub is the last of its group, since the first workers are the first to be asked for jobs.
+        let (workers, place) = with_me(&peers.workers);
+        let groups = || workers.chunks(group_size(workers.len())).filter_map(<[PeerId]>::split_last);
+        match groups().nth(place / group_size(workers.len())) {
+            Some((&hub, _)) if hub != me => Self::Member { hub },
+            group => Self::Hub {
+                members: group.map(|(_, members)| members.to_vec()).unwrap_or_default(),
+                other_hubs: groups().map(|(&hub, _)| hub).filter(|&hub| hub != me).collect(),
+            },
         }
     }
+}
 
-    pub fn remove(&mut self, peer: PeerId) {
-        [&mut self.workers, &mut self.table_servers, &mut self.victims]
-            .into_iter()
-            .for_each(|list| list.retain(|&other| other != peer));
-    }
-
-    /// The machine that owns a key: a table server if there is one, and otherwise a worker. `None` for this one.
-    fn owner(&self, me: PeerId, key: Signature) -> Option<PeerId> {
-        // The table's buckets go by the high bits, so the owners go by the low ones.
-        let share = |count: usize| key.0 as u32 as usize % count;
-        if !self.table_servers.is_empty() {
-            return Some(self.table_servers[share(self.table_servers.len())]);
-        }
-        let (place, own_place) = (share(self.workers.len() + 1), self.workers.partition_point(|&worker| worker < me));
-        (place != own_place).then(|| self.workers[place - usize::from(place > own_place)])
-    }
-
-    fn by_owner<T>(&self, me: PeerId, items: Vec<T>, key: fn(&T) -> Signature) -> BTreeMap<PeerId, Vec<T>> {
-        let mut batches: BTreeMap<PeerId, Vec<T>> = BTreeMap::new();
-        for item in items {
-            if let Some(owner) = self.owner(me, key(&item)) {
-                batches.entry(owner).or_default().push(item);
-            }
-        }
-        batches
-    }
-
-    /// The requests that bring entries for these keys to this machine.
-    pub fn fetches(&self, me: PeerId, keys: Vec<Signature>) -> impl Iterator<Item = (PeerId, TableMessage)> {
-        self.by_owner(me, keys, |&key| key).into_iter().map(|(owner, keys)| (owner, TableMessage::Fetch(keys)))
-    }
+fn group_size(workers: usize) -> usize {
+    if workers <= MOST_WITHOUT_GROUPS { 1 } else { (workers - 1).isqrt() + 1 }
 }
 
 /// Entries that wait to be sent.
-#[derive(Default)]
-pub(crate) struct Outbox {
-    pub entries: Vec<(Signature, PackedEntry)>,
+struct Batch {
+    from: PeerId,
+    audience: Audience,
+    entries: Vec<Keyed>,
+}
+
+/// One machine's part in sharing the entries of one analysis.
+pub(crate) struct Sharing {
+    me: PeerId,
+    kind: PeerKind,
+    strategy: TableStrategy,
+    thrift: Thrift,
+    route: Route,
+    /// The machines that hold the partitions, which may include this one.
+    owners: Vec<PeerId>,
+    worth_sharing: Duration,
+    own: Vec<Keyed>,
+    relayed: Vec<Batch>,
     sent_at: Duration,
 }
 
-impl Outbox {
-    pub fn is_due(&self, now: Duration) -> bool {
-        self.entries.len() >= BATCH || now >= self.sent_at + LONGEST_WAIT
+impl Sharing {
+    pub fn new(me: PeerId, kind: PeerKind, strategy: TableStrategy, game: Kind, peers: &Peers) -> Self {
+        let mut sharing = Self {
+            me,
+            kind,
+            strategy,
+            thrift: Thrift::of(game),
+            route: Route::Member { hub: me },
+            owners: Vec::new(),
+            worth_sharing: Duration::ZERO,
+            own: Vec::new(),
+            relayed: Vec::new(),
+            sent_at: Duration::ZERO,
+        };
+        sharing.regroup(peers);
+        sharing
     }
 
-    pub fn flush(
-        &mut self,
-        strategy: TableStrategy,
-        me: PeerId,
-        peers: &Peers,
-        now: Duration,
-    ) -> Vec<(PeerId, TableMessage)> {
-        let entries = std::mem::take(&mut self.entries);
-        if entries.is_empty() {
+    /// Takes in a change of peers.
+    pub fn regroup(&mut self, peers: &Peers) {
+        self.route = Route::new(self.me, self.kind, peers);
+        self.owners.clone_from(&peers.table_servers);
+        let workers = peers.workers.len() + 1;
+        let mut fan_out = workers.div_ceil(self.owners.len().max(1));
+        if self.owners.is_empty() {
+            self.owners = [&peers.workers[..], &[self.me]].concat();
+            self.owners.sort();
+            fan_out = group_size(workers);
+        }
+        let copies = if self.strategy == TableStrategy::Replicated { workers * fan_out } else { 0 };
+        self.worth_sharing = self.thrift.shortest_subtree.max(SUBTREE_PER_COPY * copies as u32);
+    }
+
+    /// A subtree that takes this long is worth a place in a batch. The more copies a hub must make, the longer that is.
+    pub fn worth_sharing(&self) -> Duration {
+        self.worth_sharing
+    }
+
+    pub fn add(&mut self, entries: impl IntoIterator<Item = Keyed>) {
+        self.own.extend(entries);
+    }
+
+    /// Answers a message to this machine's table.
+    pub fn receive(&mut self, table: &Table, from: PeerId, message: TableMessage) -> Option<TableMessage> {
+        match message {
+            TableMessage::Store { entries, audience } => {
+                adopt(table, &entries);
+                if audience != Audience::Receiver && matches!(self.route, Route::Hub { .. }) {
+                    self.relayed.push(Batch { from, audience, entries });
+                }
+                None
+            }
+            TableMessage::Fetch(keys) => {
+                let entries = keys.into_iter().filter_map(|key| Some((key, table.probe(key)?.pack()))).collect();
+                store(entries, Audience::Receiver)
+            }
+        }
+    }
+
+    /// When the entries that are waiting are due.
+    pub fn deadline(&self) -> Option<Duration> {
+        let waiting = self.own.len() + self.relayed.iter().map(|batch| batch.entries.len()).sum::<usize>();
+        let destinations = match &self.route {
+            _ if self.strategy == TableStrategy::Partitioned => self.owners.len(),
+            Route::Member { .. } => 1,
+            Route::Hub { members, other_hubs } => members.len() + other_hubs.len(),
+        };
+        let per_message =
+            if self.kind == PeerKind::Worker { self.thrift.wait_per_message } else { SERVER_WAIT_PER_MESSAGE };
+        let wait = if waiting >= LARGEST_BATCH {
+            Duration::ZERO
+        } else {
+            self.thrift.shortest_wait.max(per_message * destinations as u32)
+        };
+        (waiting > 0).then(|| self.sent_at + wait)
+    }
+
+    /// The batches that are due.
+    pub fn take_due(&mut self, now: Duration) -> Vec<(PeerId, TableMessage)> {
+        if self.deadline().is_none_or(|deadline| now < deadline) {
             return Vec::new();
         }
         self.sent_at = now;
-        let store = |to, entries, relay| (to, TableMessage::Store { entries, relay });
-        match strategy {
-            TableStrategy::Private => Vec::new(),
-            TableStrategy::Partitioned => peers
-                .by_owner(me, entries, |entry| entry.0)
-                .into_iter()
-                .map(|(owner, entries)| store(owner, entries, false))
-                .collect(),
-            TableStrategy::Replicated if peers.table_servers.is_empty() => {
-                peers.workers.iter().map(|&worker| store(worker, entries.clone(), false)).collect()
+        let (own, mut batches) = (std::mem::take(&mut self.own), std::mem::take(&mut self.relayed));
+        let addressed = |to, entries, audience| Some((to, store(entries, audience)?));
+        match &self.route {
+            _ if self.strategy == TableStrategy::Partitioned => {
+                let each = self.by_owner(own, |entry| entry.0).into_iter();
+                each.filter_map(|(owner, entries)| addressed(owner, entries, Audience::Receiver)).collect()
             }
-            TableStrategy::Replicated => {
-                vec![store(peers.table_servers[me.0 as usize % peers.table_servers.len()], entries, true)]
+            Route::Member { hub } => Vec::from_iter(addressed(*hub, own, Audience::Everyone)),
+            Route::Hub { members, other_hubs } => {
+                batches.push(Batch { from: self.me, audience: Audience::Everyone, entries: own });
+                let gather = |wanted: &dyn Fn(&Batch) -> bool| {
+                    batches.iter().filter(|batch| wanted(batch)).flat_map(|batch| &batch.entries).copied().collect()
+                };
+                let across = other_hubs.iter().filter_map(|&hub| {
+                    addressed(hub, gather(&|batch| batch.audience == Audience::Everyone), Audience::Group)
+                });
+                let down = members
+                    .iter()
+                    .filter_map(|&member| addressed(member, gather(&|batch| batch.from != member), Audience::Receiver));
+                across.chain(down).collect()
             }
         }
     }
+
+    /// The requests that bring entries for these keys to this machine.
+    pub fn fetches(&self, keys: Vec<Signature>) -> impl Iterator<Item = (PeerId, TableMessage)> + use<> {
+        self.by_owner(keys, |&key| key).into_iter().map(|(owner, keys)| (owner, TableMessage::Fetch(keys)))
+    }
+
+    /// Sorts items by the other machines that own them.
+    fn by_owner<T>(&self, items: Vec<T>, key: fn(&T) -> Signature) -> BTreeMap<PeerId, Vec<T>> {
+        let mut batches: BTreeMap<PeerId, Vec<T>> = BTreeMap::new();
+        for item in items {
+            // The table's buckets go by the high bits, so the owners go by the low ones.
+            batches.entry(self.owners[key(&item).0 as u32 as usize % self.owners.len()]).or_default().push(item);
+        }
+        batches.remove(&self.me);
+        batches
+    }
 }
 
-/// Answers a message to a table, on a table server or a worker. `tables` are the other machines that hold one.
-pub fn serve_table(
-    table: &Table,
-    from: PeerId,
-    message: TableMessage,
-    tables: impl Iterator<Item = PeerId>,
-) -> Vec<(PeerId, TableMessage)> {
-    match message {
-        TableMessage::Store { entries, relay } => {
-            entries.iter().for_each(|&(key, _)| table.prefetch(key));
-            entries.iter().for_each(|&(key, entry)| table.store(key, Entry { foreign: true, ..entry.unpack() }));
-            let others = tables.filter(|&other| relay && other != from);
-            others.map(|other| (other, TableMessage::Store { entries: entries.clone(), relay: false })).collect()
-        }
-        TableMessage::Fetch(keys) => {
-            let entries: Vec<_> = keys.into_iter().filter_map(|key| Some((key, table.probe(key)?.pack()))).collect();
-            Vec::from_iter((!entries.is_empty()).then_some((from, TableMessage::Store { entries, relay: false })))
+fn store(entries: Vec<Keyed>, audience: Audience) -> Option<TableMessage> {
+    (!entries.is_empty()).then_some(TableMessage::Store { entries, audience })
+}
+
+/// Stores entries that come from another machine.
+pub(crate) fn adopt(table: &Table, entries: &[Keyed]) {
+    for near in entries.chunks(32) {
+        near.iter().for_each(|&(key, _)| table.prefetch(key));
+        near.iter().for_each(|&(key, entry)| table.store(key, Entry { foreign: true, ..entry.unpack() }));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use plywood_table::PackedEntry;
+
+    use super::*;
+    use crate::Crew;
+
+    #[test]
+    fn a_replica_reaches_every_other_table_once() {
+        for (workers, servers) in [(2, 0), (3, 0), (13, 0), (30, 0), (1, 1), (9, 2)] {
+            let kind = |id| if id < workers { PeerKind::Worker } else { PeerKind::TableServer };
+            let (all, table) = (0..workers + servers, Table::new(0).unwrap());
+            let each = all.clone().map(|me| {
+                let others = all.clone().filter(|&id| id != me).map(|id| (PeerId(id), kind(id)));
+                Sharing::new(
+                    PeerId(me),
+                    kind(me),
+                    TableStrategy::Replicated,
+                    Kind::ZeroSum,
+                    &Peers::new(Crew::ALL, others),
+                )
+            });
+            let mut machines: Vec<_> = each.collect();
+            (0..workers).for_each(|id| machines[id as usize].add([(Signature(id), PackedEntry(1))]));
+            let mut received = Vec::new();
+            for (second, from) in (1..=4).flat_map(|second| all.clone().map(move |from| (second, from))) {
+                for (to, message) in machines[from as usize].take_due(Duration::from_secs(second)) {
+                    let TableMessage::Store { entries, .. } = &message else { panic!("{message:?}") };
+                    received.extend(entries.iter().map(|entry| (entry.0.0, to.0)));
+                    machines[to.0 as usize].receive(&table, PeerId(from), message);
+                }
+            }
+            received.sort();
+            let expected =
+                (0..workers).flat_map(|from| all.clone().filter(move |&to| to != from).map(move |to| (from, to)));
+            assert_eq!(received, expected.collect::<Vec<_>>(), "{workers} workers, {servers} servers");
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The bookkeeping of one node: the alpha-beta rule itself, shared by the kernel and the tree of jobs.
 
+use std::num::NonZero;
+
 use plywood_game::Move;
 
 use crate::{Bound, Score, Value, Window};
@@ -14,12 +16,14 @@ pub(crate) struct Attempt {
     pub wide: bool,
     /// The child's mover is not the node's.
     pub flips: bool,
+    /// The nodes that it is likely to take, where a kernel can tell.
+    pub expected_nodes: Option<NonZero<u32>>,
 }
 
 impl Attempt {
     #[inline]
     pub fn test(step: Move, place: u16) -> Self {
-        Self { step, place, wide: false, flips: false }
+        Self { step, place, wide: false, flips: false, expected_nodes: None }
     }
 }
 

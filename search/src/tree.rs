@@ -27,9 +27,9 @@ pub(crate) enum Client {
     Owner(PeerId, JobId),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 enum Parent {
-    Client(Client),
+    Client(Client, Box<Task>),
     Node(JobId, Attempt, Fingerprint),
 }
 
@@ -50,6 +50,8 @@ struct Split {
     children: Vec<JobId>,
     /// The processor that handed it over.
     origin: usize,
+    /// [`Tree::searched`] when it was handed over.
+    searched_before: u64,
     prefetched: bool,
 }
 
@@ -63,7 +65,7 @@ struct Job {
 /// What the tree needs done outside it.
 #[derive(Debug)]
 pub(crate) enum Consequence {
-    Deliver(Client, Solved),
+    Deliver(Client, Box<Task>, Solved),
     Cancel(PeerId, JobId),
     Retarget(PeerId, JobId, Window),
     /// A node is finished, and can be stored.
@@ -82,13 +84,24 @@ pub(crate) struct Tree {
     context: Arc<Context>,
     jobs: BTreeMap<JobId, Job>,
     next_id: u64,
+    /// The nodes that this machine has searched.
+    pub searched: u64,
     pub consequences: Vec<Consequence>,
 }
 
 impl Split {
-    /// The size of a typical child so far. A node was handed over for being large, so with none back it counts as that.
-    fn typical_child(&self) -> u64 {
-        self.node.nodes.checked_div(self.node.tally.settled.into()).unwrap_or(u64::MAX)
+    /// In a puzzle, the likely size of the next child. The longer its brothers take, the less the kernel's guess counts.
+    fn expected_nodes(&self, searched: u64) -> Option<u64> {
+        let guess = self.node.waiting.front()?.expected_nodes?;
+        Some(u64::from(guess.get()).max((searched - self.searched_before) / 4))
+    }
+
+    /// That, or else the size of a typical child so far. A node was handed over for being large, so with no child back
+    /// it counts as that.
+    fn typical_child(&self, searched: u64) -> u64 {
+        self.expected_nodes(searched)
+            .or(self.node.nodes.checked_div(self.node.tally.settled.into()))
+            .unwrap_or(u64::MAX)
     }
 
     fn has_free_child(&self, is_puzzle: bool) -> bool {
@@ -98,12 +111,12 @@ impl Split {
 
 impl Tree {
     pub fn new(context: Arc<Context>) -> Self {
-        Self { context, jobs: BTreeMap::new(), next_id: 0, consequences: Vec::new() }
+        Self { context, jobs: BTreeMap::new(), next_id: 0, searched: 0, consequences: Vec::new() }
     }
 
     /// Adds a job for this machine's processors.
     pub fn queue(&mut self, client: Client, task: Task) {
-        self.add(Parent::Client(client), task.window, Place::Queued(task));
+        self.add(Parent::Client(client, Box::new(task.clone())), task.window, Place::Queued(task));
     }
 
     pub fn queued(&self) -> usize {
@@ -122,13 +135,29 @@ impl Tree {
         self.split(node).is_some_and(|split| split.has_free_child(self.context.is_puzzle))
     }
 
+    /// The machines that have stolen jobs, once for each job.
+    pub fn thieves(&self) -> Vec<PeerId> {
+        self.jobs
+            .values()
+            .filter_map(|job| if let Place::Stolen(thief) = job.place { Some(thief) } else { None })
+            .collect()
+    }
+
     /// The node to take a child from. One that nobody is working under holds everything up, so it comes first, however
-    /// small. After that comes the deepest whose children have been taking `least_nodes`.
+    /// small. After that comes the one with the largest or deepest child, if that is likely to take `least_nodes`.
     pub fn best_node(&self, least_nodes: u64) -> Option<JobId> {
         let free = self.splits().filter(|(_, split)| split.has_free_child(self.context.is_puzzle));
-        let worthwhile = free.filter(|(_, split)| split.children.is_empty() || split.typical_child() >= least_nodes);
+        let worthwhile =
+            free.filter(|(_, split)| split.children.is_empty() || split.typical_child(self.searched) >= least_nodes);
         worthwhile
-            .max_by_key(|&(id, split)| (split.children.is_empty(), split.node.depth, std::cmp::Reverse(id)))
+            .max_by_key(|&(id, split)| {
+                (
+                    split.children.is_empty(),
+                    split.expected_nodes(self.searched),
+                    split.node.depth,
+                    std::cmp::Reverse(id),
+                )
+            })
             .map(|(id, _)| id)
     }
 
@@ -151,8 +180,13 @@ impl Tree {
     /// Turns a running job into a node. Gives the job of the child that the kernel goes on with.
     pub fn split_job(&mut self, id: JobId, (node, current): Handover, origin: usize) -> Option<JobId> {
         let child_window = current.map(|(attempt, _)| node.tally.child_window(attempt));
-        self.jobs.get_mut(&id)?.place =
-            Place::Split(Box::new(Split { node, children: Vec::new(), origin, prefetched: false }));
+        self.jobs.get_mut(&id)?.place = Place::Split(Box::new(Split {
+            node,
+            children: Vec::new(),
+            origin,
+            searched_before: self.searched,
+            prefetched: false,
+        }));
         let ((attempt, fingerprint), window) = current.zip(child_window)?;
         Some(self.add(Parent::Node(id, attempt, fingerprint), window, Place::Running { retargeted: false }))
     }
@@ -173,8 +207,8 @@ impl Tree {
     /// Takes in a job's result, and all that follows from it. Gives the node where that stopped, if it is still open.
     pub fn finish(&mut self, id: JobId, solved: Solved) -> Option<JobId> {
         let (parent, attempt, fingerprint) = match self.remove(id)?.parent {
-            Parent::Client(client) => {
-                self.consequences.push(Consequence::Deliver(client, solved));
+            Parent::Client(client, task) => {
+                self.consequences.push(Consequence::Deliver(client, task, solved));
                 return None;
             }
             Parent::Node(parent, attempt, fingerprint) => (parent, attempt, fingerprint),
@@ -238,7 +272,7 @@ impl Tree {
 
     /// This machine's id for a job that it stole.
     pub fn stolen_from(&self, owner: PeerId, id: JobId) -> Option<JobId> {
-        let is_it = |job: &Job| matches!(job.parent, Parent::Client(client) if client == Client::Owner(owner, id));
+        let is_it = |job: &Job| matches!(job.parent, Parent::Client(client, _) if client == Client::Owner(owner, id));
         self.jobs.iter().find(|(_, job)| is_it(job)).map(|(&id, _)| id)
     }
 
@@ -247,7 +281,7 @@ impl Tree {
         for id in self.jobs.keys().copied().collect::<Vec<_>>() {
             if self.is_stolen_by(id, peer) {
                 self.take_back(id);
-            } else if matches!(self.jobs.get(&id), Some(Job { parent: Parent::Client(Client::Owner(owner, _)), .. }) if *owner == peer)
+            } else if matches!(self.jobs.get(&id), Some(Job { parent: Parent::Client(Client::Owner(owner, _), _), .. }) if *owner == peer)
             {
                 self.cancel(id);
             }
@@ -256,8 +290,9 @@ impl Tree {
 
     /// A node whose waiting children are large enough to ask other tables about. Each node is given once.
     pub fn take_prefetch(&mut self, id: JobId, least_nodes: u64) -> Option<&Node> {
+        let searched = self.searched;
         let split = self.split_mut(id).filter(|split| !split.prefetched && split.node.tally.settled > 0)?;
-        split.prefetched = split.typical_child() >= least_nodes;
+        split.prefetched = split.typical_child(searched) >= least_nodes;
         split.prefetched.then_some(&split.node)
     }
 
@@ -288,12 +323,12 @@ impl Tree {
     fn add(&mut self, parent: Parent, window: Window, place: Place) -> JobId {
         let id = JobId(self.next_id);
         self.next_id += 1;
-        self.jobs.insert(id, Job { parent, window, place });
         if let Parent::Node(node, ..) = parent
             && let Some(split) = self.split_mut(node)
         {
             split.children.push(id);
         }
+        self.jobs.insert(id, Job { parent, window, place });
         id
     }
 

@@ -1,5 +1,7 @@
 //! Counts of the work done.
 
+use std::time::Duration;
+
 use crate::PeerId;
 
 /// What a search cost.
@@ -16,6 +18,16 @@ pub struct Work {
     pub table_hits: u64,
     /// Of those, the entries that another machine wrote.
     pub shared_hits: u64,
+    /// Messages sent, and those received from machines that do not search.
+    pub messages: u64,
+    /// About how many bytes those had.
+    pub bytes: u64,
+    /// The time in which a processor had a job.
+    pub busy: Duration,
+    /// The idle time in which a processor's next job was not free yet, as when it waited for an eldest brother.
+    pub synchronising: Duration,
+    /// The processor time that went into messages, and into getting at the machine's jobs.
+    pub communicating: Duration,
 }
 
 impl std::ops::AddAssign for Work {
@@ -25,6 +37,11 @@ impl std::ops::AddAssign for Work {
         self.steals = self.steals.saturating_add(other.steals);
         self.table_hits = self.table_hits.saturating_add(other.table_hits);
         self.shared_hits = self.shared_hits.saturating_add(other.shared_hits);
+        self.messages = self.messages.saturating_add(other.messages);
+        self.bytes = self.bytes.saturating_add(other.bytes);
+        self.busy = self.busy.saturating_add(other.busy);
+        self.synchronising = self.synchronising.saturating_add(other.synchronising);
+        self.communicating = self.communicating.saturating_add(other.communicating);
     }
 }
 

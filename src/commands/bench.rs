@@ -42,7 +42,7 @@ impl Bench {
             request.options.limits.depth = Some(Depth::new(depth));
             let (context, table) = (request.prepare(library)?, Arc::new(Table::new(TABLE_BYTES)?));
             let started = Instant::now();
-            let report = search_sequentially(&context, &table, || started.elapsed())?.report(&context)?;
+            let report = search_sequentially(&context, &table, || Some(started.elapsed()))?.report(&context)?;
             note(format_args!("{name:<14}{}", throughput(report.work().nodes, "nodes", report.elapsed.as_secs_f64())));
             nodes += report.work().nodes;
             seconds += report.elapsed.as_secs_f64();

@@ -8,6 +8,7 @@ mod games;
 mod perft;
 mod playouts;
 mod replay;
+mod scale;
 mod service;
 mod show;
 mod ttserver;
@@ -17,6 +18,7 @@ use clap::Parser;
 use plywood_games::Library;
 
 use crate::failure::Result;
+pub use service::runtime;
 
 /// Compiles a game's rules to native code, and searches it on every core of every machine you have.
 #[derive(Parser)]
@@ -36,6 +38,8 @@ pub enum Cli {
     Replay(replay::Replay),
     /// Search positions for their best move and value
     Analyze(Box<analyze::Analyze>),
+    /// Measure speedup and overhead for each number of processors, real or simulated
+    Scale(Box<scale::Scale>),
     /// Run a fixed single-thread workload, and print its node count and rate
     Bench(bench::Bench),
     /// Run a cluster's coordinator
@@ -56,6 +60,7 @@ impl Cli {
             Self::Playouts(command) => command.run(&library),
             Self::Replay(command) => command.run(&library),
             Self::Analyze(command) => command.run(&library),
+            Self::Scale(command) => command.run(&library),
             Self::Bench(command) => command.run(&library),
             Self::Coordinator(command) => command.run(library),
             Self::Worker(command) => command.run(library),

@@ -3,6 +3,7 @@
 use std::num::NonZero;
 
 use plywood_games::Library;
+use plywood_worker::CoreShare;
 
 use super::service::ServiceArgs;
 use crate::arguments::{MemberArgs, TableArgs, all_cores, parse_count};
@@ -15,6 +16,9 @@ pub struct Worker {
     /// The number of search threads [default: one a core]
     #[arg(long, value_name = "N", value_parser = parse_count)]
     threads: Option<NonZero<usize>>,
+    /// Hold each search thread to this share of a core
+    #[arg(long, value_name = "SHARE", default_value = "1")]
+    throttle: CoreShare,
     #[command(flatten)]
     table: TableArgs,
     #[command(flatten)]
@@ -26,7 +30,7 @@ impl Worker {
         let threads = self.threads.unwrap_or_else(all_cores);
         Err(self
             .service
-            .run(plywood_worker::serve(self.member.config(), threads, self.table.table()?, library))?
+            .run(plywood_worker::serve(self.member.config(), threads, self.throttle, self.table.table()?, library))?
             .into())
     }
 }

@@ -53,6 +53,11 @@ impl Table {
         })
     }
 
+    /// Forgets every entry.
+    pub fn clear(&self) {
+        self.buckets.as_slice().as_flattened().as_flattened().iter().for_each(|word| word.store(0, Relaxed));
+    }
+
     /// Lets what is stored from now on replace all that was stored before, however large. Old entries stay readable.
     pub fn start_generation(&self) {
         self.generation.store((self.generation.load(Relaxed) + 1) % 16, Relaxed);

@@ -5,6 +5,8 @@ mod bad_input;
 mod cluster;
 mod commands;
 mod docs;
+mod processes;
+mod scale;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam::channel::{Receiver, unbounded};
-use plywood_search::{Action, AnalysisId, Context, PeerId, Progress, Report, SearchError};
+use plywood_search::{Action, AnalysisId, Context, Crew, PeerId, Progress, Report, SearchError};
 use plywood_table::Table;
 
+use crate::CoreShare;
 use crate::threads::Threads;
 
 const WAITING_INTERVAL: Duration = Duration::from_millis(20);
@@ -34,7 +35,8 @@ impl InProcess {
     /// Starts the threads.
     pub fn new(threads: NonZero<usize>, table: Table) -> std::io::Result<Self> {
         let (sender, actions) = unbounded();
-        let threads = Threads::start(PeerId(0), table, threads, move |action| drop(sender.send(action)))?;
+        let threads =
+            Threads::start(PeerId(0), table, threads, CoreShare::WHOLE, move |action| drop(sender.send(action)))?;
         Ok(Self { threads, actions, analyses: 0 })
     }
 
@@ -47,7 +49,7 @@ impl InProcess {
         self.analyses += 1;
         let id = AnalysisId(self.analyses);
         let report = |progress: Progress| progress.report(context);
-        self.threads.tell(|machine, now| machine.submit(id, context.clone(), now));
+        self.threads.tell(|machine, now| machine.submit(id, context.clone(), Crew::ALL, now));
         loop {
             let verdict = match self.actions.recv_timeout(WAITING_INTERVAL) {
                 Ok(Action::Finished(_, result)) => return Ok(report(result?)?),

@@ -4,6 +4,8 @@
 mod in_process;
 mod service;
 mod threads;
+mod throttle;
 
 pub use in_process::{InProcess, Update};
 pub use service::serve;
+pub use throttle::CoreShare;

@@ -12,18 +12,23 @@ use std::time::{Duration, Instant};
 use plywood_search::{Action, Machine, PeerId, Processor};
 use plywood_table::Table;
 
+use crate::throttle::{CoreShare, Throttle};
+
 const POISONED: &str = "a search thread has panicked";
 
 struct Guarded {
     machine: Machine,
     /// The deadline that the sleeping threads know of.
     alarm: Option<Duration>,
+    /// For each thread.
+    asleep: Vec<bool>,
     stopping: bool,
 }
 
 struct Shared {
     guarded: Mutex<Guarded>,
-    wake: Condvar,
+    /// For each thread.
+    wake: Vec<Condvar>,
     epoch: Instant,
     carry_out: Box<dyn Fn(Action) + Send + Sync>,
 }
@@ -39,21 +44,29 @@ impl Threads {
         me: PeerId,
         table: Table,
         count: NonZero<usize>,
+        share: CoreShare,
         carry_out: impl Fn(Action) + Send + Sync + 'static,
     ) -> std::io::Result<Self> {
-        let guarded = Guarded { machine: Machine::new(me, Arc::new(table), count.get()), alarm: None, stopping: false };
+        let guarded = Guarded {
+            machine: Machine::new(me, Arc::new(table), count.get()),
+            alarm: None,
+            asleep: vec![false; count.get()],
+            stopping: false,
+        };
         let shared = Shared {
             guarded: Mutex::new(guarded),
-            wake: Condvar::new(),
+            wake: (0..count.get()).map(|_| Condvar::new()).collect(),
             epoch: Instant::now(),
             carry_out: Box::new(carry_out),
         };
         let mut threads = Self { shared: Arc::new(shared), handles: Vec::new() };
         for index in 0..count.get() {
             let shared = threads.shared.clone();
-            threads
-                .handles
-                .push(std::thread::Builder::new().name(format!("search-{index}")).spawn(move || shared.search(index))?);
+            threads.handles.push(
+                std::thread::Builder::new()
+                    .name(format!("search-{index}"))
+                    .spawn(move || shared.search(index, share))?,
+            );
         }
         Ok(threads)
     }
@@ -76,7 +89,7 @@ impl Drop for Threads {
         if let Ok(mut guarded) = self.shared.guarded.lock() {
             guarded.stopping = true;
         }
-        self.shared.wake.notify_all();
+        self.shared.wake.iter().for_each(Condvar::notify_one);
         self.handles.drain(..).for_each(|handle| drop(handle.join()));
     }
 }
@@ -90,14 +103,17 @@ impl Shared {
         guarded.machine.take_actions().into_iter().for_each(&self.carry_out);
         let sooner = guarded.machine.deadline().filter(|&deadline| guarded.alarm.is_none_or(|alarm| deadline < alarm));
         guarded.alarm = sooner.or(guarded.alarm);
-        if sooner.is_some() || guarded.machine.has_work() {
-            self.wake.notify_one();
+        let timekeeper = || sooner.and_then(|_| guarded.asleep.iter().position(|&asleep| asleep));
+        if let Some(index) = guarded.machine.processor_to_wake().or_else(timekeeper)
+            && std::mem::take(&mut guarded.asleep[index])
+        {
+            self.wake[index].notify_one();
         }
     }
 
-    fn search(&self, index: usize) {
-        let mut processor = Processor::new(index);
-        let mut guarded = self.lock();
+    fn search(&self, index: usize, share: CoreShare) {
+        let (mut processor, mut throttle) = (Processor::new(index), Throttle::new(share));
+        let (mut guarded, mut paused_at) = (self.lock(), None);
         while !guarded.stopping {
             let now = self.epoch.elapsed();
             let is_busy = guarded.machine.check_in(&mut processor, now);
@@ -105,17 +121,20 @@ impl Shared {
                 guarded.alarm = guarded.machine.deadline();
             }
             self.follow_up(&mut guarded);
-            guarded = if is_busy {
+            guarded.machine.charge(paused_at.take().as_ref().map(Instant::elapsed).unwrap_or_default());
+            if is_busy {
                 drop(guarded);
-                processor.run();
-                self.lock()
-            } else if guarded.machine.has_work() {
-                guarded
-            } else if let Some(alarm) = guarded.alarm {
-                self.wake.wait_timeout(guarded, alarm.saturating_sub(now)).expect(POISONED).0
-            } else {
-                self.wake.wait(guarded).expect(POISONED)
-            };
+                throttle.run(|| _ = processor.run());
+                paused_at = Some(Instant::now());
+                guarded = self.lock();
+            } else if guarded.machine.processor_to_wake() != Some(index) {
+                guarded.asleep[index] = true;
+                guarded = match guarded.alarm {
+                    Some(alarm) => self.wake[index].wait_timeout(guarded, alarm.saturating_sub(now)).expect(POISONED).0,
+                    None => self.wake[index].wait(guarded).expect(POISONED),
+                };
+                guarded.asleep[index] = false;
+            }
         }
     }
 }

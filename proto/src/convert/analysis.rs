@@ -1,9 +1,10 @@
 //! Requests and reports.
 
+use std::num::NonZero;
 use std::time::Duration;
 
 use plywood_games::{Backend, Source};
-use plywood_search::{Algorithm, Depth, Options, Outcome, Report, TableStrategy, Verdict, Work};
+use plywood_search::{Algorithm, Depth, Options, Outcome, Report, TableStrategy, Timeline, Verdict, Work};
 use tonic::Status;
 
 use crate::Request;
@@ -51,6 +52,7 @@ impl From<&Request> for wire::AnalyzeRequest {
             moves: request.moves.clone(),
             knowledge: request.knowledge.clone(),
             interpret: request.backend == Backend::Interpreter,
+            processors: request.processors.map(|count| count.get().try_into().unwrap_or(u32::MAX)),
             options: Some(wire::SearchOptions {
                 algorithm: encode(ALGORITHMS, options.algorithm),
                 depth: options.limits.depth.map(|depth| depth.plies().into()),
@@ -63,6 +65,7 @@ impl From<&Request> for wire::AnalyzeRequest {
                 no_deepening: !options.deepening,
                 no_history: !options.history,
                 table: encode(TABLES, options.table),
+                clear_tables: options.clear_tables,
             }),
         }
     }
@@ -85,7 +88,13 @@ impl TryFrom<wire::AnalyzeRequest> for Request {
         (options.solve, options.outcome_only, options.all_moves) = (given.solve, given.outcome_only, given.all_moves);
         (options.reproducible, options.deepening, options.history) =
             (given.reproducible, !given.no_deepening, !given.no_history);
+        options.clear_tables = given.clear_tables;
+        let processors = request.processors.map(|count| {
+            NonZero::new(count as usize)
+                .ok_or_else(|| Status::invalid_argument("a search needs at least one processor"))
+        });
         Ok(Self {
+            processors: processors.transpose()?,
             source: Source { name: request.rules_name, text: request.rules },
             backend: if request.interpret { Backend::Interpreter } else { Backend::Compiler },
             position: request.position,
@@ -97,14 +106,29 @@ impl TryFrom<wire::AnalyzeRequest> for Request {
 }
 
 pub(super) fn work_to_wire(work: Work) -> wire::Work {
-    let Work { nodes, evaluations, steals, table_hits, shared_hits, .. } = work;
-    wire::Work { nodes, evaluations, steals, table_hits, shared_hits }
+    let Work { nodes, evaluations, steals, table_hits, shared_hits, messages, bytes, .. } = work;
+    wire::Work {
+        nodes,
+        evaluations,
+        steals,
+        table_hits,
+        shared_hits,
+        messages,
+        bytes,
+        busy_microseconds: microseconds(work.busy),
+        synchronising_microseconds: microseconds(work.synchronising),
+        communicating_microseconds: microseconds(work.communicating),
+    }
 }
 
 pub(super) fn work_from_wire(given: Option<wire::Work>) -> Work {
     let (given, mut work) = (given.unwrap_or_default(), Work::default());
     (work.nodes, work.evaluations, work.steals) = (given.nodes, given.evaluations, given.steals);
     (work.table_hits, work.shared_hits) = (given.table_hits, given.shared_hits);
+    (work.messages, work.bytes) = (given.messages, given.bytes);
+    work.busy = Duration::from_micros(given.busy_microseconds);
+    work.synchronising = Duration::from_micros(given.synchronising_microseconds);
+    work.communicating = Duration::from_micros(given.communicating_microseconds);
     work
 }
 
@@ -121,6 +145,7 @@ pub fn report_to_wire(report: Report) -> wire::Report {
         moves: report.moves.into_iter().map(verdict).collect(),
         depth: report.depth.plies().into(),
         microseconds: microseconds(report.elapsed),
+        timelines: report.timelines.into_iter().map(|timeline| timeline.0).collect(),
         workers: report
             .workers
             .into_iter()
@@ -140,6 +165,7 @@ pub(crate) fn report_from_wire(given: wire::Report) -> Report {
     report.verdict = verdict(given.verdict.unwrap_or_default());
     report.moves = given.moves.into_iter().map(verdict).collect();
     (report.depth, report.elapsed) = (Depth::new(given.depth), Duration::from_micros(given.microseconds));
+    report.timelines = given.timelines.into_iter().map(Timeline).collect();
     report.workers = given.workers.into_iter().map(|worker| (worker.name, work_from_wire(worker.work))).collect();
     report
 }

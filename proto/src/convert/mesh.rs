@@ -1,22 +1,30 @@
 //! The messages between machines.
 
+use std::time::Duration;
+
 use plywood_game::{Fault, Fingerprint, Signature};
 use plywood_search::{
-    AnalysisId, Bound, Depth, JobId, JobOrder, JobResult, Message, Score, SearchMessage, TableMessage, Value, Window,
+    AnalysisId, Audience, Bound, Depth, JobId, JobOrder, JobResult, Keyed, Lease, Message, PeerId, Score,
+    SearchMessage, TableMessage, Timeline, Value, Window,
 };
 use plywood_table::PackedEntry;
 use tonic::Status;
 
 use super::analysis::{work_from_wire, work_to_wire};
 use crate::wire::envelope::Content;
+use crate::wire::table_entries::Audience as WireAudience;
 use crate::wire::{self, Envelope, Signal};
 
 pub(crate) fn message_to_wire(message: Message) -> Envelope {
     let (analysis, content) = match message {
         Message::Search(id, message) => (id, search_to_wire(message)),
-        Message::Table(id, TableMessage::Store { entries, relay }) => {
-            let (keys, entries) = entries.into_iter().map(|(key, entry)| (key.0, entry.0)).unzip();
-            (id, Content::Store(wire::TableEntries { keys, entries, relay }))
+        Message::Table(id, TableMessage::Store { entries, audience }) => {
+            let audience = match audience {
+                Audience::Receiver => WireAudience::Receiver,
+                Audience::Group => WireAudience::Group,
+                Audience::Everyone => WireAudience::Everyone,
+            };
+            (id, Content::Store(wire::TableEntries { entries: entries_to_wire(entries), audience: audience.into() }))
         }
         Message::Table(id, TableMessage::Fetch(keys)) => {
             (id, Content::Fetch(wire::TableKeys { keys: keys.into_iter().map(|key| key.0).collect() }))
@@ -32,16 +40,19 @@ fn search_to_wire(message: SearchMessage) -> Content {
         Some(wire::Bound { score: bound.score.get().into(), proven: bound.proven, reach: bound.reach.into() })
     };
     match message {
-        SearchMessage::Steal => Content::Steal(Signal {}),
+        SearchMessage::Steal(leases) => Content::Steal(leases_to_wire(leases)),
         SearchMessage::Grant(order) => Content::Grant(wire::JobOrder {
             job: order.job.0,
             state: order.state,
             trail: order.trail.into_iter().map(|signature| signature.0).collect(),
             depth: order.depth.plies().into(),
             window: window(order.window),
+            entries: entries_to_wire(order.entries),
+            leases: Some(leases_to_wire(order.leases)),
+            microseconds_on_offer: microseconds(order.on_offer),
         }),
         SearchMessage::Refuse => Content::Refuse(Signal {}),
-        SearchMessage::Offer => Content::Offer(Signal {}),
+
         SearchMessage::Decline(job) => Content::Decline(job.0),
         SearchMessage::Result(result) => Content::Result(wire::JobResult {
             job: result.job.0,
@@ -49,6 +60,8 @@ fn search_to_wire(message: SearchMessage) -> Content {
             ceiling: bound(result.value.ceiling),
             line: result.line.into_iter().map(|fingerprint| fingerprint.0).collect(),
             nodes: result.nodes,
+            entries: entries_to_wire(result.entries),
+            leases: Some(leases_to_wire(result.leases)),
         }),
         SearchMessage::Cancel(job) => Content::Cancel(job.0),
         SearchMessage::Retarget(job, new) => Content::Retarget(wire::Retarget { job: job.0, window: window(new) }),
@@ -56,10 +69,12 @@ fn search_to_wire(message: SearchMessage) -> Content {
             let (slots, gains) = gains.into_iter().map(|(slot, gain)| (u32::from(slot), gain)).unzip();
             Content::History(wire::HistoryGains { slots, gains })
         }
-        SearchMessage::Work { work, is_last } => {
-            Content::Work(wire::WorkReport { work: Some(work_to_wire(work)), is_last })
-        }
-        SearchMessage::Close => Content::Close(Signal {}),
+        SearchMessage::Work { work, timelines } => Content::Work(wire::WorkReport {
+            work: Some(work_to_wire(work)),
+            is_last: timelines.is_some(),
+            timelines: timelines.into_iter().flatten().map(|timeline| timeline.0).collect(),
+        }),
+        SearchMessage::Close(elapsed) => Content::Close(elapsed.as_nanos().try_into().unwrap_or(u64::MAX)),
         SearchMessage::Fault(Fault::Endless) => Content::Fault(wire::Fault::Endless.into()),
         SearchMessage::Fault(Fault::TooManyMoves) => Content::Fault(wire::Fault::TooManyMoves.into()),
         SearchMessage::Fault(_) => Content::Fault(wire::Fault::IllegalMove.into()),
@@ -70,29 +85,41 @@ fn search_to_wire(message: SearchMessage) -> Content {
 pub(crate) fn message_from_wire(id: AnalysisId, content: Option<Content>) -> Result<Message, Status> {
     let signatures = |keys: Vec<u64>| keys.into_iter().map(Signature);
     let message = match content {
-        Some(Content::Store(wire::TableEntries { keys, entries, relay })) => {
-            let entries = signatures(keys).zip(entries.into_iter().map(PackedEntry)).collect();
-            return Ok(Message::Table(id, TableMessage::Store { entries, relay }));
+        Some(Content::Store(batch)) => {
+            let audience = match batch.audience() {
+                WireAudience::Receiver => Audience::Receiver,
+                WireAudience::Group => Audience::Group,
+                WireAudience::Everyone => Audience::Everyone,
+            };
+            return Ok(Message::Table(
+                id,
+                TableMessage::Store { entries: entries_from_wire(&batch.entries), audience },
+            ));
         }
         Some(Content::Fetch(wanted)) => {
             return Ok(Message::Table(id, TableMessage::Fetch(signatures(wanted.keys).collect())));
         }
-        Some(Content::Steal(_)) => SearchMessage::Steal,
+        Some(Content::Steal(leases)) => SearchMessage::Steal(leases_from_wire(leases)),
         Some(Content::Grant(order)) => SearchMessage::Grant(JobOrder {
             job: JobId(order.job),
             state: order.state,
             trail: signatures(order.trail).collect(),
             depth: Depth::new(order.depth),
             window: window_from_wire(order.window)?,
+            entries: entries_from_wire(&order.entries),
+            leases: leases_from_wire(order.leases.unwrap_or_default()),
+            on_offer: Duration::from_micros(order.microseconds_on_offer.into()),
         }),
         Some(Content::Refuse(_)) => SearchMessage::Refuse,
-        Some(Content::Offer(_)) => SearchMessage::Offer,
+
         Some(Content::Decline(job)) => SearchMessage::Decline(JobId(job)),
         Some(Content::Result(result)) => SearchMessage::Result(JobResult {
             job: JobId(result.job),
             value: Value { floor: bound_from_wire(result.floor)?, ceiling: bound_from_wire(result.ceiling)? },
             line: result.line.into_iter().map(Fingerprint).collect(),
             nodes: result.nodes,
+            entries: entries_from_wire(&result.entries),
+            leases: leases_from_wire(result.leases.unwrap_or_default()),
         }),
         Some(Content::Cancel(job)) => SearchMessage::Cancel(JobId(job)),
         Some(Content::Retarget(retarget)) => {
@@ -101,10 +128,11 @@ pub(crate) fn message_from_wire(id: AnalysisId, content: Option<Content>) -> Res
         Some(Content::History(history)) => {
             SearchMessage::History(history.slots.into_iter().map(|slot| slot as u16).zip(history.gains).collect())
         }
-        Some(Content::Work(report)) => {
-            SearchMessage::Work { work: work_from_wire(report.work), is_last: report.is_last }
-        }
-        Some(Content::Close(_)) => SearchMessage::Close,
+        Some(Content::Work(report)) => SearchMessage::Work {
+            work: work_from_wire(report.work),
+            timelines: report.is_last.then(|| report.timelines.into_iter().map(Timeline).collect()),
+        },
+        Some(Content::Close(nanoseconds)) => SearchMessage::Close(Duration::from_nanos(nanoseconds)),
         Some(Content::Fault(fault)) => SearchMessage::Fault(match wire::Fault::try_from(fault) {
             Ok(wire::Fault::Endless) => Fault::Endless,
             Ok(wire::Fault::TooManyMoves) => Fault::TooManyMoves,
@@ -116,6 +144,36 @@ pub(crate) fn message_from_wire(id: AnalysisId, content: Option<Content>) -> Res
         }
     };
     Ok(Message::Search(id, message))
+}
+
+fn microseconds(time: Duration) -> u32 {
+    time.as_micros().try_into().unwrap_or(u32::MAX)
+}
+
+fn leases_to_wire(leases: Vec<Lease>) -> wire::Leases {
+    wire::Leases {
+        thieves: leases.iter().map(|lease| lease.thief.0).collect(),
+        microseconds: leases.iter().map(|lease| microseconds(lease.time)).collect(),
+        node_nanoseconds: leases.iter().map(|lease| lease.node_time.as_nanos() as u64).collect(),
+    }
+}
+
+fn leases_from_wire(given: wire::Leases) -> Vec<Lease> {
+    let each = given.thieves.into_iter().zip(given.microseconds).zip(given.node_nanoseconds);
+    let lease = |((thief, time), node_time): ((u64, u32), u64)| Lease {
+        thief: PeerId(thief),
+        time: Duration::from_micros(time.into()),
+        node_time: Duration::from_nanos(node_time),
+    };
+    each.map(lease).collect()
+}
+
+fn entries_to_wire(entries: Vec<Keyed>) -> Vec<u64> {
+    entries.into_iter().flat_map(|(key, entry)| [key.0, entry.0]).collect()
+}
+
+fn entries_from_wire(words: &[u64]) -> Vec<Keyed> {
+    words.as_chunks().0.iter().map(|&[key, entry]| (Signature(key), PackedEntry(entry))).collect()
 }
 
 fn window_from_wire(given: Option<wire::Window>) -> Result<Window, Status> {

@@ -1,57 +1,50 @@
 //! One machine's part in one analysis: it ties the tree of jobs to the root, the peers and the table.
 
+mod ledger;
 mod messages;
 mod processors;
+mod tables;
+mod trade;
 
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use plywood_game::{Fault, Signature};
+use plywood_game::Fault;
 use plywood_table::Table;
 
+use crate::crew::Peers;
 use crate::history::History;
 use crate::kernel::Kernel;
-use crate::node::{Node, Solved};
+use crate::node::{Solved, Task};
 use crate::processor::Pace;
 use crate::root::{Home, Phase};
-use crate::sharing::{Outbox, Peers};
-use crate::stealing::Thief;
+use crate::sharing::Sharing;
+use crate::stealing::{Leases, Thief};
 use crate::tree::{Client, Consequence, Tree};
 use crate::{
-    Action, AnalysisId, Context, JobId, JobResult, Message, PeerId, SearchError, SearchMessage, TableStrategy, Work,
+    Action, AnalysisId, Context, Crew, JobResult, Message, PeerId, PeerKind, SearchError, SearchMessage, Timeline,
 };
+use ledger::Ledger;
+use tables::UnsentHistory;
 
-/// A subtree that takes this long is handed over by its kernel, so that others can help.
-const WORTH_SPLITTING: Duration = Duration::from_micros(200);
 /// A child that takes this long is worth waking another processor for.
 const WORTH_WAKING: Duration = Duration::from_micros(20);
-/// A child that takes this long is worth the messages of a steal.
-const WORTH_STEALING: Duration = Duration::from_micros(400);
-/// A subtree that takes this long is worth a place in a batch of table entries.
-const WORTH_SHARING: Duration = Duration::from_micros(50);
-/// Children that take this long are worth a message to ask for their entries.
-const WORTH_FETCHING: Duration = Duration::from_millis(1);
 const REPORT_INTERVAL: Duration = Duration::from_millis(100);
 /// Under a limit on nodes, the root needs to hear sooner.
 const URGENT_REPORT_INTERVAL: Duration = Duration::from_millis(5);
-const HISTORY_INTERVAL: Duration = Duration::from_secs(1);
+/// A cluster this many times larger reports that much more rarely, to spare the coordinator.
+const WORKERS_PER_INTERVAL: usize = 64;
 
 /// What a machine's analyses have in common.
 pub(crate) struct Site {
     pub me: PeerId,
     pub table: Arc<Table>,
-    pub peers: Peers,
+    pub linked: BTreeMap<PeerId, PeerKind>,
     /// For each processor, whether it has nothing to do.
     pub idle: Vec<bool>,
     pub actions: Vec<Action>,
     pub now: Duration,
-}
-
-impl Site {
-    fn idle_processors(&self) -> usize {
-        self.idle.iter().filter(|&&idle| idle).count()
-    }
 }
 
 /// Where the root is.
@@ -65,40 +58,61 @@ pub(crate) struct Analysis {
     context: Arc<Context>,
     role: Role,
     tree: Tree,
-    /// For each processor.
-    work: Vec<Work>,
+    peers: Peers,
+    ledger: Ledger,
     pace: Pace,
     thief: Thief,
-    /// Thieves that were refused, and have not been told of work since.
-    hungry: VecDeque<PeerId>,
-    outbox: Outbox,
+    leases: Leases,
+    /// Which of this machine's thieves is the first to be passed leases.
+    turn: usize,
+    /// Results that are about to be sent.
+    results: Vec<(PeerId, JobResult)>,
+    /// Since when there have been jobs to hand out without a break.
+    work_since: Option<Duration>,
+    /// When a processor, here or elsewhere, was last known to be idle.
+    wanted_at: Duration,
+    sharing: Sharing,
     /// The history of all processors and peers, as of their last exchanges.
     history: History,
-    /// What this machine's processors have gained since it last told its peers, and when that was.
-    unsent_history: (History, Duration),
+    unsent_history: UnsentHistory,
     is_over: bool,
 }
 
 impl Analysis {
-    pub fn new(id: AnalysisId, context: Arc<Context>, role: Role, site: &mut Site) -> Self {
+    pub fn new(id: AnalysisId, context: Arc<Context>, role: Role, crew: Crew, site: &mut Site) -> Self {
+        if context.options.clear_tables {
+            site.table.clear();
+        }
         site.table.start_generation();
+        let peers = Peers::new(crew, site.linked.iter().map(|(&peer, &kind)| (peer, kind)));
         let mut analysis = Self {
             tree: Tree::new(context.clone()),
-            work: vec![Work::default(); site.idle.len()],
+            ledger: Ledger::new(crew.processors_on(site.me, site.idle.len())),
             pace: Pace::default(),
             thief: Thief::new(site.me),
-            hungry: VecDeque::new(),
-            outbox: Outbox::default(),
+            leases: Leases::default(),
+            turn: 0,
+            results: Vec::new(),
+            work_since: None,
+            wanted_at: site.now,
+            sharing: Sharing::new(
+                site.me,
+                PeerKind::Worker,
+                context.options.table.unwrap_or_default(),
+                context.game.profile().kind,
+                &peers,
+            ),
             history: History::default(),
-            unsent_history: (History::default(), site.now),
+            unsent_history: UnsentHistory::new(site.me, site.now),
             is_over: false,
             id,
             context,
             role,
+            peers,
         };
-        if let Role::Helper { home, .. } = analysis.role {
+        if let Some(home) = analysis.home() {
             analysis.thief.tip(home);
-            analysis.report(false, site);
+            analysis.report(None, site);
         }
         analysis
     }
@@ -107,16 +121,18 @@ impl Analysis {
         self.is_over
     }
 
-    /// Whether a processor that checked in now would get a job.
-    pub fn has_work(&self) -> bool {
-        self.tree.queued() > 0 || self.tree.best_node(self.pace.nodes_in(WORTH_WAKING)).is_some()
+    /// An idle processor that would get a job if it checked in now.
+    pub fn processor_to_wake(&self, site: &Site) -> Option<usize> {
+        site.idle[..self.processors()].iter().position(|&idle| idle).filter(|_| self.has_work())
     }
 
     /// When [`Analysis::advance`] next has something to do, if only time passes.
     pub fn deadline(&self, site: &Site) -> Option<Duration> {
         match &self.role {
             Role::Home(home) => home.deadline(),
-            Role::Helper { .. } => (site.idle_processors() > 0 && !self.has_work()).then(|| self.thief.resume_at()),
+            // A machine that is all busy is advanced by its check-ins.
+            Role::Helper { .. } if self.idle_processors(site) == 0 || self.has_work() => None,
+            Role::Helper { .. } => self.sharing.deadline().into_iter().chain([self.thief.resume_at()]).min(),
         }
     }
 
@@ -125,56 +141,107 @@ impl Analysis {
         if let Role::Home(home) = &mut self.role
             && !matches!(home.phase, Phase::Closing(..))
         {
-            home.phase = Phase::Closing(site.now, home.elapsed(site.now));
+            let elapsed = home.elapsed(site.now);
+            (home.phase, home.timelines) = (Phase::Closing(site.now, elapsed), self.ledger.close(elapsed, site.now));
             self.tree = Tree::new(self.context.clone());
-            for worker in site.peers.workers.clone() {
-                self.send(worker, SearchMessage::Close, site);
+            for peer in [&self.peers.workers[..], &self.peers.table_servers].concat() {
+                self.send(peer, SearchMessage::Close(elapsed), site);
             }
         }
     }
 
+    pub fn meet_peer(&mut self, peer: PeerId, kind: PeerKind) {
+        self.peers.add(peer, kind);
+        self.sharing.regroup(&self.peers);
+    }
+
     pub fn forget_peer(&mut self, peer: PeerId) {
+        self.peers.remove(peer);
+        self.sharing.regroup(&self.peers);
         self.tree.forget_peer(peer);
         self.thief.forget(peer);
-        self.hungry.retain(|&other| other != peer);
-        self.is_over |= matches!(self.role, Role::Helper { home, .. } if home == peer);
+        self.leases.forget(peer);
+        self.is_over |= self.home() == Some(peer);
+    }
+
+    /// Books processor time that the driver has spent on communication.
+    pub fn charge(&mut self, time: Duration) {
+        self.ledger.charge(time);
+    }
+
+    /// Books a message that has arrived. One from a worker is booked there.
+    pub fn count_arrival(&mut self, from: PeerId, message: &Message) {
+        if !self.peers.is_worker(from) {
+            self.ledger.count(message);
+        }
     }
 
     /// Does all that is due after an event.
     pub fn advance(&mut self, site: &mut Site) {
         if let Role::Home(home) = &mut self.role
-            && home.may_start(!site.idle.is_empty(), &site.peers.workers, site.now)
+            && home.may_start(!site.idle.is_empty(), &self.peers.workers, site.now)
         {
             home.phase = Phase::Searching(site.now);
             self.start_pass(site);
         }
         self.carry_out_consequences(site);
+        self.work_since = self.work_since.or(Some(site.now));
+        self.trade(site);
+        self.work_since = self.work_since.filter(|_| self.has_work());
         match &self.role {
-            Role::Home(home) if home.is_past_a_limit(&self.work, site.now) => self.stop(site),
+            Role::Home(home) if home.is_past_a_limit(&self.ledger.work, site.now) => self.stop(site),
             Role::Home(_) => {}
             Role::Helper { reported_at, .. } => {
-                let interval =
-                    if self.context.options.limits.nodes.is_some() { URGENT_REPORT_INTERVAL } else { REPORT_INTERVAL };
-                if site.now >= *reported_at + interval {
-                    self.report(false, site);
+                let is_due = site.now >= *reported_at + self.report_interval();
+                if is_due {
+                    self.report(None, site);
                 }
-                self.steal(site);
-                self.share(self.outbox.is_due(site.now), site);
+                let batches = self.sharing.take_due(site.now);
+                self.send_to_tables(batches, site);
                 self.share_history(site);
             }
         }
-        self.offer(site);
         if let Role::Home(home) = &mut self.role
-            && home.is_closed(&site.peers.workers, site.now)
+            && home.is_closed(&self.peers.workers, site.now)
         {
-            let result = home.failure.take().map_or_else(|| Ok(home.progress(&self.work, site.now)), Err);
+            let result = home.failure.take().map_or_else(|| Ok(home.progress(&self.ledger.work, site.now)), Err);
             site.actions.push(Action::Finished(self.id, result));
             self.is_over = true;
         }
     }
 
-    fn send(&self, to: PeerId, message: SearchMessage, site: &mut Site) {
-        site.actions.push(Action::Send(to, Message::Search(self.id, message)));
+    /// The machine that holds the root, unless it is this one.
+    fn home(&self) -> Option<PeerId> {
+        if let Role::Helper { home, .. } = self.role { Some(home) } else { None }
+    }
+
+    /// The processors that take part are the machine's first so many.
+    fn processors(&self) -> usize {
+        self.ledger.work.len()
+    }
+
+    fn idle_processors(&self, site: &Site) -> usize {
+        site.idle[..self.processors()].iter().filter(|&&idle| idle).count()
+    }
+
+    /// Whether a processor that checked in now would get a job.
+    fn has_work(&self) -> bool {
+        self.tree.queued() > 0 || self.tree.best_node(self.pace.nodes_in(WORTH_WAKING)).is_some()
+    }
+
+    fn report_interval(&self) -> Duration {
+        let interval =
+            if self.context.options.limits.nodes.is_some() { URGENT_REPORT_INTERVAL } else { REPORT_INTERVAL };
+        interval * (self.peers.workers.len() / WORKERS_PER_INTERVAL + 1) as u32
+    }
+
+    fn send(&mut self, to: PeerId, message: SearchMessage, site: &mut Site) {
+        self.post(to, Message::Search(self.id, message), site);
+    }
+
+    fn post(&mut self, to: PeerId, message: Message, site: &mut Site) {
+        self.ledger.count(&message);
+        site.actions.push(Action::Send(to, message));
     }
 
     fn fail(&mut self, error: SearchError, site: &mut Site) {
@@ -225,7 +292,7 @@ impl Analysis {
         while !self.tree.consequences.is_empty() {
             for consequence in std::mem::take(&mut self.tree.consequences) {
                 match consequence {
-                    Consequence::Deliver(client, solved) => self.deliver(client, solved, site),
+                    Consequence::Deliver(client, task, solved) => self.deliver(client, &task, solved, site),
                     Consequence::Cancel(thief, job) => self.send(thief, SearchMessage::Cancel(job), site),
                     Consequence::Retarget(thief, job, window) => {
                         self.send(thief, SearchMessage::Retarget(job, window), site)
@@ -236,88 +303,30 @@ impl Analysis {
         }
     }
 
-    fn deliver(&mut self, client: Client, solved: Solved, site: &mut Site) {
+    fn deliver(&mut self, client: Client, task: &Task, solved: Solved, site: &mut Site) {
         match (client, &mut self.role) {
             (Client::Root, Role::Home(home)) => {
                 if home.root.absorb(solved) {
-                    site.actions.push(Action::Iteration(self.id, home.progress(&self.work, site.now)));
+                    site.actions.push(Action::Iteration(self.id, home.progress(&self.ledger.work, site.now)));
                 }
                 self.start_pass(site);
             }
             (Client::Owner(owner, job), _) => {
-                if matches!(self.role, Role::Helper { home, .. } if home == owner) {
-                    self.report(false, site);
+                if self.home() == Some(owner) {
+                    self.report(None, site);
                 }
-                let Solved { value, line, nodes } = solved;
-                self.send(owner, SearchMessage::Result(JobResult { job, value, line, nodes }), site);
-                // This result may have been the last that a node was waiting for, and then its brothers are free.
-                self.thief.tip(owner);
+                self.return_result(owner, job, task, solved, site);
             }
             (Client::Root, Role::Helper { .. }) => {}
         }
     }
 
-    fn store(&mut self, node: &Node, site: &Site) {
-        if let Some((step, _)) = node.tally.best.filter(|_| self.context.options.history) {
-            self.history.reward(step, node.depth);
-        }
-        if let Some((key, entry)) = self.context.options.table.and_then(|_| node.entry(&self.context)) {
-            site.table.store(key, entry);
-            if self.shares(site) {
-                self.outbox.entries.push((key, entry.pack()));
-            }
-        }
-    }
-
-    fn shares(&self, site: &Site) -> bool {
-        let has_company = !(site.peers.workers.is_empty() && site.peers.table_servers.is_empty());
-        has_company
-            && matches!(self.role, Role::Helper { .. })
-            && self.context.options.table.is_some_and(|table| table != TableStrategy::Private)
-    }
-
-    fn share(&mut self, is_due: bool, site: &mut Site) {
-        if let Some(strategy) = self.context.options.table.filter(|_| is_due) {
-            let batches = self.outbox.flush(strategy, site.me, &site.peers, site.now);
-            site.actions
-                .extend(batches.into_iter().map(|(to, batch)| Action::Send(to, Message::Table(self.id, batch))));
-        }
-    }
-
-    /// Asks the owners for the entries of a node's waiting children, once they have turned out to be large.
-    fn prefetch_children(&mut self, id: JobId, site: &mut Site) {
-        if self.context.options.table != Some(TableStrategy::Partitioned) || !self.shares(site) {
-            return;
-        }
-        let Some(node) = self.tree.take_prefetch(id, self.pace.nodes_in(WORTH_FETCHING)) else { return };
-        let tasks = node.waiting.iter().filter_map(|attempt| node.child(&self.context, &mut attempt.clone()).ok());
-        let keys = tasks.map(|task| self.context.key(task.state.as_state(), &task.trail, task.depth)).collect();
-        self.fetch(keys, site);
-    }
-
-    fn fetch(&self, keys: Vec<Signature>, site: &mut Site) {
-        let requests = site.peers.fetches(site.me, keys);
-        site.actions.extend(requests.map(|(owner, request)| Action::Send(owner, Message::Table(self.id, request))));
-    }
-
-    fn share_history(&mut self, site: &mut Site) {
-        if site.now < self.unsent_history.1 + HISTORY_INTERVAL {
-            return;
-        }
-        let (unsent, _) = std::mem::replace(&mut self.unsent_history, (History::default(), site.now));
-        let gains = unsent.gains_since(&self.unsent_history.0);
-        if !gains.is_empty() {
-            for peer in site.peers.victims.clone() {
-                self.send(peer, SearchMessage::History(gains.clone()), site);
-            }
-        }
-    }
-
-    fn report(&mut self, is_last: bool, site: &mut Site) {
+    /// The last report is the one with timelines.
+    fn report(&mut self, timelines: Option<Vec<Timeline>>, site: &mut Site) {
         if let Role::Helper { home, reported_at } = &mut self.role {
             *reported_at = site.now;
-            let (home, work) = (*home, self.work.iter().copied().sum());
-            self.send(home, SearchMessage::Work { work, is_last }, site);
+            let (home, work) = (*home, self.ledger.work.iter().copied().sum());
+            self.send(home, SearchMessage::Work { work, timelines }, site);
         }
     }
 }

@@ -4,30 +4,35 @@ use std::time::Duration;
 
 use plywood_game::Fault;
 
-use super::{Analysis, Role, Site, WORTH_SHARING, WORTH_SPLITTING, WORTH_WAKING};
+use super::{Analysis, Role, Site, WORTH_WAKING};
 use crate::kernel::Kernel;
 use crate::processor::{Processor, Seat};
 use crate::tree::Assignment;
 use crate::{JobId, Work};
 
-const LOCAL_HISTORY_INTERVAL: Duration = Duration::from_millis(100);
+/// A subtree that takes this long is handed over by its kernel, so that others can help.
+const WORTH_SPLITTING: Duration = Duration::from_micros(100);
+const CALM_AFTER: Duration = Duration::from_millis(2);
+const LOCAL_HISTORY_INTERVAL: Duration = Duration::from_millis(20);
 
 impl Analysis {
     /// Takes in the stretch that a processor has just searched. If its job is then gone, it gets the next one nearby.
     pub fn take_stretch(&mut self, processor: &mut Processor, site: &mut Site) {
         let Some(seat) = processor.seat.as_mut() else { return };
         let work = seat.take_work();
-        self.work[processor.index] += work;
-        self.outbox.entries.append(&mut seat.kernel.around.to_share);
+        self.ledger.work[processor.index] += work;
+        self.tree.searched += work.nodes;
+        self.ledger.end_stretch(processor.index, site.now);
+        self.sharing.add(seat.kernel.around.to_share.drain(..));
         if work.nodes >= seat.stretch {
             processor.pace.observe(work.nodes, site.now.saturating_sub(seat.started_at));
             self.pace = processor.pace;
         }
-        let nearby = self.follow_up(seat, processor.index, site).and_then(|node| {
+        let nearby = self.follow_up(seat, processor.index).and_then(|node| {
             let Some(node) = node else { return Ok(None) };
             self.prefetch_children(node, site);
             // A job that was stolen for this processor must not wait behind a whole subtree.
-            let stays = self.tree.has_free_child(node) && self.tree.queued() <= site.idle_processors();
+            let stays = self.tree.has_free_child(node) && self.tree.queued() <= self.idle_processors(site);
             if stays { self.tree.take_child(node, None) } else { Ok(None) }
         });
         match nearby {
@@ -43,13 +48,16 @@ impl Analysis {
 
     /// Gives an idle processor a job, if there is one.
     pub fn find_job(&mut self, processor: &mut Processor, site: &mut Site) {
+        if processor.index >= self.processors() {
+            return;
+        }
         let found = self.tree.take_queued().map(Ok).or_else(|| {
             let node = self.tree.best_node(self.pace.nodes_in(WORTH_WAKING))?;
             self.tree.take_child(node, None).transpose()
         });
         match found {
             Some(Ok(assignment)) => {
-                let is_helper = matches!(self.role, Role::Helper { .. });
+                let is_helper = self.home().is_some();
                 let is_steal = assignment.origin.map_or(is_helper, |origin| origin != processor.index);
                 self.assign(assignment, is_steal, processor, site);
             }
@@ -61,21 +69,22 @@ impl Analysis {
     /// Readies a processor that has a job here for its next stretch.
     pub fn prepare_stretch(&mut self, processor: &mut Processor, site: &Site) {
         let Some(seat) = processor.seat.as_mut() else { return };
-        let nodes_left = if let Role::Home(home) = &self.role { home.nodes_left(&self.work) } else { u64::MAX };
-        (seat.stretch, seat.started_at) = (processor.pace.stretch().min(nodes_left), site.now);
-        seat.kernel.around.worth_sharing =
-            if self.shares(site) { processor.pace.nodes_in(WORTH_SHARING) } else { u64::MAX };
-        if site.now >= seat.exchanged.1 + LOCAL_HISTORY_INTERVAL && has_company(site) {
+        let nodes_left = if let Role::Home(home) = &self.role { home.nodes_left(&self.ledger.work) } else { u64::MAX };
+        let is_calm = site.now >= self.wanted_at + CALM_AFTER;
+        (seat.stretch, seat.started_at) = (processor.pace.stretch(is_calm).min(nodes_left), site.now);
+        self.ledger.begin_stretch(processor.index, self.work_since.unwrap_or(site.now), site.now);
+        seat.kernel.around.worth_sharing = self.worth_sharing().map_or(u64::MAX, |time| processor.pace.nodes_in(time));
+        if site.now >= seat.exchanged.1 + LOCAL_HISTORY_INTERVAL && self.has_company() {
             let gains = seat.kernel.around.history.gains_since(&seat.exchanged.0);
             self.history.add(&gains);
-            self.unsent_history.0.add(&gains);
+            self.unsent_history.gains.add(&gains);
             seat.kernel.around.history.clone_from(&self.history);
             seat.exchanged = (self.history.clone(), site.now);
         }
     }
 
     /// Acts on the state of a processor's job. If that leaves it without one, gives the node that it was last under.
-    fn follow_up(&mut self, seat: &mut Seat, index: usize, site: &Site) -> Result<Option<JobId>, Fault> {
+    fn follow_up(&mut self, seat: &mut Seat, index: usize) -> Result<Option<JobId>, Fault> {
         let outcome = std::mem::replace(&mut seat.outcome, Ok(None));
         let Some((job, retargeted)) = seat.job.take().and_then(|job| Some((job, self.tree.is_retargeted(job)?))) else {
             return Ok(None);
@@ -86,7 +95,7 @@ impl Analysis {
         // A new window can change every frame, so the whole stack comes out, and the tree passes the window down.
         let least_nodes = match retargeted {
             true => 0,
-            false if has_company(site) => self.pace.nodes_in(WORTH_SPLITTING),
+            false if self.has_company() => self.pace.nodes_in(WORTH_SPLITTING),
             false => u64::MAX,
         };
         let mut last = job;
@@ -126,9 +135,9 @@ impl Analysis {
             exchanged: (self.history.clone(), site.now),
         }
     }
-}
 
-/// Whether any other processor could take work from this machine's.
-fn has_company(site: &Site) -> bool {
-    site.idle.len() > 1 || !site.peers.workers.is_empty()
+    /// Whether any other processor could take work from this machine's.
+    fn has_company(&self) -> bool {
+        self.processors() > 1 || !self.peers.workers.is_empty()
+    }
 }

@@ -40,6 +40,7 @@ struct Frame {
     moves: Range<usize>,
     /// The table's move, which is searched before the others are ranked.
     hint: Option<u16>,
+
     /// Its untried moves in [`AlphaBeta::order`], once they are ranked.
     untried: Option<Range<usize>>,
     /// Where its part of [`AlphaBeta::order`] starts.
@@ -208,7 +209,11 @@ impl AlphaBeta {
         if let Some(table) = around.table.as_ref().filter(|_| frame.depth.plies() > 1) {
             table.prefetch(around.context.key(child, &self.trail, frame.depth.less_one()));
         }
-        frame.current = Attempt { step, place, wide: frame.tally.settled == 0, flips: child.mover() != parent.mover() };
+        frame.current = Attempt {
+            wide: frame.tally.settled == 0,
+            flips: child.mover() != parent.mover(),
+            ..Attempt::test(step, place)
+        };
         Ok(true)
     }
 

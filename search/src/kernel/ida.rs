@@ -1,11 +1,11 @@
 //! One iteration of IDA*: is there a solution within the task's depth, and if not, how long is one at least?
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
 use std::ops::Range;
 
 use plywood_game::{Arena, Estimate, Fault, Move, Payoff, Role, Signature, State};
 
+use super::sizes::Sizes;
 use super::{Handover, Stack, Surroundings};
 use crate::context::entry;
 use crate::node::{Node, Solved, Task};
@@ -15,9 +15,6 @@ use crate::{Bound, Depth, Score, Value, Window};
 /// A number of moves that stands for "no solution at all".
 const NEVER: u16 = 2_000;
 const LARGEST_ESTIMATE: u16 = 700;
-/// The table is used only where subtrees have had about this many nodes: a probe costs as much as several.
-const WORTH_A_PROBE: u32 = 48;
-const SLACKS: usize = 32;
 
 struct Frame {
     /// Its untried moves, in [`Ida::moves`].
@@ -45,8 +42,7 @@ pub(super) struct Ida {
     /// The task's parent, until the task is entered.
     unentered: Option<Option<Signature>>,
     moves: Vec<Move>,
-    /// A running mean of subtree sizes, times 16, for each number of moves to spare over the estimate.
-    typical_nodes: [u32; SLACKS],
+    sizes: Sizes,
 }
 
 /// What entering a node found.
@@ -73,7 +69,7 @@ impl Ida {
             threshold: 0,
             unentered: None,
             moves: Vec::new(),
-            typical_nodes: [0; SLACKS],
+            sizes: Sizes::default(),
         }
     }
 
@@ -92,8 +88,7 @@ impl Ida {
         if estimate.moves > allowance && !state.has_ended() {
             return Ok(Entered::Beyond(estimate.moves.min(LARGEST_ESTIMATE)));
         }
-        let slack = usize::from(allowance.saturating_sub(estimate.moves)).min(SLACKS - 1);
-        let uses_table = self.typical_nodes[slack] >= 16 * WORTH_A_PROBE && !state.has_ended();
+        let uses_table = self.sizes.is_worth_a_probe(allowance.saturating_sub(estimate.moves)) && !state.has_ended();
         if uses_table
             && let Some(known) =
                 around.probe(around.context.key(state, &[], Depth::default())).and_then(|entry| entry.ceiling)
@@ -138,9 +133,7 @@ impl Ida {
         let slot = self.frames.len() - 1;
         let (frame, allowance) = (&self.frames[slot], self.allowance(slot));
         let (shortest, nodes) = (frame.shortest, around.work.nodes - frame.nodes_at_entry);
-        let typical =
-            &mut self.typical_nodes[usize::from(allowance.saturating_sub(self.estimates[slot].moves)).min(SLACKS - 1)];
-        *typical = *typical - *typical / 16 + nodes.min(1 << 20) as u32;
+        self.sizes.observe(allowance.saturating_sub(self.estimates[slot].moves), nodes);
         if frame.uses_table {
             // The bound leaves out the move back, so the entry is capped by what the parent could give. Once all lower
             // thresholds are complete, the parent needs every move that it is allowed.
@@ -232,26 +225,34 @@ impl Stack for Ida {
             return Ok(None);
         };
         let (state, child) = (self.states.get(slot), self.frames.get(slot + 1));
-        let mut waiting = VecDeque::new();
+        let (mut waiting, mut shortest) = (Vec::new(), frame.shortest);
+        // A child that is beyond the threshold is settled here, so that nobody makes a job of it.
         for &step in &self.moves[frame.untried.clone()] {
             let next = around.context.game.successor(state, step)?;
-            if frame.came_from != Some(next.as_state().signature()) || next.as_state().has_ended() {
-                waiting.push_back(Attempt::test(step, 0));
+            let (next, mut estimate) = (next.as_state(), Estimate::default());
+            if frame.came_from == Some(next.signature()) && !next.has_ended() {
+                continue;
+            }
+            around.context.knowledge.update_estimate(state, &self.estimates[slot], next, &mut estimate)?;
+            if estimate.moves > self.allowance(slot + 1) && !next.has_ended() {
+                (around.work.nodes, around.work.evaluations) = (around.work.nodes + 1, around.work.evaluations + 1);
+                shortest = shortest.min(estimate.moves.min(LARGEST_ESTIMATE) + 1);
+            } else {
+                let expected_nodes =
+                    Some(self.sizes.expected_nodes(self.allowance(slot + 1).saturating_sub(estimate.moves)));
+                waiting.push(Attempt { expected_nodes, ..Attempt::test(step, 0) });
             }
         }
+        waiting.sort_by_key(|attempt| Reverse(attempt.expected_nodes));
         let settled = frame.untried.start - frame.first_move - usize::from(child.is_some());
         let node = Node {
             state: state.to_buf(),
             trail: Vec::from_iter(frame.came_from),
             depth: Depth::new(self.allowance(slot).into()),
-            tally: Tally::after(
-                Window::test(Score::win_in(self.allowance(slot))),
-                settled as u16,
-                ceiling(frame.shortest),
-            ),
+            tally: Tally::after(Window::test(Score::win_in(self.allowance(slot))), settled as u16, ceiling(shortest)),
             line: Vec::new(),
             nodes: child.map_or(around.work.nodes, |child| child.nodes_at_entry) - frame.nodes_at_entry,
-            waiting,
+            waiting: waiting.into(),
         };
         self.base += 1;
         let current =

@@ -6,6 +6,7 @@
 mod alphabeta;
 mod ida;
 mod quiescence;
+mod sizes;
 
 use std::sync::Arc;
 

@@ -1,10 +1,10 @@
 //! The life of an analysis on the machine that holds its root: starting, limits, and the workers' last reports.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::Root;
-use crate::{Limits, PeerId, Progress, SearchError, Searcher, Work};
+use crate::{Limits, PeerId, Progress, SearchError, Searcher, Timeline, Work};
 
 /// How long the first worker that is ready waits for the others to compile the game.
 const START_PATIENCE: Duration = Duration::from_secs(2);
@@ -27,8 +27,10 @@ pub(crate) struct Home {
     pub failure: Option<SearchError>,
     limits: Limits,
     reports: BTreeMap<PeerId, Work>,
-    /// The workers that have made their last report.
-    closed: BTreeSet<PeerId>,
+    /// From the processors here, once the search is over.
+    pub timelines: Vec<Timeline>,
+    /// The timelines of the workers that have made their last report.
+    closed: BTreeMap<PeerId, Vec<Timeline>>,
 }
 
 impl Home {
@@ -39,13 +41,14 @@ impl Home {
             failure: None,
             limits,
             reports: BTreeMap::new(),
-            closed: BTreeSet::new(),
+            timelines: Vec::new(),
+            closed: BTreeMap::new(),
         }
     }
 
-    pub fn take_report(&mut self, worker: PeerId, work: Work, is_last: bool, now: Duration) {
+    pub fn take_report(&mut self, worker: PeerId, work: Work, timelines: Option<Vec<Timeline>>, now: Duration) {
         self.reports.insert(worker, work);
-        self.closed.extend(is_last.then_some(worker));
+        self.closed.extend(timelines.map(|timelines| (worker, timelines)));
         if self.phase == Phase::Starting(None) {
             self.phase = Phase::Starting(Some(now));
         }
@@ -72,7 +75,7 @@ impl Home {
 
     pub fn is_closed(&self, workers: &[PeerId], now: Duration) -> bool {
         let Phase::Closing(since, _) = self.phase else { return false };
-        now >= since + CLOSE_PATIENCE || workers.iter().all(|worker| self.closed.contains(worker))
+        now >= since + CLOSE_PATIENCE || workers.iter().all(|worker| self.closed.contains_key(worker))
     }
 
     /// When something is next due, if only time passes.
@@ -98,6 +101,7 @@ impl Home {
         Progress {
             findings: self.root.findings.clone(),
             searchers: processors.chain(peers).collect(),
+            timelines: self.timelines.iter().chain(self.closed.values().flatten()).cloned().collect(),
             elapsed: self.elapsed(now),
         }
     }

@@ -7,6 +7,7 @@ use plywood_game::{Game, Record};
 use plywood_search::Report;
 
 use super::results::describe_value;
+use crate::connection::Watcher;
 use crate::failure::{Result, note};
 use crate::output::describe_status;
 
@@ -73,8 +74,10 @@ impl Showing<'_> {
         }
         Ok(())
     }
+}
 
-    pub fn accepted(&self, ahead: u32, workers: u32) {
+impl Watcher for Showing<'_> {
+    fn accepted(&self, ahead: u32, workers: u32) {
         if workers == 0 {
             self.say("waiting for a worker: start one with `plywood worker --join` and the coordinator's address");
         } else if ahead > 0 {
@@ -83,13 +86,13 @@ impl Showing<'_> {
     }
 
     /// Says what was known when the analysis failed. It is said even when asked to be quiet.
-    pub fn cut_short(&self, report: &Report) {
+    fn cut_short(&self, report: &Report) {
         let value = describe_value(&report.verdict, self.display.game, self.display.outcome_only);
         let (depth, line) = (report.depth.plies(), report.verdict.line.join(" "));
         self.bar.suspend(|| note(format_args!("the last finished iteration: depth {depth}, {value} {line}")));
     }
 
-    pub fn iteration(&self, report: &Report) {
+    fn iteration(&self, report: &Report) {
         let (depth, line) = (report.depth.plies(), &report.verdict.line);
         self.bar.set_message(format!("past depth {depth}"));
         if self.display.shows_detail {

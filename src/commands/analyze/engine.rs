@@ -1,28 +1,18 @@
 //! Where an analysis runs: on this process's threads, on a local cluster, or on a running one.
 
 use std::num::NonZero;
-use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use plywood_proto::{Client, Event, Request, Security};
+use plywood_proto::Request;
 use plywood_search::{Context, Report};
-use plywood_table::Table;
-use plywood_worker::{InProcess, Update};
-use tokio::runtime::Runtime;
+use plywood_worker::{CoreShare, InProcess, Update};
 
 use super::display::Showing;
 use crate::arguments::{SecurityArgs, TableArgs, all_cores, parse_count};
-use crate::commands::service::runtime;
-use crate::failure::{Failure, Result};
+use crate::connection::{Connection, Watcher};
+use crate::failure::Result;
 use crate::interrupt::Interrupt;
-use crate::local_cluster::LocalCluster;
-
-const POLL_INTERVAL: Duration = Duration::from_millis(20);
-const LOCAL_START_PATIENCE: Duration = Duration::from_secs(60);
-/// After Ctrl-C, a coordinator has this long to give its result.
-const STOP_PATIENCE: Duration = Duration::from_secs(2);
-const MOST_LOCAL_PROCESSES: i64 = 128;
+use crate::local_cluster::{LocalPlan, MOST_LOCAL_PROCESSES};
 
 #[derive(clap::Args)]
 pub struct EngineArgs {
@@ -49,12 +39,6 @@ pub enum Engine {
     Cluster(Box<Connection>),
 }
 
-pub struct Connection {
-    client: Client,
-    runtime: Runtime,
-    local: Option<LocalCluster>,
-}
-
 impl EngineArgs {
     pub fn start(&self, showing: &Showing<'_>, interrupt: &Interrupt) -> Result<Engine> {
         if let Some(address) = &self.cluster {
@@ -63,24 +47,16 @@ impl EngineArgs {
         let Some(workers) = self.local else {
             return Ok(Engine::InProcess(InProcess::new(self.threads.unwrap_or_else(all_cores), self.table.table()?)?));
         };
-        let (threads, table_servers) = (self.threads.unwrap_or(NonZero::<usize>::MIN), self.table_servers.unwrap_or(0));
-        Table::require_room(self.table.bytes().saturating_mul(u64::from(workers) + u64::from(table_servers)))?;
-        let mut local = LocalCluster::start(workers.into(), threads, table_servers.into(), self.table.bytes())?;
-        let mut connection = Connection::open(&local.address, Security::LoopbackOnly)?;
-        let started = Instant::now();
-        let members = loop {
-            let members = connection.runtime.block_on(connection.client.members())?;
-            if members.len() >= local.members() || interrupt.is_raised() {
-                break members;
-            }
-            if !local.is_whole() || started.elapsed() > LOCAL_START_PATIENCE {
-                return Err(Failure::other("the local cluster did not start"));
-            }
-            std::thread::sleep(Duration::from_millis(2));
+        let plan = LocalPlan {
+            workers: workers.into(),
+            threads: self.threads.unwrap_or(NonZero::<usize>::MIN),
+            share: CoreShare::WHOLE,
+            table_servers: self.table_servers.unwrap_or(0).into(),
+            table_bytes: self.table.bytes(),
         };
-        let names: Vec<_> = members.iter().map(|member| member.name()).collect();
-        showing.say(format_args!("local cluster: a coordinator on {}, {}", local.address, names.join(", ")));
-        connection.local = Some(local);
+        let mut connection = Connection::start_local(plan, interrupt)?;
+        let names: Vec<_> = connection.members()?.iter().map(|member| member.name()).collect();
+        showing.say(format_args!("local cluster: a coordinator on {}, {}", connection.address, names.join(", ")));
         Ok(Engine::Cluster(connection))
     }
 }
@@ -99,48 +75,8 @@ impl Engine {
                 if let Update::Iteration(report) = update {
                     showing.iteration(report);
                 }
-                if interrupt.is_raised() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                interrupt.flow()
             })?),
         }
-    }
-}
-
-impl Connection {
-    fn open(address: &str, security: Security) -> Result<Box<Self>> {
-        let runtime = runtime()?;
-        Ok(Box::new(Self { client: runtime.block_on(Client::connect(address, security))?, runtime, local: None }))
-    }
-
-    fn analyze(&mut self, request: &Request, showing: &Showing<'_>, interrupt: &Interrupt) -> Result<Report> {
-        self.runtime.block_on(async {
-            let mut events = self.client.analyze(request).await?;
-            let (mut unstopped, mut last, mut interrupted_at) = (None, None, None);
-            loop {
-                match tokio::time::timeout(POLL_INTERVAL, events.next()).await.ok() {
-                    Some(Ok(Event::Finished(report))) => return Ok(report),
-                    Some(Ok(Event::Iteration(report))) => showing.iteration(last.insert(report)),
-                    Some(Ok(Event::Accepted { id, ahead, workers })) => {
-                        unstopped = Some(id);
-                        showing.accepted(ahead, workers);
-                    }
-                    Some(Err(error)) => {
-                        last.iter().for_each(|report| showing.cut_short(report));
-                        return Err(error.into());
-                    }
-                    _ if self.local.as_mut().is_some_and(|local| !local.has_workers()) => {
-                        last.iter().for_each(|report| showing.cut_short(report));
-                        return Err(Failure::other("every worker of the local cluster has ended"));
-                    }
-                    _ => {}
-                }
-                if interrupt.is_raised() && interrupted_at.get_or_insert_with(Instant::now).elapsed() > STOP_PATIENCE {
-                    return last.ok_or_else(|| Failure::other("interrupted, and the coordinator does not answer"));
-                }
-                if let Some(id) = unstopped.take_if(|_| interrupt.is_raised()) {
-                    // If this fails, so does the stream of events.
-                    let _ = tokio::time::timeout(STOP_PATIENCE, self.client.stop(id)).await;
-                }
-            }
-        })
     }
 }

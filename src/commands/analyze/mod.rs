@@ -2,9 +2,11 @@
 
 mod display;
 mod engine;
-mod options;
 mod results;
 
+use std::time::Duration;
+
+use plywood_game::Kind;
 use plywood_games::Library;
 use plywood_proto::Request;
 use plywood_search::Context;
@@ -13,9 +15,11 @@ use crate::arguments::{GameArgs, PositionArgs};
 use crate::failure::{Failure, Result};
 use crate::interrupt::Interrupt;
 use crate::output::print;
+use crate::search_arguments::SearchArgs;
 use display::Display;
 use engine::{Engine, EngineArgs};
-use options::SearchArgs;
+
+const DEFAULT_TIME: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub struct Analyze {
@@ -37,7 +41,15 @@ impl Analyze {
         let loaded = self.game.load(library)?;
         let game = loaded.game();
         let mut request = Request::new(loaded.source.clone());
-        (request.backend, request.options) = (loaded.backend, self.search.options(game));
+        let [options] = self.search.variants()[..] else {
+            return Err(Failure::input(
+                "`analyze` takes one algorithm and one table strategy: `scale` compares several",
+            ));
+        };
+        (request.backend, request.options) = (loaded.backend, options);
+        if !self.search.has_goal() && game.profile().kind != Kind::Puzzle {
+            request.options.limits.time = Some(DEFAULT_TIME);
+        }
         request.knowledge = Some(library.registry().knowledge(&loaded.game, self.search.knowledge.as_deref())?.name);
         Context::check(game, &request.options)?;
         let positions = self.positions.read(game)?;

@@ -3,12 +3,9 @@
 use std::time::Duration;
 
 use clap::ValueEnum;
-use plywood_game::{Game, Kind};
-use plywood_search::{Algorithm, Depth, Limits, Options, TableStrategy};
+use plywood_search::{Algorithm, Depth, Options, TableStrategy};
 
 use crate::arguments::parse_time;
-
-const DEFAULT_TIME: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, ValueEnum)]
 enum AlgorithmName {
@@ -40,15 +37,15 @@ pub struct SearchArgs {
     /// Stop after this many moves of depth
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Depth::MAX.plies())))]
     depth: Option<u32>,
-    /// Stop after this long [default for a game of two: 10s]
+    /// Stop after this long [default for a game of two: 10s, and for `scale` 1s]
     #[arg(long, value_parser = parse_time)]
     time: Option<Duration>,
     /// Stop after this many nodes
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     nodes: Option<u64>,
-    /// The algorithm
-    #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
-    algorithm: AlgorithmName,
+    /// The algorithm. `scale` can compare several: alphabeta,mtdf
+    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true, default_value = "auto")]
+    algorithm: Vec<AlgorithmName>,
     /// The evaluation or estimate, or `none` [default: the game's strongest]
     #[arg(long, value_name = "NAME")]
     pub knowledge: Option<String>,
@@ -58,9 +55,9 @@ pub struct SearchArgs {
     /// Make the score equal plain minimax at the same depth, whatever the number of processors
     #[arg(long)]
     reproducible: bool,
-    /// How a cluster's machines share their tables
-    #[arg(long, value_enum, ignore_case = true, default_value = "replicated")]
-    table: TableName,
+    /// How a cluster's machines share their tables. `scale` can compare several: private,replicated
+    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true, default_value = "replicated")]
+    table: Vec<TableName>,
     /// Do without the transposition table
     #[arg(long, conflicts_with = "table")]
     no_table: bool,
@@ -73,15 +70,32 @@ pub struct SearchArgs {
 }
 
 impl SearchArgs {
-    pub fn options(&self, game: &dyn Game) -> Options {
+    /// The options for each combination of the algorithms and table strategies given, of which there is at least one.
+    pub fn variants(&self) -> Vec<Options> {
+        let mut variants = Vec::new();
+        for (algorithm, table) in
+            self.algorithm.iter().flat_map(|&algorithm| self.table.iter().map(move |&table| (algorithm, table)))
+        {
+            let options = self.options(algorithm, table);
+            variants.extend((!variants.contains(&options)).then_some(options));
+        }
+        variants
+    }
+
+    /// Whether the flags say when to stop.
+    pub fn has_goal(&self) -> bool {
+        self.solve || self.outcome_only || self.depth.is_some() || self.time.is_some() || self.nodes.is_some()
+    }
+
+    fn options(&self, algorithm: AlgorithmName, table: TableName) -> Options {
         let mut options = Options::default();
-        options.algorithm = match self.algorithm {
+        options.algorithm = match algorithm {
             AlgorithmName::Auto => Algorithm::Auto,
             AlgorithmName::Alphabeta => Algorithm::AlphaBeta,
             AlgorithmName::Mtdf => Algorithm::Mtdf,
             AlgorithmName::Ida => Algorithm::Ida,
         };
-        options.table = (!self.no_table).then_some(match self.table {
+        options.table = (!self.no_table).then_some(match table {
             TableName::Private => TableStrategy::Private,
             TableName::Partitioned => TableStrategy::Partitioned,
             TableName::Replicated => TableStrategy::Replicated,
@@ -91,9 +105,6 @@ impl SearchArgs {
         (options.history, options.deepening) = (!self.no_history, !self.no_deepening);
         (options.limits.depth, options.limits.time, options.limits.nodes) =
             (self.depth.map(Depth::new), self.time, self.nodes);
-        if options.limits == Limits::default() && !options.solve && game.profile().kind != Kind::Puzzle {
-            options.limits.time = Some(DEFAULT_TIME);
-        }
         options
     }
 }

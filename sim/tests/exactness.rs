@@ -2,16 +2,13 @@
 
 mod support;
 
-use std::collections::HashSet;
-use std::time::Duration;
-
 use plywood_game::{Payoff, Record};
 use plywood_search::{Algorithm, Depth, Options, Outcome, Report, TableStrategy};
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use support::minimax::WIN;
-use support::network::Network;
+use support::schedules::Schedules;
 use support::{Subject, options, table};
 
 /// Pieces shuffle about and capture, so lines repeat and the clock runs out.
@@ -50,23 +47,6 @@ fn random_options(random: &mut SmallRng, change: impl FnOnce(&mut Options)) -> O
     })
 }
 
-/// Runs on a cluster of random size, one of whose workers may crash.
-fn on_a_network(
-    subject: &Subject,
-    record: &Record,
-    options: Options,
-    random: &mut SmallRng,
-    seen: &mut HashSet<String>,
-) -> Report {
-    let (workers, threads) = (*[1, 2, 4, 8].choose(random).unwrap(), random.random_range(1..=3));
-    let crash = (workers > 1 && random.random_bool(0.3)).then(|| Duration::from_micros(random.random_range(0..50_000)));
-    let mut network = Network::new(workers, threads, random);
-    crash.into_iter().for_each(|at| network.crash(1, at));
-    let report = network.analyze(&subject.context(record, options));
-    seen.extend(network.seen);
-    report
-}
-
 /// A proven line, played out, must end the game with the score that was claimed.
 fn assert_line_holds(subject: &Subject, record: &Record, report: &Report) {
     let (game, verdict) = (&*subject.game, &report.verdict);
@@ -85,7 +65,7 @@ fn assert_line_holds(subject: &Subject, record: &Record, report: &Report) {
 
 #[test]
 fn a_reproducible_search_equals_minimax_under_any_schedule() {
-    let mut seen = HashSet::new();
+    let mut schedules = Schedules::default();
     for (index, (game, plies, depth)) in DEPTH_LIMITED.into_iter().enumerate() {
         // One table serves every position, so that entries from other roots and other depths are met.
         let (subject, table) = (Subject::new(game), table());
@@ -103,20 +83,21 @@ fn a_reproducible_search_equals_minimax_under_any_schedule() {
                     "seed {seed}, alone: {options:?}"
                 );
                 assert_eq!(
-                    on_a_network(&subject, &record, options, random, &mut seen).verdict.score,
+                    schedules.analyze(&subject.context(&record, options), random).verdict.score,
                     expected,
                     "seed {seed}: {options:?}"
                 );
             }
         }
     }
-    assert!(["Grant", "Refuse", "Offer", "Cancel", "Retarget"].iter().all(|&kind| seen.contains(kind)), "{seen:?}");
+    assert!(schedules.count >= 500);
+    schedules.assert_seen(&["Grant", "Refuse", "Cancel", "Retarget", "Store", "Fetch"]);
 }
 
 /// These are too deep for plain minimax, so the sequential search with no table stands in for it.
 #[test]
 fn a_deep_search_equals_the_sequential_one_under_any_schedule() {
-    let mut seen = HashSet::new();
+    let mut schedules = Schedules::default();
     for (game, plies, depth) in [("othello", 14, 7), ("checkers", 60, 11), ("connect-four", 6, 10), ("chess", 150, 4)] {
         let subject = Subject::new(game);
         for seed in 0..10 {
@@ -130,14 +111,14 @@ fn a_deep_search_equals_the_sequential_one_under_any_schedule() {
             for _ in 0..4 {
                 let options = random_options(random, fixed);
                 assert_eq!(
-                    on_a_network(&subject, &record, options, random, &mut seen).verdict.score,
+                    schedules.analyze(&subject.context(&record, options), random).verdict.score,
                     expected,
                     "{game}, seed {seed}: {options:?}"
                 );
             }
         }
     }
-    assert!(["History", "Decline"].iter().all(|&kind| seen.contains(kind)), "{seen:?}");
+    schedules.assert_seen(&["History", "Decline"]);
 }
 
 #[test]
@@ -152,7 +133,7 @@ fn a_solution_equals_minimax_to_the_end_under_any_schedule() {
                 let options = random_options(random, |options| options.solve = true);
                 for report in [
                     subject.search(&record, options, &table),
-                    on_a_network(&subject, &record, options, random, &mut HashSet::new()),
+                    Schedules::default().analyze(&subject.context(&record, options), random),
                 ] {
                     assert_eq!(
                         (report.verdict.score, report.verdict.outcome.is_some()),
@@ -163,7 +144,7 @@ fn a_solution_equals_minimax_to_the_end_under_any_schedule() {
                 }
             }
             let options = random_options(random, |options| (options.solve, options.outcome_only) = (true, true));
-            let verdict = on_a_network(&subject, &record, options, random, &mut HashSet::new()).verdict;
+            let verdict = Schedules::default().analyze(&subject.context(&record, options), random).verdict;
             assert_eq!(
                 (verdict.score, verdict.outcome.is_some(), verdict.plies),
                 (expected.signum(), true, None),
@@ -211,7 +192,7 @@ fn a_puzzle_gets_its_shortest_solution_under_any_schedule() {
             options.algorithm = Algorithm::Ida;
             options.limits.depth = (!options.deepening).then_some(Depth::new(u32::from(shortest) + 3));
         });
-        let report = on_a_network(&subject, &record, options, random, &mut HashSet::new());
+        let report = Schedules::default().analyze(&subject.context(&record, options), random);
         assert_eq!(report.verdict.plies, Some(shortest), "seed {seed}: {options:?}");
         assert_line_holds(&subject, &record, &report);
     }

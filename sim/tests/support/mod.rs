@@ -1,7 +1,7 @@
 //! What the search tests share.
 
 pub mod minimax;
-pub mod network;
+pub mod schedules;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -54,7 +54,7 @@ impl Subject {
 
     pub fn search(&self, record: &Record, options: Options, table: &Arc<Table>) -> Report {
         let context = self.context(record, options);
-        search_sequentially(&context, table, || Duration::ZERO).unwrap().report(&context).unwrap()
+        search_sequentially(&context, table, || Some(Duration::ZERO)).unwrap().report(&context).unwrap()
     }
 }
 

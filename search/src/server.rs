@@ -1,0 +1,77 @@
+//! A table server, as a state machine. It holds a partition or a replica, and is a hub for replicas.
+//!
+//! It keeps no timer: entries that wait to be passed on go with the first message that arrives once they are due.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use plywood_game::Kind;
+use plywood_table::Table;
+
+use crate::crew::Peers;
+use crate::sharing::Sharing;
+use crate::{AnalysisId, Crew, Message, Options, PeerId, PeerKind, SearchMessage};
+
+/// A table that serves other machines.
+pub struct TableServer {
+    me: PeerId,
+    table: Arc<Table>,
+    linked: BTreeMap<PeerId, PeerKind>,
+    analyses: BTreeMap<AnalysisId, (Peers, Sharing)>,
+}
+
+impl TableServer {
+    /// A server with no links yet.
+    pub fn new(me: PeerId, table: Arc<Table>) -> Self {
+        Self { me, table, linked: BTreeMap::new(), analyses: BTreeMap::new() }
+    }
+
+    /// Serves an analysis, until it is closed.
+    pub fn join(&mut self, id: AnalysisId, options: &Options, crew: Crew) {
+        if options.clear_tables {
+            self.table.clear();
+        }
+        self.table.start_generation();
+        let peers = Peers::new(crew, self.linked.clone());
+        // A server does not know the game, so it passes entries on as promptly as any game needs.
+        let sharing =
+            Sharing::new(self.me, PeerKind::TableServer, options.table.unwrap_or_default(), Kind::ZeroSum, &peers);
+        self.analyses.insert(id, (peers, sharing));
+    }
+
+    /// A link to another machine is up.
+    pub fn peer_linked(&mut self, peer: PeerId, kind: PeerKind) {
+        self.linked.insert(peer, kind);
+        self.regroup(|peers| peers.add(peer, kind));
+    }
+
+    /// A link is down.
+    pub fn peer_lost(&mut self, peer: PeerId) {
+        self.linked.remove(&peer);
+        self.regroup(|peers| peers.remove(peer));
+    }
+
+    /// A message has arrived. Gives the messages to send.
+    pub fn receive(&mut self, from: PeerId, message: Message, now: Duration) -> Vec<(PeerId, Message)> {
+        match message {
+            Message::Search(id, SearchMessage::Close(_)) => drop(self.analyses.remove(&id)),
+            Message::Search(..) => {}
+            Message::Table(id, message) => {
+                if let Some((_, sharing)) = self.analyses.get_mut(&id) {
+                    let answer = sharing.receive(&self.table, from, message).map(|answer| (from, answer));
+                    let each = answer.into_iter().chain(sharing.take_due(now));
+                    return each.map(|(to, message)| (to, Message::Table(id, message))).collect();
+                }
+            }
+        }
+        Vec::new()
+    }
+
+    fn regroup(&mut self, change: impl Fn(&mut Peers)) {
+        for (peers, sharing) in self.analyses.values_mut() {
+            change(peers);
+            sharing.regroup(peers);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Sets up the machines of a run.
+
+use std::num::NonZero;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use plywood_search::{Context, Crew, Machine, Message, PeerId, PeerKind, Report, SearchError, TableServer};
+use plywood_table::{Table, TableError};
+
+use crate::host::{Host, Program};
+use crate::run::{ANALYSIS, COORDINATOR, Run};
+use crate::{Model, Schedule, Speed};
+
+/// The most processors in a simulated cluster.
+pub const MOST_PROCESSORS: usize = 1024;
+const COORDINATOR_TABLE_BYTES: u64 = 1 << 20;
+
+/// Why a run has no result.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SimulationError {
+    /// The tables do not fit in this machine's memory.
+    #[error(transparent)]
+    Memory(#[from] TableError),
+    /// The search failed, as it would have on a real cluster.
+    #[error(transparent)]
+    Search(#[from] SearchError),
+    /// The observer ended it.
+    #[error("the simulation was abandoned")]
+    Abandoned,
+    /// Nothing more can happen, as when every worker has crashed.
+    #[error("the simulated search has stalled")]
+    Stalled,
+}
+
+/// Watches a run.
+pub trait Observer {
+    /// Called every few milliseconds of real time, with the virtual time.
+    fn glance(&mut self, now: Duration) -> ControlFlow<()>;
+
+    /// A message has been sent.
+    fn sent(&mut self, _from: PeerId, _to: PeerId, _message: &Message) {}
+}
+
+impl<F: FnMut(Duration) -> ControlFlow<()>> Observer for F {
+    fn glance(&mut self, now: Duration) -> ControlFlow<()> {
+        self(now)
+    }
+}
+
+/// A simulated cluster. Its tables last from one run to the next, unless the search clears them.
+pub struct Simulator {
+    /// The machines and their network.
+    pub model: Model,
+    table_bytes: u64,
+    /// With the size that was asked for, by machine.
+    tables: Vec<(u64, Arc<Table>)>,
+}
+
+impl Simulator {
+    /// A cluster in which each processor and table server has a table of this size.
+    pub fn new(model: Model, table_bytes: u64) -> Self {
+        Self { model, table_bytes, tables: Vec::new() }
+    }
+
+    /// Refuses a number of processors whose tables do not fit in this machine's memory.
+    pub fn require_room(&self, processors: NonZero<usize>) -> Result<(), TableError> {
+        Table::require_room(self.table_bytes.saturating_mul((processors.get() + self.model.table_servers) as u64))
+    }
+
+    /// Analyses a position. The report's times are virtual.
+    pub fn analyze(
+        &mut self,
+        context: &Arc<Context>,
+        schedule: &Schedule,
+        observer: &mut dyn Observer,
+    ) -> Result<Report, SimulationError> {
+        let (processors, per_machine) = (schedule.processors.get(), self.model.processors_per_machine.get());
+        let workers =
+            (0..processors).step_by(per_machine).map(|first| (PeerKind::Worker, per_machine.min(processors - first)));
+        let servers = std::iter::repeat_n((PeerKind::TableServer, 0), self.model.table_servers);
+        let machines: Vec<_> = [(PeerKind::Coordinator, 0)].into_iter().chain(workers).chain(servers).collect();
+        let hosts = (0..machines.len()).map(|index| self.host(index, &machines, context)).collect::<Result<_, _>>()?;
+        let progress = Run::new(&self.model, hosts, schedule, observer).finish()?;
+        Ok(progress.report(context).map_err(SearchError::from)?)
+    }
+
+    /// A machine that is linked to all the others, and has joined the analysis.
+    fn host(
+        &mut self,
+        index: usize,
+        machines: &[(PeerKind, usize)],
+        context: &Arc<Context>,
+    ) -> Result<Host, TableError> {
+        let (me, (kind, processors), start) = (PeerId(index as u64), machines[index], Duration::ZERO);
+        let bytes =
+            if me == COORDINATOR { COORDINATOR_TABLE_BYTES } else { self.table_bytes * processors.max(1) as u64 };
+        let table = self.table(index, bytes)?;
+        let others = (0..).map(PeerId).zip(machines).filter(|&(peer, _)| peer != me);
+        if kind == PeerKind::TableServer {
+            let mut server = TableServer::new(me, table);
+            others.for_each(|(peer, &(kind, _))| server.peer_linked(peer, kind));
+            server.join(ANALYSIS, context.options(), Crew::ALL);
+            return Ok(Host::new(Program::Table(server), 0, self.model.server_speed));
+        }
+        let mut machine = Box::new(Machine::new(me, table, processors));
+        others.for_each(|(peer, &(kind, _))| machine.peer_linked(peer, kind, start));
+        let mut speed = Speed::USUAL;
+        if me == COORDINATOR {
+            machine.submit(ANALYSIS, context.clone(), Crew::ALL, start);
+        } else {
+            machine.join(ANALYSIS, context.clone(), COORDINATOR, Crew::ALL, start);
+            speed = self.model.speeds.iter().cycle().nth(index - 1).copied().unwrap_or(speed);
+        }
+        Ok(Host::new(Program::Search(machine), processors, speed))
+    }
+
+    /// Getting memory from the system takes longer than clearing it, so tables are kept.
+    fn table(&mut self, machine: usize, bytes: u64) -> Result<Arc<Table>, TableError> {
+        if self.tables.get(machine).is_none_or(|kept| kept.0 != bytes) {
+            self.tables.truncate(machine);
+            self.tables.push((bytes, Arc::new(Table::new(bytes)?)));
+        }
+        Ok(self.tables[machine].1.clone())
+    }
+}
