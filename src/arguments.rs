@@ -2,13 +2,14 @@
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use clap::Args;
 use plywood_game::{Game, Record};
 use plywood_games::{Backend, Library, LoadedGame, Source};
-use plywood_proto::{MemberConfig, Security};
+use plywood_proto::{Credentials, MemberConfig, Security};
 use plywood_table::Table;
 
 use crate::failure::{Failure, Result, note};
@@ -175,14 +176,21 @@ impl TableArgs {
 
 #[derive(Args)]
 pub struct SecurityArgs {
+    /// Use TLS with the credentials that `cluster init` wrote, which allows addresses other than loopback
+    #[arg(long, value_name = "PATH", conflicts_with = "insecure")]
+    credentials: Option<PathBuf>,
     /// Allow addresses other than loopback. Traffic is neither encrypted nor authenticated
     #[arg(long)]
     insecure: bool,
 }
 
 impl SecurityArgs {
-    pub fn security(&self) -> Security {
-        if self.insecure { Security::Insecure } else { Security::LoopbackOnly }
+    pub fn security(&self) -> Result<Security> {
+        Ok(match &self.credentials {
+            Some(path) => Security::Mutual(Arc::new(Credentials::read(path)?)),
+            None if self.insecure => Security::Insecure,
+            None => Security::LoopbackOnly,
+        })
     }
 }
 
@@ -202,15 +210,22 @@ pub struct MemberArgs {
 }
 
 impl MemberArgs {
-    pub fn config(self) -> MemberConfig {
+    pub fn config(self) -> Result<MemberConfig> {
         let mut config = MemberConfig::new(self.join);
-        (config.listen, config.advertise, config.security) = (self.listen, self.advertise, self.security.security());
-        config
+        (config.listen, config.advertise, config.security) = (self.listen, self.advertise, self.security.security()?);
+        Ok(config)
     }
 }
 
+/// Under Slurm, the cores of the allocation, which the system does not always hold a process to.
 pub fn all_cores() -> NonZero<usize> {
-    std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN)
+    let allocated = std::env::var("SLURM_CPUS_PER_TASK").ok().and_then(|count| parse_count(&count).ok());
+    allocated.or(std::thread::available_parallelism().ok()).unwrap_or(NonZero::<usize>::MIN)
+}
+
+/// Who is running this, as far as the environment says.
+pub fn user_name() -> String {
+    ["USER", "LOGNAME"].into_iter().find_map(|name| std::env::var(name).ok()).unwrap_or_default()
 }
 
 pub fn parse_count(text: &str) -> std::result::Result<NonZero<usize>, String> {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use plywood_game::{Fault, InputError};
 use plywood_games::{KnowledgeError, LoadError};
-use plywood_proto::{ClusterError, RequestError};
+use plywood_proto::{ClusterError, CredentialsError, RequestError};
 use plywood_search::SearchError;
 use plywood_sim::SimulationError;
 use plywood_table::TableError;
@@ -61,7 +61,7 @@ macro_rules! bad_input {
     };
 }
 
-bad_input!(Fault, InputError, RequestError, TableError);
+bad_input!(CredentialsError, Fault, InputError, RequestError, TableError);
 
 impl From<KnowledgeError> for Failure {
     fn from(error: KnowledgeError) -> Self {

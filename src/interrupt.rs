@@ -3,9 +3,12 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 #[derive(Clone)]
 pub struct Interrupt(Arc<AtomicBool>);
@@ -23,6 +26,13 @@ impl Interrupt {
     /// Breaks once it is raised.
     pub fn flow(&self) -> ControlFlow<()> {
         if self.is_raised() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    /// Waits until it is raised.
+    pub async fn raised(&self) {
+        while !self.is_raised() {
+            tokio::time::sleep(POLL_INTERVAL).await;
+        }
     }
 
     pub fn is_raised(&self) -> bool {

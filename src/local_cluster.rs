@@ -54,6 +54,8 @@ impl LocalCluster {
                 &threads,
                 "--throttle",
                 &share,
+                "--nice",
+                "0",
             ])?;
         }
         for _ in 0..table_servers {

@@ -17,6 +17,22 @@ pub fn print_either(json: bool, object: serde_json::Value, text: impl Display) -
     if json { print(object) } else { print(text) }
 }
 
+/// A table. Its cells may come from other users, so control characters are escaped.
+pub fn columns<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    let escape = |cell: String| {
+        cell.chars()
+            .map(|symbol| if symbol.is_control() { symbol.escape_debug().to_string() } else { symbol.into() })
+            .collect()
+    };
+    let rows: Vec<[String; N]> =
+        [headings.map(str::to_owned)].into_iter().chain(rows.map(|row| row.map(escape))).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let line =
+        |row: &[String; N]| row.iter().zip(widths).map(|(cell, width)| format!("{cell:<width$}  ")).collect::<String>();
+    rows.iter().map(|row| line(row).trim_end().to_owned()).collect::<Vec<_>>().join("\n")
+}
+
 /// Such as `1,200 nodes in 0.50 s (2.4 k/s)`.
 pub fn throughput(count: u64, unit: &str, seconds: f64) -> String {
     let per_second = count as f64 / seconds.max(1e-9);

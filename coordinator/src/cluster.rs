@@ -1,36 +1,45 @@
-//! The members, the queue of analyses, and the machine that holds their roots.
+//! The members, the analyses under way, and the machine that holds their roots.
 //!
-//! Invariants: all three change under one lock, and messages are sent before it is released. The analysis at the front
-//! of the queue is the one that runs, and its crew and the table servers have been told to open it.
+//! Invariants: all three change under one lock, and messages are sent before it is released. An analysis is opened,
+//! here and on its members, when it first gets a turn. Every open one is paused, but for the one whose turn it is.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-use plywood_proto::wire::{Accepted, Member};
+use plywood_proto::wire::{Hello, Member, Vitals, Welcome};
 use plywood_proto::{COORDINATOR, Handler, Link, Links, Request};
-use plywood_search::{Action, AnalysisId, Context, Crew, Machine, Message, PeerId, PeerKind};
+use plywood_search::{Action, AnalysisId, Checkpoint, Context, Crew, Machine, Message, PeerId, PeerKind};
 use plywood_table::Table;
 use tokio::sync::{Notify, mpsc};
 use tonic::Status;
 
-/// The most analyses that can be running or waiting.
-const QUEUE_LENGTH: usize = 1000;
+use crate::turns::Turns;
 
-struct Queued {
-    id: AnalysisId,
+/// Each open analysis takes memory on every worker. Further ones wait for one of these to end.
+const MOST_OPEN: usize = 256;
+const MOST_OPEN_FOR_A_USER: usize = 32;
+const MOST_MEMBERS: usize = 4096;
+const LONGEST_ADDRESS: usize = 300;
+
+struct Entered {
     request: Request,
     context: Arc<Context>,
     crew: Crew,
-    is_submitted: bool,
-    /// Gets its iterations, of which there are at most a few hundred, and its result.
+    /// What to resume from, until it is opened.
+    past: Option<Vec<Checkpoint>>,
+    /// Gets its iterations, checkpoints and result, which come no faster than workers finish the root's children.
     news: mpsc::UnboundedSender<Action>,
 }
 
 struct State {
     machine: Machine,
     members: BTreeMap<PeerId, Member>,
-    queue: VecDeque<Queued>,
+    analyses: BTreeMap<AnalysisId, Entered>,
+    turns: Turns,
+    running: Option<AnalysisId>,
+    /// An analysis has come or gone since the turn was last given.
+    is_turn_open: bool,
     last_member: u64,
     last_analysis: u64,
     /// The deadline that the timekeeper is waiting for.
@@ -42,6 +51,8 @@ pub struct Cluster {
     links: Links,
     alarm_changed: Notify,
     epoch: Instant,
+    /// Tells this run of the coordinator from others, which gave out the same ids.
+    run: u64,
 }
 
 impl State {
@@ -66,12 +77,21 @@ impl Cluster {
         let state = State {
             machine,
             members: BTreeMap::new(),
-            queue: VecDeque::new(),
+            analyses: BTreeMap::new(),
+            turns: Turns::default(),
+            running: None,
+            is_turn_open: false,
             last_member: 0,
             last_analysis: 0,
             alarm: None,
         };
-        Self { state: Mutex::new(state), links: Links::default(), alarm_changed: Notify::new(), epoch: Instant::now() }
+        Self {
+            state: Mutex::new(state),
+            links: Links::default(),
+            alarm_changed: Notify::new(),
+            epoch: Instant::now(),
+            run: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64,
+        }
     }
 
     pub fn members(&self) -> Vec<Member> {
@@ -79,56 +99,57 @@ impl Cluster {
     }
 
     /// Gives a caller an id, and serves its link for as long as that lasts.
-    pub async fn admit(self: Arc<Self>, mut member: Member, kind: PeerKind, link: Link) {
+    pub async fn admit(self: Arc<Self>, hello: Hello, kind: PeerKind, link: Link) {
+        // A caller that has an id is looking for a member that once listened here.
+        let Some(mut member) = hello.member.filter(|member| member.id == 0 && member.address.len() <= LONGEST_ADDRESS)
+        else {
+            return;
+        };
+        if self.update(|state, _| state.members.len() >= MOST_MEMBERS) {
+            return tracing::warn!("turned a member away: a cluster has at most {MOST_MEMBERS}");
+        }
         self.update(|state, _| {
             state.last_member += 1;
             member.id = state.last_member;
-            link.welcome(PeerId(member.id), state.members.values().cloned().collect());
+            let members = state.members.values().cloned().collect();
+            link.welcome(Welcome { id: member.id, members, callee: COORDINATOR.0, epoch: self.run });
             state.members.insert(PeerId(member.id), member.clone());
         });
         tracing::info!("{} joined from {}", member.name(), member.address.escape_debug());
         let reason = self.links.run(PeerId(member.id), kind, link, self.clone()).await;
+        self.links.announce_departure(PeerId(member.id));
         tracing::info!("{} left: {reason}", member.name());
     }
 
-    /// Adds an analysis to the queue.
-    pub fn enqueue(
+    /// Refuses a request for more processors than there are.
+    pub fn check(&self, request: &Request) -> Result<(), Status> {
+        self.update(|state, _| state.crew(request).map(drop))
+    }
+
+    /// Has an analysis take turns with the others, from where its checkpoints left off.
+    pub fn enter(
         &self,
         request: Request,
         context: Arc<Context>,
-    ) -> Result<(Accepted, mpsc::UnboundedReceiver<Action>), Status> {
-        self.update(|state, _| {
-            if state.queue.len() >= QUEUE_LENGTH {
-                return Err(Status::resource_exhausted(format!(
-                    "the coordinator's queue is full at {QUEUE_LENGTH} analyses: try again later"
-                )));
-            }
-            let crew = state.crew(&request)?;
-            state.last_analysis += 1;
-            let accepted = Accepted {
-                id: state.last_analysis,
-                ahead: state.queue.len() as u32,
-                workers: state.workers().count() as u32,
-            };
-            let (news, receiver) = mpsc::unbounded_channel();
-            state.queue.push_back(Queued {
-                id: AnalysisId(accepted.id),
-                request,
-                context,
-                crew,
-                is_submitted: false,
-                news,
-            });
-            Ok((accepted, receiver))
+        past: Vec<Checkpoint>,
+    ) -> Result<(AnalysisId, mpsc::UnboundedReceiver<Action>), Status> {
+        self.update(|state, now| {
+            let (crew, (news, receiver)) = (state.crew(&request)?, mpsc::unbounded_channel());
+            (state.last_analysis, state.is_turn_open) = (state.last_analysis + 1, true);
+            let id = AnalysisId(state.last_analysis);
+            state.turns.add(id, &request.user, now);
+            state.analyses.insert(id, Entered { request, context, crew, past: Some(past), news });
+            Ok((id, receiver))
         })
     }
 
-    /// Ends an analysis with what it has found, which is nothing if it was still waiting.
+    /// Ends an analysis with what it has found, which is nothing if it has not had a turn.
     pub fn stop(&self, id: AnalysisId) {
         self.update(|state, now| {
-            if let Some(waiting) = state.queue.iter_mut().find(|queued| queued.id == id && !queued.is_submitted) {
-                waiting.is_submitted = true;
-                state.machine.submit(id, waiting.context.clone(), waiting.crew, now);
+            if let Some(entered) = state.analyses.get_mut(&id)
+                && let Some(past) = entered.past.take()
+            {
+                state.machine.resume(id, entered.context.clone(), entered.crew, past, now);
             }
             state.machine.stop(id, now);
         });
@@ -152,35 +173,72 @@ impl Cluster {
         let now = self.epoch.elapsed();
         let result = change(state, now);
         loop {
-            state.machine.take_actions().into_iter().for_each(|action| self.carry_out(action, state));
-            let Some(next) = state.queue.front().filter(|next| !next.is_submitted) else { break };
-            state.members.values().for_each(|member| self.invite(member, next));
-            state.machine.submit(next.id, next.context.clone(), next.crew, now);
-            state.queue[0].is_submitted = true;
+            self.carry_out_actions(state, now);
+            if !std::mem::take(&mut state.is_turn_open) && state.turns.deadline().is_none_or(|deadline| now < deadline)
+            {
+                break;
+            }
+            self.give_turn(state, now);
         }
-        if std::mem::replace(&mut state.alarm, state.machine.deadline()) != state.alarm {
+        let deadline = state.machine.deadline().into_iter().chain(state.turns.deadline()).min();
+        if std::mem::replace(&mut state.alarm, deadline) != deadline {
             self.alarm_changed.notify_one();
         }
         result
     }
 
-    fn invite(&self, member: &Member, analysis: &Queued) {
-        if member.peer_kind().is_some_and(|kind| analysis.crew.includes(PeerId(member.id), kind)) {
-            self.links.send_open(PeerId(member.id), analysis.id, &analysis.request, analysis.crew);
+    fn give_turn(&self, state: &mut State, now: Duration) {
+        let mut open: BTreeMap<&str, usize> = BTreeMap::new();
+        for entered in state.analyses.values().filter(|entered| entered.past.is_none()) {
+            *open.entry(&entered.request.user).or_default() += 1;
+        }
+        let has_room = open.values().sum::<usize>() < MOST_OPEN;
+        let may_run = |id| {
+            let Entered { past, request, .. } = &state.analyses[&id];
+            past.is_none() || (has_room && open.get(&*request.user).is_none_or(|&count| count < MOST_OPEN_FOR_A_USER))
+        };
+        let next = state.turns.pick(may_run, now);
+        if next == state.running {
+            return;
+        }
+        std::mem::replace(&mut state.running, next)
+            .into_iter()
+            .for_each(|last| state.machine.set_paused(last, true, now));
+        let Some((id, entered)) = next.and_then(|id| Some((id, state.analyses.get_mut(&id)?))) else { return };
+        match entered.past.take() {
+            Some(past) => {
+                state.members.values().for_each(|member| self.invite(member, id, entered));
+                state.machine.resume(id, entered.context.clone(), entered.crew, past, now);
+            }
+            None => state.machine.set_paused(id, false, now),
         }
     }
 
-    fn carry_out(&self, action: Action, state: &mut State) {
-        let (id, is_last) = match action {
-            Action::Send(to, message) => return self.links.send(to, message),
-            Action::Iteration(id, _) => (id, false),
-            Action::Finished(id, _) => (id, true),
-        };
-        if let Some(place) = state.queue.iter().position(|queued| queued.id == id) {
-            // A client that has gone is no longer listening.
-            let _ = state.queue[place].news.send(action);
-            if is_last {
-                state.queue.remove(place);
+    fn invite(&self, member: &Member, id: AnalysisId, analysis: &Entered) {
+        if member.peer_kind().is_some_and(|kind| analysis.crew.includes(PeerId(member.id), kind)) {
+            self.links.send_open(PeerId(member.id), id, &analysis.request, analysis.crew);
+        }
+    }
+
+    fn carry_out_actions(&self, state: &mut State, now: Duration) {
+        for action in state.machine.take_actions() {
+            let news = match action {
+                Action::Send(to, message) => {
+                    self.links.send(to, message);
+                    continue;
+                }
+                Action::Iteration(id, _) | Action::Checkpoint(id, _) => {
+                    state.analyses.get(&id).map(|entered| entered.news.clone())
+                }
+                Action::Finished(id, _) => {
+                    state.turns.remove(id, now);
+                    state.is_turn_open = true;
+                    state.analyses.remove(&id).map(|entered| entered.news)
+                }
+            };
+            // Nobody is listening once the coordinator is shutting down.
+            if let Some(news) = news {
+                let _ = news.send(action);
             }
         }
     }
@@ -189,8 +247,8 @@ impl Cluster {
 impl Handler for Cluster {
     fn linked(&self, peer: PeerId, kind: PeerKind) {
         self.update(|state, now| {
-            if let Some((member, running)) = state.members.get(&peer).zip(state.queue.front()) {
-                self.invite(member, running);
+            for (&id, open) in state.analyses.iter().filter(|(_, entered)| entered.past.is_none()) {
+                state.members.get(&peer).into_iter().for_each(|member| self.invite(member, id, open));
             }
             state.machine.peer_linked(peer, kind, now);
         });
@@ -200,6 +258,12 @@ impl Handler for Cluster {
         self.update(|state, now| {
             state.members.remove(&peer);
             state.machine.peer_lost(peer, now);
+        });
+    }
+
+    fn heard_from(&self, member: PeerId, vitals: Vitals) {
+        self.update(|state, _| {
+            state.members.get_mut(&member).into_iter().for_each(|member| member.vitals = Some(vitals))
         });
     }
 

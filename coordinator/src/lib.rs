@@ -1,42 +1,71 @@
-//! The coordinator: it knows the members, queues the analyses and holds the root of each search. It searches nothing.
+//! The coordinator: it knows the members, keeps the jobs and holds the root of each search. It searches nothing.
 #![forbid(unsafe_code)]
 
 mod cluster;
+mod jobs;
+mod journal;
+mod metrics;
 mod service;
+mod turns;
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use plywood_games::Library;
 use plywood_proto::wire::analyses_server::AnalysesServer;
-use plywood_proto::{ClusterError, MESSAGE_BYTES, MeshService, Security, listen, server};
+use plywood_proto::{ClusterError, MESSAGE_BYTES, MeshService, Security, bind, listen};
 use plywood_table::Table;
+use tonic::service::Routes;
 
 use cluster::Cluster;
+use jobs::Jobs;
+use journal::Journal;
 use service::AnalysisService;
 
-/// The coordinator's table holds only roots.
+/// The coordinator's table holds only the top of each tree.
 const TABLE_BYTES: u64 = 1 << 20;
 
-/// Serves workers, table servers and clients on one port. `listening` is told the address once it is open.
-pub async fn serve(
-    address: &str,
-    security: Security,
-    library: Library,
-    listening: impl FnOnce(SocketAddr),
-) -> Result<(), ClusterError> {
-    let (bound, incoming) = listen(address, security).await?;
-    let cluster =
-        Arc::new(Cluster::new(Table::new(TABLE_BYTES).map_err(|error| ClusterError::Failed(error.to_string()))?));
+/// How a coordinator is set up.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// The one port for workers, table servers and clients.
+    pub listen: String,
+    /// Where traffic may go.
+    pub security: Security,
+    /// The folder of the journal. Without one, jobs end with the process.
+    pub data: Option<PathBuf>,
+    /// A port that serves the metrics over plain HTTP as well.
+    pub metrics: Option<String>,
+}
+
+/// Serves a cluster. `listening` is told the address once it is open.
+pub async fn serve(config: Config, library: Library, listening: impl FnOnce(SocketAddr)) -> Result<(), ClusterError> {
+    let failed = |error: &dyn std::error::Error| ClusterError::Failed(error.to_string());
+    let (bound, incoming) = listen(&config.listen, &config.security).await?;
+    let journal = Journal::open(config.data.as_deref()).map_err(|error| failed(&error))?;
+    let cluster = Arc::new(Cluster::new(Table::new(TABLE_BYTES).map_err(|error| failed(&error))?));
     tokio::spawn(cluster.clone().keep_time());
-    let analyses = AnalysisService { cluster: cluster.clone(), library: Arc::new(library) };
+    let jobs =
+        Jobs::resume(cluster.clone(), library, journal, config.data.is_some()).map_err(|error| failed(&error))?;
+    let metrics = metrics::router(jobs.clone());
+    if let Some(address) = &config.metrics {
+        // Credentials do not protect this port.
+        let security =
+            if matches!(config.security, Security::Insecure) { Security::Insecure } else { Security::LoopbackOnly };
+        let port = bind(address, &security).await.map_err(|error| match error {
+            ClusterError::NotLoopback(_) => {
+                ClusterError::Rejected("--metrics is plain HTTP, so it must be a loopback address".to_owned())
+            }
+            other => other,
+        })?;
+        port.local_addr().into_iter().for_each(|address| tracing::info!("metrics at http://{address}/metrics"));
+        tokio::spawn(axum::serve(port, metrics.clone()).into_future());
+    }
     let mesh =
-        MeshService::server(move |member, kind, link| drop(tokio::spawn(cluster.clone().admit(member, kind, link))));
+        MeshService::server(move |hello, kind, link| drop(tokio::spawn(cluster.clone().admit(hello, kind, link))));
+    let analyses = AnalysesServer::new(AnalysisService(jobs)).max_decoding_message_size(MESSAGE_BYTES);
+    let services = Routes::new(mesh).add_service(analyses).into_axum_router().merge(metrics);
     listening(bound);
-    let services =
-        server().add_service(mesh).add_service(AnalysesServer::new(analyses).max_decoding_message_size(MESSAGE_BYTES));
-    services
-        .serve_with_incoming(incoming)
-        .await
-        .map_err(|error| ClusterError::Listen { address: address.to_owned(), cause: error.to_string() })
+    plywood_proto::serve(services.into(), incoming, &config.security).await
 }

@@ -2,97 +2,86 @@
 
 use std::sync::Arc;
 
-use plywood_games::Library;
+use plywood_proto::JobId;
 use plywood_proto::wire::analyses_server::Analyses;
 use plywood_proto::wire::analyze_event::Event;
-use plywood_proto::{Request, report_to_wire, wire};
-use plywood_search::{Action, AnalysisId, Context, Progress, SearchError};
+use plywood_proto::wire::{self, AnalyzeEvent};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::{Response, Status};
+use tokio_stream::{Stream, StreamExt};
+use tonic::{Request, Response, Status};
 
-use crate::cluster::Cluster;
+use crate::jobs::Jobs;
 
-pub struct AnalysisService {
-    pub cluster: Arc<Cluster>,
-    pub library: Arc<Library>,
-}
+const BUFFERED_EVENTS: usize = 16;
 
-type Events = mpsc::Sender<Result<wire::AnalyzeEvent, Status>>;
+pub struct AnalysisService(pub Arc<Jobs>);
 
-/// Runs work that is too slow for the thread that carries the messages.
-async fn off_the_network_thread<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Status> + Send + 'static,
-) -> Result<T, Status> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| Status::internal(error.to_string()))?
+type EventStream = std::pin::Pin<Box<dyn Stream<Item = Result<AnalyzeEvent, Status>> + Send>>;
+type Answer<T> = Result<Response<T>, Status>;
+
+impl AnalysisService {
+    /// A job that is attached to its stream is cancelled if the client goes.
+    fn stream(&self, id: JobId, follow: bool, is_attached: bool) -> ReceiverStream<Result<AnalyzeEvent, Status>> {
+        let (jobs, (events, stream)) = (self.0.clone(), mpsc::channel(BUFFERED_EVENTS));
+        tokio::spawn(async move {
+            let watched = tokio::select! {
+                watched = jobs.watch(id, follow, &events) => watched,
+                () = events.closed() => Ok(()),
+            };
+            let cancelled = if is_attached && events.is_closed() { jobs.cancel(id).await } else { Ok(()) };
+            if let Err(status) = watched.and(cancelled) {
+                let _ = events.send(Err(status)).await;
+            }
+        });
+        ReceiverStream::new(stream)
+    }
 }
 
 #[tonic::async_trait]
 impl Analyses for AnalysisService {
-    type AnalyzeStream = ReceiverStream<Result<wire::AnalyzeEvent, Status>>;
+    type AnalyzeStream = EventStream;
+    type WatchStream = EventStream;
 
-    async fn analyze(
-        &self,
-        request: tonic::Request<wire::AnalyzeRequest>,
-    ) -> Result<Response<Self::AnalyzeStream>, Status> {
-        let request = Request::try_from(request.into_inner())?;
-        let (library, copy) = (self.library.clone(), request.clone());
-        let context = off_the_network_thread(move || {
-            copy.prepare(&library).map_err(|error| Status::invalid_argument(error.to_string()))
-        })
-        .await?;
-        let (accepted, news) = self.cluster.enqueue(request, context.clone())?;
-        let (events, stream) = mpsc::channel(16);
-        let cluster = self.cluster.clone();
-        tokio::spawn(async move {
-            tokio::select! {
-                () = relay(accepted, news, context, &events) => {}
-                () = events.closed() => {}
+    async fn analyze(&self, request: Request<wire::AnalyzeRequest>) -> Answer<EventStream> {
+        let accepted = self.0.submit(request.into_inner(), Vec::new()).await?;
+        let first = AnalyzeEvent { event: Some(Event::Accepted(accepted)), ..AnalyzeEvent::default() };
+        let rest = self.stream(JobId(accepted.id), true, true).map(|event| match event? {
+            AnalyzeEvent { event: Some(Event::Failed(failure)), .. } if failure.bad_input => {
+                Err(Status::invalid_argument(failure.reason))
             }
-            cluster.stop(AnalysisId(accepted.id));
+            AnalyzeEvent { event: Some(Event::Failed(failure)), .. } => Err(Status::aborted(failure.reason)),
+            event => Ok(event),
         });
-        Ok(Response::new(ReceiverStream::new(stream)))
+        Ok(Response::new(Box::pin(tokio_stream::once(Ok(first)).chain(rest))))
     }
 
-    async fn stop(&self, request: tonic::Request<wire::StopRequest>) -> Result<Response<wire::StopReply>, Status> {
-        self.cluster.stop(AnalysisId(request.into_inner().id));
+    async fn submit(&self, request: Request<wire::SubmitRequest>) -> Answer<wire::Accepted> {
+        let wire::SubmitRequest { request, positions } = request.into_inner();
+        self.0.submit(request.unwrap_or_default(), positions).await.map(Response::new)
+    }
+
+    async fn watch(&self, request: Request<wire::WatchRequest>) -> Answer<EventStream> {
+        let wire::WatchRequest { id, follow } = request.into_inner();
+        self.0.job(JobId(id)).await?;
+        Ok(Response::new(Box::pin(self.stream(JobId(id), follow, false))))
+    }
+
+    async fn get_job(&self, request: Request<wire::GetJobRequest>) -> Answer<wire::Job> {
+        self.0.job(JobId(request.into_inner().id)).await.map(Response::new)
+    }
+
+    async fn list_jobs(&self, request: Request<wire::ListJobsRequest>) -> Answer<wire::ListJobsReply> {
+        let wanted = request.into_inner();
+        Ok(Response::new(wire::ListJobsReply { jobs: self.0.with_journal(move |journal| journal.jobs(wanted)).await? }))
+    }
+
+    async fn stop(&self, request: Request<wire::StopRequest>) -> Answer<wire::StopReply> {
+        self.0.cancel(JobId(request.into_inner().id)).await?;
         Ok(Response::new(wire::StopReply {}))
     }
 
-    async fn list_members(
-        &self,
-        _: tonic::Request<wire::ListMembersRequest>,
-    ) -> Result<Response<wire::ListMembersReply>, Status> {
-        Ok(Response::new(wire::ListMembersReply { members: self.cluster.members() }))
+    async fn list_members(&self, _: Request<wire::ListMembersRequest>) -> Answer<wire::ListMembersReply> {
+        Ok(Response::new(wire::ListMembersReply { members: self.0.cluster.members() }))
     }
-}
-
-/// Passes an analysis's news on to its client, until the result or an error.
-async fn relay(
-    accepted: wire::Accepted,
-    mut news: mpsc::UnboundedReceiver<Action>,
-    context: Arc<Context>,
-    events: &Events,
-) {
-    let mut next = Ok(Event::Accepted(accepted));
-    loop {
-        let is_last = !matches!(next, Ok(Event::Accepted(_) | Event::Iteration(_)));
-        if events.send(next.map(|event| wire::AnalyzeEvent { event: Some(event) })).await.is_err() || is_last {
-            return;
-        }
-        next = match news.recv().await {
-            Some(Action::Iteration(_, progress)) => report(progress, context.clone()).await.map(Event::Iteration),
-            Some(Action::Finished(_, Ok(progress))) => report(progress, context.clone()).await.map(Event::Finished),
-            Some(Action::Finished(_, Err(SearchError::Remote(reason)))) => Err(Status::aborted(reason)),
-            Some(Action::Finished(_, Err(error))) => Err(Status::invalid_argument(error.to_string())),
-            Some(Action::Send(..)) | None => Err(Status::internal("the analysis was dropped")),
-        };
-    }
-}
-
-async fn report(progress: Progress, context: Arc<Context>) -> Result<wire::Report, Status> {
-    off_the_network_thread(move || {
-        progress.report(&context).map(report_to_wire).map_err(|fault| Status::invalid_argument(fault.to_string()))
-    })
-    .await
 }

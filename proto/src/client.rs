@@ -1,11 +1,11 @@
 //! A client of a coordinator.
 
-use plywood_search::{AnalysisId, Report};
+use plywood_search::Report;
 use tonic::transport::Channel;
 use tonic::{Code, Status, Streaming};
 
 use crate::convert::report_from_wire;
-use crate::network::{MESSAGE_BYTES, connect, first_answer, root_cause};
+use crate::network::{Callee, MESSAGE_BYTES, root_cause};
 use crate::wire::analyses_client::AnalysesClient;
 use crate::wire::{self, analyze_event};
 use crate::{ClusterError, Request, Security};
@@ -17,26 +17,36 @@ pub struct Client {
     analyses: AnalysesClient<Channel>,
 }
 
-/// News of an analysis.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Event {
-    /// It is in the queue. This comes first.
-    Accepted {
-        /// What [`Client::stop`] takes.
-        id: AnalysisId,
-        /// The analyses ahead of it.
-        ahead: u32,
-        /// The workers that have joined.
-        workers: u32,
-    },
-    /// An iteration has finished.
-    Iteration(Report),
-    /// The result. This comes last.
-    Finished(Report),
+/// One or more positions that were submitted together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct JobId(pub u64);
+
+impl std::fmt::Display for JobId {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
 }
 
-/// The news of one analysis. Dropping it cancels the analysis.
+/// News of a job.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event {
+    /// It is in the queue.
+    Accepted(wire::Accepted),
+    /// An iteration has finished.
+    Iteration(Report),
+    /// A position is done with.
+    Finished {
+        /// Which.
+        position: wire::Position,
+        /// What came of it.
+        result: Result<Report, ClusterError>,
+        /// The job was stopped first.
+        interrupted: bool,
+    },
+}
+
+/// The news of one job.
 pub struct Events {
     address: String,
     stream: Streaming<wire::AnalyzeEvent>,
@@ -44,64 +54,102 @@ pub struct Events {
 
 fn cluster_error(address: &str, status: &Status) -> ClusterError {
     match status.code() {
-        Code::InvalidArgument | Code::FailedPrecondition => ClusterError::Rejected(status.message().to_owned()),
-        Code::Aborted | Code::ResourceExhausted => ClusterError::Failed(status.message().to_owned()),
+        Code::InvalidArgument | Code::FailedPrecondition | Code::NotFound | Code::OutOfRange => {
+            ClusterError::Rejected(status.message().to_owned())
+        }
+        Code::Aborted | Code::ResourceExhausted | Code::DataLoss => ClusterError::Failed(status.message().to_owned()),
         _ => ClusterError::Lost { address: address.to_owned(), cause: root_cause(status) },
     }
 }
 
 impl Client {
     /// Connects, and checks that a coordinator answers.
-    pub async fn connect(address: &str, security: Security) -> Result<Self, ClusterError> {
-        let (channel, _) = connect("the coordinator", address, security).await?;
-        let mut analyses = AnalysesClient::new(channel).max_decoding_message_size(MESSAGE_BYTES);
-        first_answer("the coordinator", address, analyses.list_members(wire::ListMembersRequest {})).await?;
+    pub async fn connect(address: &str, security: &Security) -> Result<Self, ClusterError> {
+        let callee = Callee { what: "the coordinator", address, security };
+        let mut analyses = AnalysesClient::new(callee.connect().await?.0).max_decoding_message_size(MESSAGE_BYTES);
+        callee.first_answer(analyses.list_members(wire::ListMembersRequest {})).await?;
         Ok(Self { address: address.to_owned(), analyses })
     }
 
     /// The workers and table servers that have joined.
-    pub async fn members(&mut self) -> Result<Vec<wire::Member>, ClusterError> {
-        let reply = self.analyses.list_members(wire::ListMembersRequest {}).await;
-        Ok(reply.map_err(|status| cluster_error(&self.address, &status))?.into_inner().members)
+    pub async fn members(&self) -> Result<Vec<wire::Member>, ClusterError> {
+        Ok(self.answer(self.analyses.clone().list_members(wire::ListMembersRequest {}).await)?.members)
     }
 
-    /// Submits a position.
-    pub async fn analyze(&mut self, request: &Request) -> Result<Events, ClusterError> {
-        let reply = self.analyses.analyze(wire::AnalyzeRequest::from(request)).await;
-        Ok(Events {
-            address: self.address.clone(),
-            stream: reply.map_err(|status| cluster_error(&self.address, &status))?.into_inner(),
-        })
+    /// Analyses a position. Dropping the events cancels it.
+    pub async fn analyze(&self, request: &Request) -> Result<Events, ClusterError> {
+        let stream = self.answer(self.analyses.clone().analyze(wire::AnalyzeRequest::from(request)).await)?;
+        Ok(Events { address: self.address.clone(), stream })
     }
 
-    /// Ends an analysis early. Its result still arrives.
-    pub async fn stop(&mut self, id: AnalysisId) -> Result<(), ClusterError> {
-        self.analyses
-            .stop(wire::StopRequest { id: id.0 })
-            .await
-            .map(drop)
-            .map_err(|status| cluster_error(&self.address, &status))
+    /// Queues a job that goes on without this client.
+    pub async fn submit(
+        &self,
+        request: &Request,
+        positions: Vec<wire::Position>,
+    ) -> Result<wire::Accepted, ClusterError> {
+        self.answer(
+            self.analyses.clone().submit(wire::SubmitRequest { request: Some(request.into()), positions }).await,
+        )
+    }
+
+    /// A job's results so far and, to follow it, all its news until it ends.
+    pub async fn watch(&self, id: JobId, follow: bool) -> Result<Events, ClusterError> {
+        let stream = self.answer(self.analyses.clone().watch(wire::WatchRequest { id: id.0, follow }).await)?;
+        Ok(Events { address: self.address.clone(), stream })
+    }
+
+    /// A job, and what it asks for.
+    pub async fn job(&self, id: JobId) -> Result<(wire::Job, Request), ClusterError> {
+        let mut job = self.answer(self.analyses.clone().get_job(wire::GetJobRequest { id: id.0 }).await)?;
+        let request = Request::try_from(job.request.take().unwrap_or_default());
+        Ok((job, request.map_err(|status| cluster_error(&self.address, &status))?))
+    }
+
+    /// The jobs, or only those that have not ended, the oldest first.
+    pub async fn jobs(&self, unfinished: bool) -> Result<Vec<wire::Job>, ClusterError> {
+        let mut jobs: Vec<wire::Job> = Vec::new();
+        loop {
+            let wanted = wire::ListJobsRequest { before: jobs.last().map(|job| job.id), unfinished };
+            let page = self.answer(self.analyses.clone().list_jobs(wanted).await)?.jobs;
+            if page.is_empty() {
+                return Ok(jobs.into_iter().rev().collect());
+            }
+            jobs.extend(page);
+        }
+    }
+
+    /// Ends a job early. The position under way still gets a result.
+    pub async fn stop(&self, id: JobId) -> Result<(), ClusterError> {
+        self.answer(self.analyses.clone().stop(wire::StopRequest { id: id.0 }).await).map(drop)
+    }
+
+    fn answer<T>(&self, reply: Result<tonic::Response<T>, Status>) -> Result<T, ClusterError> {
+        reply.map(tonic::Response::into_inner).map_err(|status| cluster_error(&self.address, &status))
     }
 }
 
 impl Events {
-    /// Waits for the next event. No event is lost if the wait is given up.
-    pub async fn next(&mut self) -> Result<Event, ClusterError> {
-        loop {
-            let next = self
-                .stream
-                .message()
-                .await
-                .and_then(|next| next.ok_or_else(|| Status::unavailable("it sent no result")));
-            // An event that a later release has added is passed over.
-            return Ok(match next.map_err(|status| cluster_error(&self.address, &status))?.event {
-                Some(analyze_event::Event::Accepted(wire::Accepted { id, ahead, workers })) => {
-                    Event::Accepted { id: AnalysisId(id), ahead, workers }
-                }
+    /// Waits for the next event, if there is one. No event is lost if the wait is given up.
+    pub async fn next(&mut self) -> Result<Option<Event>, ClusterError> {
+        while let Some(next) = self.stream.message().await.map_err(|status| cluster_error(&self.address, &status))? {
+            let finished = |result| Event::Finished {
+                position: next.position.unwrap_or_default(),
+                result,
+                interrupted: next.interrupted,
+            };
+            return Ok(Some(match next.event {
+                Some(analyze_event::Event::Accepted(accepted)) => Event::Accepted(accepted),
                 Some(analyze_event::Event::Iteration(report)) => Event::Iteration(report_from_wire(report)),
-                Some(analyze_event::Event::Finished(report)) => Event::Finished(report_from_wire(report)),
+                Some(analyze_event::Event::Finished(report)) => finished(Ok(report_from_wire(report))),
+                Some(analyze_event::Event::Failed(failure)) if failure.bad_input => {
+                    finished(Err(ClusterError::Rejected(failure.reason)))
+                }
+                Some(analyze_event::Event::Failed(failure)) => finished(Err(ClusterError::Failed(failure.reason))),
+                // An event that a later release has added is passed over.
                 None => continue,
-            });
+            }));
         }
+        Ok(None)
     }
 }

@@ -3,16 +3,20 @@
 
 mod client;
 mod convert;
+mod credentials;
+mod greeting;
 mod links;
 mod membership;
 mod network;
 mod request;
 
-pub use client::{Client, Event, Events};
+pub use client::{Client, Event, Events, JobId};
 pub use convert::report_to_wire;
-pub use links::{Handler, Link, Links, MeshService};
-pub use membership::{MemberConfig, Membership};
-pub use network::{ClusterError, MESSAGE_BYTES, Security, listen, server};
+pub use credentials::{Credentials, CredentialsError};
+pub use greeting::{Link, MeshService};
+pub use links::{Handler, Links};
+pub use membership::{MemberConfig, MemberHandler, serve_as_member};
+pub use network::{ClusterError, MESSAGE_BYTES, Security, bind, listen, serve};
 pub use request::{Request, RequestError};
 
 use plywood_search::PeerId;

@@ -1,28 +1,23 @@
-//! Long-lived links between machines.
+//! Long-lived links between machines: direct ones, and tunnels through the coordinator.
 //!
-//! Invariants: there is at most one link between two machines, so messages arrive in the order sent. Sending never
-//! blocks, and may be done from a search thread. A queue that fills up loses table traffic first, which is only a
-//! cache, and then the link itself, which the search recovers from.
+//! Invariants: there is at most one link between two machines, so messages arrive in the order sent. A new link
+//! replaces the old one, which the handler is first told is lost, and nothing more is taken from that. All but sending
+//! happens on one thread. Sending never blocks, and may be done from a search thread. A queue that fills up loses
+//! table traffic first, which is only a cache, and then the link itself, which the search recovers from.
 
-use std::collections::HashMap;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use plywood_search::{AnalysisId, Crew, Message, PeerId, PeerKind};
 use tokio::sync::{Notify, mpsc};
-use tokio_stream::wrappers::ReceiverStream;
-use tokio_stream::{Stream, StreamExt};
-use tonic::transport::Channel;
 use tonic::{Status, Streaming};
 
 use crate::convert::{message_from_wire, message_to_wire};
-use crate::network::{CONNECT_TIMEOUT, MESSAGE_BYTES, root_cause};
+use crate::greeting::{QUEUED_MESSAGES, envelope};
+use crate::network::root_cause;
 use crate::wire::envelope::Content;
-use crate::wire::mesh_client::MeshClient;
-use crate::wire::mesh_server::{Mesh, MeshServer};
-use crate::wire::{Envelope, Hello, Member, Open, Welcome};
-use crate::{PROTOCOL_VERSION, Request};
-
-const QUEUED_MESSAGES: usize = 1024;
+use crate::wire::{Envelope, Member, Open, Vitals};
+use crate::{COORDINATOR, Link, Request};
 
 /// What a process does with the events on its links. Only `open` may take long.
 pub trait Handler: Send + Sync + 'static {
@@ -34,45 +29,26 @@ pub trait Handler: Send + Sync + 'static {
     fn receive(&self, from: PeerId, message: Message);
     /// The coordinator asks this process to take part in an analysis.
     fn open(&self, _id: AnalysisId, _request: Request, _crew: Crew) {}
+    /// A member has told the coordinator how it is doing.
+    fn heard_from(&self, _member: PeerId, _vitals: Vitals) {}
 }
 
-/// A link whose greetings are done or under way.
-pub struct Link {
-    outbound: mpsc::Sender<Envelope>,
-    inbound: Streaming<Envelope>,
+enum Outlet {
+    /// With a signal that ends its reader.
+    Direct(mpsc::Sender<Envelope>, Arc<Notify>),
+    Tunnel,
 }
 
-fn envelope(content: Content) -> Envelope {
-    Envelope { analysis: 0, content: Some(content) }
-}
-
-impl Link {
-    /// Calls another machine, and waits for its welcome.
-    pub(crate) async fn dial(channel: Channel, me: Member) -> Result<(Self, Welcome), Status> {
-        let (outbound, queue) = mpsc::channel(QUEUED_MESSAGES);
-        let _ = outbound.try_send(envelope(Content::Hello(Hello { version: PROTOCOL_VERSION, member: Some(me) })));
-        let mut client = MeshClient::new(channel).max_decoding_message_size(MESSAGE_BYTES);
-        let mut inbound = client.link(ReceiverStream::new(queue)).await?.into_inner();
-        match inbound.message().await?.and_then(|envelope| envelope.content) {
-            Some(Content::Welcome(welcome)) => Ok((Self { outbound, inbound }, welcome)),
-            _ => Err(Status::aborted("it closed the link")),
-        }
-    }
-
-    /// Answers a caller. This must be the first thing sent.
-    pub fn welcome(&self, id: PeerId, members: Vec<Member>) {
-        let _ = self.outbound.try_send(envelope(Content::Welcome(Welcome { id: id.0, members })));
-    }
-}
-
-struct Outlet {
-    queue: mpsc::Sender<Envelope>,
-    overflowed: Arc<Notify>,
+#[derive(Default)]
+struct Outlets {
+    open: HashMap<PeerId, Outlet>,
+    /// The members that the coordinator has declared gone.
+    departed: HashSet<PeerId>,
 }
 
 /// The sending ends of a process's links.
 #[derive(Clone, Default)]
-pub struct Links(Arc<RwLock<HashMap<PeerId, Outlet>>>);
+pub struct Links(Arc<RwLock<Outlets>>);
 
 impl Links {
     /// Sends a message, if the link is still up.
@@ -88,105 +64,156 @@ impl Links {
             last_worker: crew.last.0,
             processors_on_last: crew.processors_on_last as u64,
         };
-        self.send_envelope(to, Envelope { analysis: id.0, content: Some(Content::Open(open)) }, false);
+        self.send_envelope(to, Envelope { analysis: id.0, ..envelope(Content::Open(open)) }, false);
+    }
+
+    /// Tells every member that one is gone, so that they need not find out for themselves.
+    pub fn announce_departure(&self, member: PeerId) {
+        let others: Vec<_> = self.read().open.keys().copied().collect();
+        others.into_iter().for_each(|other| self.send_envelope(other, envelope(Content::Left(member.0)), false));
     }
 
     /// Puts a link to use, and hands what arrives on it to the handler until it breaks. Gives the reason.
     pub async fn run(&self, peer: PeerId, kind: PeerKind, link: Link, handler: Arc<dyn Handler>) -> String {
-        let overflowed = Arc::new(Notify::new());
-        {
-            let mut outlets = self.0.write().unwrap_or_else(PoisonError::into_inner);
-            if outlets.contains_key(&peer) {
-                return "there is a link to it already".to_owned();
-            }
-            outlets.insert(peer, Outlet { queue: link.outbound, overflowed: overflowed.clone() });
+        let closed = Arc::new(Notify::new());
+        if !self.attach(peer, kind, Outlet::Direct(link.outbound, closed.clone()), &*handler) {
+            return "it has left".to_owned();
         }
-        handler.linked(peer, kind);
         let reason = tokio::select! {
-            reason = read(peer, kind, link.inbound, &handler) => reason,
-            () = overflowed.notified() => "it stopped reading".to_owned(),
+            biased;
+            () = closed.notified() => "it stopped reading".to_owned(),
+            reason = self.take_in(peer, link.inbound, &handler) => reason,
         };
-        handler.lost(peer);
-        self.0.write().unwrap_or_else(PoisonError::into_inner).remove(&peer);
+        if matches!(self.read().open.get(&peer), Some(Outlet::Direct(_, signal)) if Arc::ptr_eq(signal, &closed)) {
+            self.detach(peer, &*handler);
+        }
         reason
     }
 
-    fn send_envelope(&self, to: PeerId, envelope: Envelope, is_expendable: bool) {
-        let outlets = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        let Some(outlet) = outlets.get(&to) else { return };
-        if !(is_expendable && outlet.queue.capacity() < QUEUED_MESSAGES / 2) && outlet.queue.try_send(envelope).is_err()
-        {
-            outlet.overflowed.notify_one();
+    /// Links to a member through the coordinator, unless there is a link.
+    pub(crate) fn tunnel(&self, me: &Member, peer: PeerId, kind: PeerKind, handler: &dyn Handler) {
+        if !self.read().open.contains_key(&peer) {
+            self.send_envelope(
+                COORDINATOR,
+                Envelope { far_end: peer.0, ..envelope(Content::Tunnel(me.clone())) },
+                false,
+            );
+            self.attach(peer, kind, Outlet::Tunnel, handler);
         }
     }
-}
 
-async fn read(peer: PeerId, kind: PeerKind, mut inbound: Streaming<Envelope>, handler: &Arc<dyn Handler>) -> String {
-    loop {
-        let envelope = match inbound.message().await {
-            Ok(Some(envelope)) => envelope,
-            Ok(None) => return "it closed the connection".to_owned(),
-            Err(status) => return root_cause(&status),
-        };
-        let id = AnalysisId(envelope.analysis);
-        let handled = match envelope.content {
-            // Compiling takes a while, and what follows on this link must wait for it.
-            Some(Content::Open(open)) if kind == PeerKind::Coordinator => {
-                match Request::try_from(open.request.unwrap_or_default()) {
-                    Ok(request) => {
-                        let handler = handler.clone();
-                        let crew = Crew {
-                            last: PeerId(open.last_worker),
-                            processors_on_last: open.processors_on_last as usize,
-                        };
-                        tokio::task::spawn_blocking(move || handler.open(id, request, crew))
-                            .await
-                            .map_err(|error| Status::internal(error.to_string()))
-                    }
-                    Err(status) => Err(status),
+    pub(crate) fn send_vitals(&self, vitals: Vitals) {
+        let tunnels = self.read().open.values().filter(|outlet| matches!(outlet, Outlet::Tunnel)).count() as u32;
+        self.send_envelope(COORDINATOR, envelope(Content::Vitals(Vitals { tunnels, ..vitals })), true);
+    }
+
+    pub(crate) fn has_departed(&self, peer: PeerId) -> bool {
+        self.read().departed.contains(&peer)
+    }
+
+    /// Forgets everything, for a new membership.
+    pub(crate) fn reset(&self) {
+        *self.write() = Outlets::default();
+    }
+
+    fn attach(&self, peer: PeerId, kind: PeerKind, outlet: Outlet, handler: &dyn Handler) -> bool {
+        if self.has_departed(peer) {
+            return false;
+        }
+        self.detach(peer, handler);
+        self.write().open.insert(peer, outlet);
+        handler.linked(peer, kind);
+        true
+    }
+
+    fn detach(&self, peer: PeerId, handler: &dyn Handler) {
+        let Some(outlet) = self.write().open.remove(&peer) else { return };
+        if let Outlet::Direct(_, closed) = outlet {
+            closed.notify_one();
+        }
+        handler.lost(peer);
+    }
+
+    fn send_envelope(&self, to: PeerId, mut envelope: Envelope, is_expendable: bool) {
+        let outlets = self.read();
+        let mut outlet = outlets.open.get(&to);
+        // The coordinator is spared the table traffic.
+        if matches!(outlet, Some(Outlet::Tunnel)) && !is_expendable {
+            (outlet, envelope.far_end) = (outlets.open.get(&COORDINATOR), to.0);
+        }
+        let Some(Outlet::Direct(queue, closed)) = outlet else { return };
+        if !(is_expendable && queue.capacity() < QUEUED_MESSAGES / 2) && queue.try_send(envelope).is_err() {
+            closed.notify_one();
+        }
+    }
+
+    async fn take_in(&self, peer: PeerId, mut inbound: Streaming<Envelope>, handler: &Arc<dyn Handler>) -> String {
+        loop {
+            let handled = match inbound.message().await {
+                Ok(Some(envelope)) if peer == COORDINATOR => self.obey(envelope, handler).await,
+                Ok(Some(envelope)) => self.deliver(peer, envelope, &**handler),
+                Ok(None) => return "it closed the connection".to_owned(),
+                Err(status) => return root_cause(&status),
+            };
+            if let Err(status) = handled {
+                return format!("it sent a bad message: {}", status.message());
+            }
+        }
+    }
+
+    /// Takes in what comes from a member.
+    fn deliver(&self, from: PeerId, envelope: Envelope, handler: &dyn Handler) -> Result<(), Status> {
+        if let Some(Content::Vitals(vitals)) = envelope.content {
+            handler.heard_from(from, vitals);
+        } else if envelope.far_end == 0 {
+            handler.receive(from, message_from_wire(AnalysisId(envelope.analysis), envelope.content)?);
+        } else if !self.read().open.contains_key(&COORDINATOR) {
+            // Only the coordinator has no link to itself.
+            self.send_envelope(PeerId(envelope.far_end), Envelope { far_end: from.0, ..envelope }, false);
+        }
+        Ok(())
+    }
+
+    /// Takes in what comes from the coordinator.
+    async fn obey(&self, envelope: Envelope, handler: &Arc<dyn Handler>) -> Result<(), Status> {
+        let (id, far_end) = (AnalysisId(envelope.analysis), PeerId(envelope.far_end));
+        match envelope.content {
+            Some(Content::Tunnel(member)) if far_end != COORDINATOR => {
+                member
+                    .peer_kind()
+                    .into_iter()
+                    .for_each(|kind| _ = self.attach(far_end, kind, Outlet::Tunnel, &**handler));
+            }
+            content if far_end != COORDINATOR => {
+                let is_tunnelled = matches!(self.read().open.get(&far_end), Some(Outlet::Tunnel));
+                match message_from_wire(id, content) {
+                    _ if !is_tunnelled => {}
+                    Ok(message) => handler.receive(far_end, message),
+                    Err(_) => self.detach(far_end, &**handler),
                 }
             }
-            content => message_from_wire(id, content).map(|message| handler.receive(peer, message)),
-        };
-        if let Err(status) = handled {
-            return format!("it sent a bad message: {}", status.message());
+            Some(Content::Left(member)) => {
+                self.write().departed.insert(PeerId(member));
+                self.detach(PeerId(member), &**handler);
+            }
+            Some(Content::Open(open)) => {
+                let (request, handler) = (Request::try_from(open.request.unwrap_or_default())?, handler.clone());
+                let crew =
+                    Crew { last: PeerId(open.last_worker), processors_on_last: open.processors_on_last as usize };
+                // Compiling takes a while, and what follows on this link must wait for it.
+                let opening = tokio::task::spawn_blocking(move || handler.open(id, request, crew));
+                opening.await.map_err(|error| Status::internal(error.to_string()))?;
+            }
+            content => handler.receive(COORDINATOR, message_from_wire(id, content)?),
         }
+        Ok(())
     }
-}
 
-/// Takes calls from other machines, and hands each one whose greeting is in order to a function.
-pub struct MeshService(Box<dyn Fn(Member, PeerKind, Link) + Send + Sync>);
-
-impl MeshService {
-    /// The service. `accept` must [`Link::welcome`] the caller.
-    pub fn server(accept: impl Fn(Member, PeerKind, Link) + Send + Sync + 'static) -> MeshServer<Self> {
-        MeshServer::new(Self(Box::new(accept))).max_decoding_message_size(MESSAGE_BYTES)
+    fn read(&self) -> RwLockReadGuard<'_, Outlets> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
     }
-}
 
-#[tonic::async_trait]
-impl Mesh for MeshService {
-    type LinkStream = std::pin::Pin<Box<dyn Stream<Item = Result<Envelope, Status>> + Send>>;
-
-    async fn link(
-        &self,
-        request: tonic::Request<Streaming<Envelope>>,
-    ) -> Result<tonic::Response<Self::LinkStream>, Status> {
-        let mut inbound = request.into_inner();
-        let first = tokio::time::timeout(CONNECT_TIMEOUT, inbound.message()).await.unwrap_or(Ok(None))?;
-        let Some(Content::Hello(Hello { version, member: Some(member) })) = first.and_then(|envelope| envelope.content)
-        else {
-            return Err(Status::invalid_argument("a link opens with a hello"));
-        };
-        if version != PROTOCOL_VERSION {
-            let advice = "run the same release of plywood on every machine";
-            return Err(Status::failed_precondition(format!(
-                "it speaks protocol version {PROTOCOL_VERSION}, not {version}: {advice}"
-            )));
-        }
-        let kind = member.peer_kind().ok_or_else(|| Status::invalid_argument("the caller does not say what it is"))?;
-        let (outbound, queue) = mpsc::channel(QUEUED_MESSAGES);
-        (self.0)(member, kind, Link { outbound, inbound });
-        Ok(tonic::Response::new(Box::pin(ReceiverStream::new(queue).map(Ok))))
+    fn write(&self) -> RwLockWriteGuard<'_, Outlets> {
+        self.0.write().unwrap_or_else(PoisonError::into_inner)
     }
 }

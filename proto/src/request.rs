@@ -23,6 +23,8 @@ pub struct Request {
     pub knowledge: Option<String>,
     /// How to search.
     pub options: Options,
+    /// Who asks. A cluster's time is divided evenly among users.
+    pub user: String,
     /// On a cluster, use only this many processors: those of the workers that joined first.
     pub processors: Option<NonZero<usize>>,
 }
@@ -55,6 +57,7 @@ impl Request {
             moves: Vec::new(),
             knowledge: None,
             options: Options::default(),
+            user: String::new(),
             processors: None,
         }
     }

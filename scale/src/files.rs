@@ -30,8 +30,11 @@ impl Summary<'_> {
     /// A file of positions, each with the depth that it was given.
     fn suite(&self) -> String {
         let each = self.setup.positions.iter().enumerate().map(|(place, position)| {
-            let depth = self.rounds.get(place).and_then(|round| round.depth);
-            format!("{position}{}\n", depth.map(|depth| format!("  # depth {depth}")).unwrap_or_default())
+            match self.rounds.get(place).map(|round| round.depth) {
+                Some(Some(depth)) => format!("{position}  # depth {depth}\n"),
+                Some(None) => format!("{position}  # solve\n"),
+                None => format!("{position}\n"),
+            }
         });
         format!("# Plywood suite, format 1\n{}", each.collect::<String>())
     }

@@ -172,7 +172,10 @@ impl Summary<'_> {
         }
         render(HEIGHT, |area| {
             let mut chart = ChartBuilder::on(area)
-                .caption(self.setup.title("Time with a job"), (FONT, 20))
+                .caption(
+                    format!("{} {}", self.setup.title("Time with a job"), self.setup.label(row.variant)).trim_end(),
+                    (FONT, 20),
+                )
                 .margin(14)
                 .x_label_area_size(42)
                 .y_label_area_size(60)
@@ -181,7 +184,7 @@ impl Summary<'_> {
                 .configure_mesh()
                 .disable_mesh()
                 .label_style((FONT, 15))
-                .x_desc("milliseconds into the first position")
+                .x_desc("milliseconds into the first position (darker is busier)")
                 .y_desc("processor")
                 .x_label_formatter(&|place| Axis::Linear.label(*place))
                 .y_label_formatter(&|place| if place.fract() == 0.0 { place.to_string() } else { String::new() })

@@ -38,7 +38,8 @@ pub(crate) struct Totals {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spread {
-    pub deviation: f64,
+    /// A single run has none.
+    pub deviation: Option<f64>,
     pub least: f64,
     pub most: f64,
 }
@@ -76,11 +77,16 @@ impl Spread {
         let mean = samples.iter().sum::<f64>() / samples.len() as f64;
         let squares: f64 = samples.iter().map(|sample| (sample - mean).powi(2)).sum();
         Self {
-            deviation: (squares / (samples.len() - 1).max(1) as f64).sqrt(),
+            deviation: (samples.len() > 1).then(|| (squares / (samples.len() - 1) as f64).sqrt()),
             least: samples.iter().copied().fold(f64::INFINITY, f64::min),
             most: samples.iter().copied().fold(0.0, f64::max),
         }
     }
+}
+
+/// A search that is settled at its root takes no time that can be measured, and so shows no speedup.
+fn speedup(sequential: Duration, parallel: Duration, work: Work) -> f64 {
+    if work.nodes == 0 { 1.0 } else { ratio(sequential, parallel) }
 }
 
 fn ratio(time: Duration, to: Duration) -> f64 {
@@ -107,18 +113,23 @@ impl Experiment {
             self.setup.rows.iter().take(rounds[0].trials.len()).enumerate().map(|(index, &(variant, processors))| {
                 let (trials, processors) = (rounds.iter().map(|round| &round.trials[index]), processors.get());
                 let totals = Totals::of(trials.clone().map(|trial| &trial.report), positions);
-                let speedups = rounds
-                    .iter()
-                    .map(|round| ratio(round.baselines[best].1.elapsed, round.trials[index].report.elapsed));
+                let speedups = rounds.iter().map(|round| {
+                    speedup(
+                        round.baselines[best].1.elapsed,
+                        round.trials[index].report.elapsed,
+                        round.trials[index].report.work(),
+                    )
+                });
                 let share = |time| ratio(time, totals.elapsed * processors as u32).min(1.0);
                 let (idle, first) = (1.0 - share(totals.work.busy), &rounds[0].trials[index].report);
                 let synchronisation = share(totals.work.synchronising).min(idle);
                 let crowded = trials.clone().map(|trial| trial.crowded).sum::<Option<Duration>>();
                 Row {
-                    speedup: ratio(baseline.elapsed, totals.elapsed),
+                    speedup: speedup(baseline.elapsed, totals.elapsed, totals.work),
                     spread: Spread::of(&speedups.collect::<Vec<_>>()),
                     ceiling: crowded.map(|crowded| processors as f64 * ratio(baseline.elapsed, crowded)),
-                    search_overhead: totals.work.evaluations as f64 / baseline.work.evaluations.max(1) as f64 - 1.0,
+                    search_overhead: totals.work.evaluations.max(1) as f64 / baseline.work.evaluations.max(1) as f64
+                        - 1.0,
                     communication: share(totals.work.communicating),
                     imbalance: idle - synchronisation,
                     disagreements: rounds
@@ -158,6 +169,7 @@ pub(crate) mod tests {
     fn report(seconds: u64, evaluations: u64, score: i32) -> Report {
         let (mut report, mut work) = (Report::default(), Work::default());
         (report.elapsed, report.verdict.score) = (Duration::from_secs(seconds), score);
+        work.nodes = evaluations;
         (work.evaluations, work.busy, work.synchronising) = (evaluations, report.elapsed * 3, report.elapsed / 4);
         report.workers = vec![(String::new(), work)];
         report
@@ -201,7 +213,7 @@ pub(crate) mod tests {
         assert_eq!((summary.baseline.0, summary.positions(), summary.is_complete()), ("mtdf", 2, false));
         assert_eq!((row.totals.seconds(), row.speedup, row.efficiency(), row.disagreements), (8.0, 3.0, 0.75, 1));
         assert_eq!(experiment.rounds.iter().map(Round::disagreements).collect::<Vec<_>>(), [0, 1, 0]);
-        assert_eq!((row.spread.least, row.spread.most, row.spread.deviation), (2.0, 4.0, 2f64.sqrt()));
+        assert_eq!((row.spread.least, row.spread.most, row.spread.deviation), (2.0, 4.0, Some(2f64.sqrt())));
         assert_eq!(((100.0 * row.search_overhead).round(), row.synchronisation, row.imbalance), (27.0, 0.0625, 0.1875));
     }
 

@@ -1,5 +1,6 @@
 //! Seeded positions for any game.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use plywood_game::{Fault, Game, Kind, Knowledge, Move, Playouts, Record};
@@ -37,11 +38,13 @@ struct Generator<'a> {
 }
 
 /// Up to `count` different unfinished positions, the same for the same seed. A small game may have fewer.
+/// It settles for those that it has once `watch` breaks.
 pub fn generate_suite(
     game: &Arc<dyn Game>,
     knowledge: &Arc<dyn Knowledge>,
     table: &Arc<Table>,
     (phase, count, seed): (Phase, usize, u64),
+    watch: &dyn Fn() -> ControlFlow<()>,
 ) -> Result<Vec<String>, SearchError> {
     let mut generator = Generator { game, knowledge, table, random: SmallRng::seed_from_u64(seed) };
     let opening = generator.third_of_a_game(seed)?;
@@ -53,7 +56,7 @@ pub fn generate_suite(
             let is_easy = generator.solves(&record, NODES_OF_AN_EASY_POSITION)?;
             if is_easy { easy.push(text) } else { hard.push(text) }
         }
-        if hard.len() == count {
+        if hard.len() == count || watch().is_break() {
             break;
         }
     }

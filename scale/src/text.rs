@@ -11,7 +11,7 @@ type Column = (&'static str, fn(&Row) -> String);
 const SPEED: [Column; 9] = [
     ("seconds", |row| format!("{:.3}", row.totals.seconds())),
     ("speedup", |row| format!("{:.2}", row.speedup)),
-    ("spread", |row| format!("±{:.2}", row.spread.deviation)),
+    ("spread", |row| row.spread.deviation.map(|deviation| format!("±{deviation:.2}")).unwrap_or_default()),
     ("ceiling", |row| row.ceiling.map(|ceiling| format!("{ceiling:.2}")).unwrap_or_default()),
     ("efficiency", |row| percent(row.efficiency())),
     ("search", |row| percent(row.search_overhead)),

@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod checkpoint;
 mod context;
 mod crew;
 mod history;
@@ -26,8 +27,10 @@ mod stealing;
 mod tally;
 mod timeline;
 mod tree;
+mod vitals;
 mod work;
 
+pub use checkpoint::Checkpoint;
 pub use context::{Context, SearchError};
 pub use crew::Crew;
 pub use machine::{Action, Machine};
@@ -42,5 +45,6 @@ pub use score::{Bound, Depth, Score, Value, Window};
 pub use sequential::search_sequentially;
 pub use server::TableServer;
 pub use timeline::Timeline;
+pub use vitals::{Idleness, Vitals};
 use work::Searcher;
 pub use work::Work;

@@ -12,7 +12,8 @@ use plywood_table::Table;
 use crate::analysis::{Analysis, Role, Site};
 use crate::root::{Home, Root};
 use crate::{
-    AnalysisId, Context, Crew, Message, PeerId, PeerKind, Processor, Progress, SearchError, SearchMessage, Work,
+    AnalysisId, Checkpoint, Context, Crew, Idleness, Message, PeerId, PeerKind, Processor, Progress, SearchError,
+    SearchMessage, Vitals, Work,
 };
 
 /// What a machine asks of its driver.
@@ -22,6 +23,8 @@ pub enum Action {
     Send(PeerId, Message),
     /// An analysis whose root is here has finished an iteration.
     Iteration(AnalysisId, Progress),
+    /// Record this, to [`Machine::resume`] from.
+    Checkpoint(AnalysisId, Checkpoint),
     /// An analysis whose root is here is over. Every one that is submitted ends with this, once.
     Finished(AnalysisId, Result<Progress, SearchError>),
 }
@@ -40,17 +43,31 @@ impl Machine {
             table,
             linked: BTreeMap::new(),
             idle: vec![true; processors],
+            opened: 0,
+            work: Work::default(),
             actions: Vec::new(),
             now: Duration::ZERO,
         };
         Self { site, analyses: BTreeMap::new() }
     }
 
+    /// Forgets every link and analysis, and goes on under a new id. The table is kept.
+    pub fn restart(&mut self, me: PeerId) {
+        self.analyses.clear();
+        self.site.linked.clear();
+        self.site.me = me;
+    }
+
     /// Starts an analysis with its root here. The driver tells the crew and the table servers to join it.
     pub fn submit(&mut self, id: AnalysisId, context: Arc<Context>, crew: Crew, now: Duration) {
+        self.resume(id, context, crew, Vec::new(), now);
+    }
+
+    /// Submits an analysis that an earlier run of the coordinator got this far with.
+    pub fn resume(&mut self, id: AnalysisId, context: Arc<Context>, crew: Crew, past: Vec<Checkpoint>, now: Duration) {
         match Root::new(&context) {
             Ok(root) => {
-                self.open(id, Role::Home(Box::new(Home::new(root, context.options.limits))), context, crew, now)
+                self.open(id, Role::Home(Box::new(Home::new(root, context.options.limits, past))), context, crew, now)
             }
             Err(fault) => self.site.actions.push(Action::Finished(id, Err(fault.into()))),
         }
@@ -70,10 +87,27 @@ impl Machine {
         self.tick(now);
     }
 
+    /// Has an analysis whose root is here give way to others on every machine, or go on. Its clock stops meanwhile.
+    pub fn set_paused(&mut self, id: AnalysisId, is_paused: bool, now: Duration) {
+        self.site.now = now;
+        self.analyses.get_mut(&id).into_iter().for_each(|analysis| analysis.set_paused(is_paused, &mut self.site));
+        self.tick(now);
+    }
+
+    /// How it is doing.
+    pub fn vitals(&self) -> Vitals {
+        let idleness = || self.analyses.values().find_map(Analysis::idleness).unwrap_or(Idleness::NoAnalysis);
+        Vitals {
+            work: self.site.work,
+            table_fill: self.site.table.fill(),
+            idleness: self.site.idle.contains(&true).then(idleness),
+        }
+    }
+
     /// A link to another machine is up.
     pub fn peer_linked(&mut self, peer: PeerId, kind: PeerKind, now: Duration) {
         self.site.linked.insert(peer, kind);
-        self.analyses.values_mut().for_each(|analysis| analysis.meet_peer(peer, kind));
+        self.analyses.values_mut().for_each(|analysis| analysis.meet_peer(peer, kind, &mut self.site));
         self.tick(now);
     }
 
@@ -107,7 +141,12 @@ impl Machine {
     pub fn check_in(&mut self, processor: &mut Processor, now: Duration) -> bool {
         self.site.now = now;
         let has_job = |processor: &Processor| processor.seat.as_ref().is_some_and(|seat| seat.job.is_some());
-        match processor.seat.as_ref().and_then(|seat| self.analyses.get_mut(&seat.analysis)) {
+        // An analysis of the same id may have been opened again since the processor last checked in.
+        match processor
+            .seat
+            .as_ref()
+            .and_then(|seat| self.analyses.get_mut(&seat.analysis).filter(|analysis| analysis.serial == seat.serial))
+        {
             Some(analysis) => analysis.take_stretch(processor, &mut self.site),
             None => processor.seat = None,
         }

@@ -108,6 +108,8 @@ pub enum SearchMessage {
         /// Each processor's timeline, in the last report only.
         timelines: Option<Vec<Timeline>>,
     },
+    /// The analysis must give way to another, or may go on.
+    Paused(bool),
     /// The analysis is over, after this much search time.
     Close(Duration),
     /// The rules misbehaved in the sender's part of the search.

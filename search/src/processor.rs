@@ -25,6 +25,7 @@ pub struct Processor {
 /// A processor's part in one analysis.
 pub(crate) struct Seat {
     pub analysis: AnalysisId,
+    pub serial: u64,
     pub kernel: Kernel,
     pub job: Option<JobId>,
     pub outcome: Result<Option<Solved>, Fault>,
@@ -97,6 +98,7 @@ impl Seat {
             nodes: now.nodes - before.nodes,
             evaluations: now.evaluations - before.evaluations,
             steals: now.steals - before.steals,
+            table_probes: now.table_probes - before.table_probes,
             table_hits: now.table_hits - before.table_hits,
             shared_hits: now.shared_hits - before.shared_hits,
             ..Work::default()

@@ -11,12 +11,14 @@ use plywood_table::Table;
 
 use crate::crew::Peers;
 use crate::sharing::Sharing;
-use crate::{AnalysisId, Crew, Message, Options, PeerId, PeerKind, SearchMessage};
+use crate::{AnalysisId, Crew, Message, Options, PeerId, PeerKind, SearchMessage, TableMessage, Vitals, Work};
 
 /// A table that serves other machines.
 pub struct TableServer {
     me: PeerId,
     table: Arc<Table>,
+    /// The keys that it has been asked for, and found.
+    work: Work,
     linked: BTreeMap<PeerId, PeerKind>,
     analyses: BTreeMap<AnalysisId, (Peers, Sharing)>,
 }
@@ -24,7 +26,7 @@ pub struct TableServer {
 impl TableServer {
     /// A server with no links yet.
     pub fn new(me: PeerId, table: Arc<Table>) -> Self {
-        Self { me, table, linked: BTreeMap::new(), analyses: BTreeMap::new() }
+        Self { me, table, work: Work::default(), linked: BTreeMap::new(), analyses: BTreeMap::new() }
     }
 
     /// Serves an analysis, until it is closed.
@@ -59,13 +61,23 @@ impl TableServer {
             Message::Search(..) => {}
             Message::Table(id, message) => {
                 if let Some((_, sharing)) = self.analyses.get_mut(&id) {
+                    self.work.table_probes +=
+                        if let TableMessage::Fetch(keys) = &message { keys.len() as u64 } else { 0 };
                     let answer = sharing.receive(&self.table, from, message).map(|answer| (from, answer));
+                    if let Some((_, TableMessage::Store { entries, .. })) = &answer {
+                        self.work.table_hits += entries.len() as u64;
+                    }
                     let each = answer.into_iter().chain(sharing.take_due(now));
                     return each.map(|(to, message)| (to, Message::Table(id, message))).collect();
                 }
             }
         }
         Vec::new()
+    }
+
+    /// How it is doing.
+    pub fn vitals(&self) -> Vitals {
+        Vitals { work: self.work, table_fill: self.table.fill(), idleness: None }
     }
 
     fn regroup(&mut self, change: impl Fn(&mut Peers)) {

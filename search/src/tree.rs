@@ -119,6 +119,10 @@ impl Tree {
         self.add(Parent::Client(client, Box::new(task.clone())), task.window, Place::Queued(task));
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.jobs.is_empty()
+    }
+
     pub fn queued(&self) -> usize {
         self.jobs.values().filter(|job| matches!(job.place, Place::Queued(_))).count()
     }
@@ -170,6 +174,27 @@ impl Tree {
         let place = thief.map_or(Place::Running { retargeted: false }, Place::Stolen);
         let job = self.add(Parent::Node(node, attempt, task.state.as_state().fingerprint()), task.window, place);
         Ok(Some(Assignment { job, task, origin }))
+    }
+
+    /// Takes in a result from before a restart, if the node is still waiting for that child.
+    pub fn finish_waiting_child(&mut self, id: JobId, child: Fingerprint, solved: Solved) -> Result<(), Fault> {
+        let context = self.context.clone();
+        let Some(Split { node, .. }) = self.split_mut(id) else { return Ok(()) };
+        for place in 0..node.waiting.len() {
+            let attempt = node.waiting[place];
+            if context.game.successor(node.state.as_state(), attempt.step)?.as_state().fingerprint() == child {
+                node.waiting.remove(place);
+                node.waiting.push_front(Attempt { wide: attempt.wide || solved.value.is_exact(), ..attempt });
+                self.take_child(id, None)?.into_iter().for_each(|child| _ = self.finish(child.job, solved.clone()));
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The position of a job that is some node's child.
+    pub fn fingerprint(&self, id: JobId) -> Option<Fingerprint> {
+        if let Parent::Node(.., fingerprint) = self.jobs.get(&id)?.parent { Some(fingerprint) } else { None }
     }
 
     /// Whether a running job's window has changed. `None` if the job was cancelled.

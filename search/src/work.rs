@@ -14,7 +14,9 @@ pub struct Work {
     pub evaluations: u64,
     /// Jobs taken from another processor.
     pub steals: u64,
-    /// Table probes that found an entry.
+    /// Table probes.
+    pub table_probes: u64,
+    /// Those that found an entry.
     pub table_hits: u64,
     /// Of those, the entries that another machine wrote.
     pub shared_hits: u64,
@@ -35,6 +37,7 @@ impl std::ops::AddAssign for Work {
         self.nodes = self.nodes.saturating_add(other.nodes);
         self.evaluations = self.evaluations.saturating_add(other.evaluations);
         self.steals = self.steals.saturating_add(other.steals);
+        self.table_probes = self.table_probes.saturating_add(other.table_probes);
         self.table_hits = self.table_hits.saturating_add(other.table_hits);
         self.shared_hits = self.shared_hits.saturating_add(other.shared_hits);
         self.messages = self.messages.saturating_add(other.messages);
@@ -61,12 +64,15 @@ pub(crate) enum Searcher {
     Processor(usize),
     /// Another machine.
     Peer(PeerId),
+    /// Whoever searched before the coordinator was restarted.
+    Earlier,
 }
 
 impl std::fmt::Display for Searcher {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Processor(index) => write!(f, "thread-{}", index + 1),
+            Self::Earlier => f.write_str("before-restart"),
             Self::Peer(peer) => write!(f, "worker-{}", peer.0),
         }
     }

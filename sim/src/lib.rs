@@ -10,5 +10,5 @@ mod network;
 mod run;
 mod simulator;
 
-pub use model::{Bandwidth, Crash, Model, Schedule, Speed};
+pub use model::{Bandwidth, Mishap, Model, Schedule, Speed};
 pub use simulator::{MOST_PROCESSORS, Observer, SimulationError, Simulator};

@@ -131,13 +131,31 @@ impl Default for Model {
     }
 }
 
-/// A worker or a table server stops for good. The others find out within a few milliseconds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Crash {
-    /// Workers count from 1, and the table servers follow them.
-    pub machine: usize,
-    /// When.
-    pub at: Duration,
+/// Something that goes wrong. The coordinator is machine 0, the workers count from 1, and the table servers follow.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mishap {
+    /// A machine stops, and the others find out within a few milliseconds. A coordinator may lose its last checkpoints.
+    Crash {
+        /// Which.
+        machine: usize,
+        /// How long until it is back, if it ever is.
+        downtime: Option<Duration>,
+    },
+    /// A machine does nothing for a while, too short for its links to break.
+    Pause {
+        /// Which.
+        machine: usize,
+        /// For how long.
+        length: Duration,
+    },
+    /// The links between two sets of machines break, and what is on them is lost.
+    Partition {
+        /// The sets.
+        sides: [Vec<usize>; 2],
+        /// How long until it heals.
+        length: Duration,
+    },
 }
 
 /// One run.
@@ -148,14 +166,14 @@ pub struct Schedule {
     pub processors: NonZero<usize>,
     /// Picks the delays.
     pub seed: u64,
-    /// What goes wrong.
-    pub crashes: Vec<Crash>,
+    /// What goes wrong, and when.
+    pub mishaps: Vec<(Duration, Mishap)>,
 }
 
 impl Schedule {
     /// A run in which nothing goes wrong.
     pub fn new(processors: NonZero<usize>, seed: u64) -> Self {
-        Self { processors, seed, crashes: Vec::new() }
+        Self { processors, seed, mishaps: Vec::new() }
     }
 }
 

@@ -19,8 +19,9 @@ struct Port {
     receiving_until: Duration,
 }
 
+#[derive(Default)]
 pub(crate) struct Network {
-    ports: Vec<Port>,
+    ports: HashMap<PeerId, Port>,
     /// When the last message on each link arrives, since none may overtake it.
     last_arrivals: HashMap<(PeerId, PeerId), Duration>,
 }
@@ -30,10 +31,6 @@ fn wire_time(model: &Model, bytes: usize) -> Duration {
 }
 
 impl Network {
-    pub fn new(machines: usize) -> Self {
-        Self { ports: vec![Port::default(); machines], last_arrivals: HashMap::new() }
-    }
-
     /// Sends a message that is ready at some time. Gives the time at which it reaches the receiver's port.
     pub fn send(
         &mut self,
@@ -43,7 +40,7 @@ impl Network {
         ready: Duration,
         random: &mut SmallRng,
     ) -> Duration {
-        let port = &mut self.ports[link.0.0 as usize];
+        let port = self.ports.entry(link.0).or_default();
         port.sending_until = port.sending_until.max(ready) + wire_time(model, bytes);
         // Most messages are hardly delayed, and a few a lot.
         let rarity = (0..3).fold(random.random::<f64>(), |power, _| power * power);
@@ -54,7 +51,7 @@ impl Network {
 
     /// Gives the time at which a message is through the receiver's port, behind those from other senders.
     pub fn receive(&mut self, model: &Model, receiver: PeerId, bytes: usize, now: Duration) -> Duration {
-        let port = &mut self.ports[receiver.0 as usize];
+        let port = self.ports.entry(receiver).or_default();
         port.receiving_until = now.max(port.receiving_until + wire_time(model, bytes));
         port.receiving_until
     }

@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use plywood_search::{Context, Crew, Machine, Message, PeerId, PeerKind, Report, SearchError, TableServer};
+use plywood_search::{Checkpoint, Context, Message, PeerId, PeerKind, Report, SearchError};
 use plywood_table::{Table, TableError};
 
-use crate::host::{Host, Program};
-use crate::run::{ANALYSIS, COORDINATOR, Run};
+use crate::host::Hardware;
+use crate::run::Run;
 use crate::{Model, Schedule, Speed};
 
 /// The most processors in a simulated cluster.
@@ -41,6 +41,9 @@ pub trait Observer {
 
     /// A message has been sent.
     fn sent(&mut self, _from: PeerId, _to: PeerId, _message: &Message) {}
+
+    /// The coordinator has recorded something.
+    fn recorded(&mut self, _checkpoint: &Checkpoint) {}
 }
 
 impl<F: FnMut(Duration) -> ControlFlow<()>> Observer for F {
@@ -80,40 +83,23 @@ impl Simulator {
         let workers =
             (0..processors).step_by(per_machine).map(|first| (PeerKind::Worker, per_machine.min(processors - first)));
         let servers = std::iter::repeat_n((PeerKind::TableServer, 0), self.model.table_servers);
-        let machines: Vec<_> = [(PeerKind::Coordinator, 0)].into_iter().chain(workers).chain(servers).collect();
-        let hosts = (0..machines.len()).map(|index| self.host(index, &machines, context)).collect::<Result<_, _>>()?;
-        let progress = Run::new(&self.model, hosts, schedule, observer).finish()?;
+        let machines = [(PeerKind::Coordinator, 0)].into_iter().chain(workers).chain(servers).enumerate();
+        let hardware = machines
+            .map(|(index, (kind, processors))| self.hardware(index, kind, processors))
+            .collect::<Result<_, _>>()?;
+        let progress = Run::new(&self.model, context, hardware, schedule, observer).finish()?;
         Ok(progress.report(context).map_err(SearchError::from)?)
     }
 
-    /// A machine that is linked to all the others, and has joined the analysis.
-    fn host(
-        &mut self,
-        index: usize,
-        machines: &[(PeerKind, usize)],
-        context: &Arc<Context>,
-    ) -> Result<Host, TableError> {
-        let (me, (kind, processors), start) = (PeerId(index as u64), machines[index], Duration::ZERO);
-        let bytes =
-            if me == COORDINATOR { COORDINATOR_TABLE_BYTES } else { self.table_bytes * processors.max(1) as u64 };
-        let table = self.table(index, bytes)?;
-        let others = (0..).map(PeerId).zip(machines).filter(|&(peer, _)| peer != me);
-        if kind == PeerKind::TableServer {
-            let mut server = TableServer::new(me, table);
-            others.for_each(|(peer, &(kind, _))| server.peer_linked(peer, kind));
-            server.join(ANALYSIS, context.options(), Crew::ALL);
-            return Ok(Host::new(Program::Table(server), 0, self.model.server_speed));
-        }
-        let mut machine = Box::new(Machine::new(me, table, processors));
-        others.for_each(|(peer, &(kind, _))| machine.peer_linked(peer, kind, start));
-        let mut speed = Speed::USUAL;
-        if me == COORDINATOR {
-            machine.submit(ANALYSIS, context.clone(), Crew::ALL, start);
-        } else {
-            machine.join(ANALYSIS, context.clone(), COORDINATOR, Crew::ALL, start);
-            speed = self.model.speeds.iter().cycle().nth(index - 1).copied().unwrap_or(speed);
-        }
-        Ok(Host::new(Program::Search(machine), processors, speed))
+    fn hardware(&mut self, index: usize, kind: PeerKind, processors: usize) -> Result<Hardware, TableError> {
+        let (speed, bytes) = match kind {
+            PeerKind::Coordinator => (None, COORDINATOR_TABLE_BYTES.min(self.table_bytes)),
+            PeerKind::Worker => {
+                (self.model.speeds.iter().cycle().nth(index - 1).copied(), self.table_bytes * processors as u64)
+            }
+            PeerKind::TableServer => (Some(self.model.server_speed), self.table_bytes),
+        };
+        Ok(Hardware { kind, processors, speed: speed.unwrap_or(Speed::USUAL), table: self.table(index, bytes)? })
     }
 
     /// Getting memory from the system takes longer than clearing it, so tables are kept.

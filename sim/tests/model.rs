@@ -8,7 +8,7 @@ use std::time::Duration;
 use plywood_game::Record;
 use plywood_games::{Backend, Registry, Source, load};
 use plywood_search::{Context, Depth, Options, Report, Timeline};
-use plywood_sim::{Crash, Model, Schedule, SimulationError, Simulator, Speed};
+use plywood_sim::{Mishap, Model, Schedule, SimulationError, Simulator, Speed};
 
 /// The 15-puzzle below its solution, whose work hardly depends on the schedule.
 fn simulate(schedule: &Schedule, change: impl FnOnce(&mut Model)) -> Result<Report, SimulationError> {
@@ -83,8 +83,20 @@ fn the_time_is_accounted_for() {
 }
 
 #[test]
+fn a_restarted_coordinator_does_not_search_finished_work_again() {
+    let usual = simulate(&on(2, 1), |_| {}).unwrap();
+    let mut schedule = on(2, 1);
+    schedule
+        .mishaps
+        .push((usual.elapsed.mul_f64(0.9), Mishap::Crash { machine: 0, downtime: Some(Duration::from_secs(1)) }));
+    let resumed = simulate(&schedule, |_| {}).unwrap();
+    assert_eq!((resumed.verdict, &resumed.workers.last().unwrap().0[..]), (usual.verdict.clone(), "before-restart"));
+    assert!(resumed.workers.iter().rev().skip(1).map(|worker| worker.1.nodes).sum::<u64>() < usual.work().nodes / 2);
+}
+
+#[test]
 fn with_every_worker_gone_the_run_ends_in_an_error() {
     let mut schedule = on(1, 1);
-    schedule.crashes.push(Crash { machine: 1, at: Duration::from_millis(3) });
+    schedule.mishaps.push((Duration::from_millis(3), Mishap::Crash { machine: 1, downtime: None }));
     assert!(matches!(simulate(&schedule, |_| {}), Err(SimulationError::Stalled)));
 }

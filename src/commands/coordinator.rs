@@ -1,8 +1,11 @@
 //! `plywood coordinator`
 
+use std::path::PathBuf;
+
+use plywood_coordinator::Config;
 use plywood_games::Library;
 
-use super::service::ServiceArgs;
+use super::service::{ServiceArgs, runtime};
 use crate::arguments::SecurityArgs;
 use crate::failure::Result;
 use crate::output::print;
@@ -12,6 +15,12 @@ pub struct Coordinator {
     /// Where to listen for workers, table servers and clients. Port 0 picks a free one
     #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:7300")]
     listen: String,
+    /// Keep the journal of jobs and results in this folder, so that they survive a restart
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Serve Prometheus metrics over plain HTTP on this address
+    #[arg(long, value_name = "HOST:PORT")]
+    metrics: Option<String>,
     #[command(flatten)]
     security: SecurityArgs,
     #[command(flatten)]
@@ -22,11 +31,14 @@ impl Coordinator {
     pub fn run(self, library: Library) -> Result {
         // The coordinator is of use even if nobody reads its address.
         let announce = |address| drop(print(format_args!("listening on {address}")));
-        Ok(self.service.run(plywood_coordinator::serve(
-            &self.listen,
-            self.security.security(),
-            library,
-            announce,
-        ))??)
+        let config =
+            Config { listen: self.listen, security: self.security.security()?, data: self.data, metrics: self.metrics };
+        let interrupt = self.service.start()?;
+        runtime()?.block_on(async {
+            tokio::select! {
+                served = plywood_coordinator::serve(config, library, announce) => Ok(served?),
+                () = interrupt.raised() => Ok(()),
+            }
+        })
     }
 }

@@ -3,8 +3,11 @@
 mod analyze;
 mod bench;
 mod check;
+mod cluster;
 mod coordinator;
 mod games;
+mod jobs;
+mod manual;
 mod perft;
 mod playouts;
 mod replay;
@@ -18,7 +21,6 @@ use clap::Parser;
 use plywood_games::Library;
 
 use crate::failure::Result;
-pub use service::runtime;
 
 /// Compiles a game's rules to native code, and searches it on every core of every machine you have.
 #[derive(Parser)]
@@ -48,6 +50,15 @@ pub enum Cli {
     Worker(worker::Worker),
     /// Hold a transposition table for a cluster
     Ttserver(ttserver::Ttserver),
+    /// List, watch, read or cancel the jobs on a cluster
+    Jobs(jobs::Jobs),
+    /// Set up, start, stop or look at a cluster
+    #[command(subcommand)]
+    Cluster(cluster::Cluster),
+    /// Print a shell's completion script
+    Completions(manual::Completions),
+    /// Print the man page
+    Man(manual::Man),
 }
 
 impl Cli {
@@ -65,6 +76,10 @@ impl Cli {
             Self::Coordinator(command) => command.run(library),
             Self::Worker(command) => command.run(library),
             Self::Ttserver(command) => command.run(),
+            Self::Jobs(command) => command.run(&library),
+            Self::Cluster(command) => command.run(),
+            Self::Completions(command) => command.run(),
+            Self::Man(command) => command.run(),
         }
     }
 }

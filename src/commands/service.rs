@@ -1,24 +1,29 @@
-//! What the long-running processes have in common: logs, a runtime, and ending with their parent.
+//! What the long-running processes have in common: logs, signals, and ending with their parent.
 
 use tracing::Level;
 
 use crate::failure::Result;
+use crate::interrupt::Interrupt;
+
+/// For compiling, the journal and looking up names.
+const MOST_HELPER_THREADS: usize = 8;
 
 #[derive(clap::Args)]
 pub struct ServiceArgs {
-    /// Part of a local cluster: log only warnings, and exit when standard input closes
+    /// Part of a local cluster: log only errors, and exit when standard input closes
     #[arg(long, hide = true)]
     child: bool,
 }
 
 /// One thread carries all of a process's messages, which leaves the cores to the search.
 pub fn runtime() -> Result<tokio::runtime::Runtime> {
-    Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?)
+    Ok(tokio::runtime::Builder::new_current_thread().max_blocking_threads(MOST_HELPER_THREADS).enable_all().build()?)
 }
 
 impl ServiceArgs {
-    pub fn run<T>(&self, service: impl Future<Output = T>) -> Result<T> {
-        let level = if self.child { Level::WARN } else { Level::INFO };
+    /// Gives the signal to stop.
+    pub fn start(&self) -> Result<Interrupt> {
+        let level = if self.child { Level::ERROR } else { Level::INFO };
         tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level).with_target(false).init();
         if self.child {
             std::thread::spawn(|| {
@@ -26,6 +31,6 @@ impl ServiceArgs {
                 std::process::exit(0);
             });
         }
-        Ok(runtime()?.block_on(service))
+        Ok(Interrupt::catch()?)
     }
 }

@@ -16,6 +16,7 @@ pub struct Ttserver {
 
 impl Ttserver {
     pub fn run(self) -> Result {
-        Err(self.service.run(plywood_ttserver::serve(self.member.config(), self.table.table()?))?.into())
+        let (config, table, interrupt) = (self.member.config()?, self.table.table()?, self.service.start()?);
+        Ok(plywood_ttserver::serve(&config, table, &|| interrupt.flow())?)
     }
 }

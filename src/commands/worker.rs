@@ -3,7 +3,7 @@
 use std::num::NonZero;
 
 use plywood_games::Library;
-use plywood_worker::CoreShare;
+use plywood_worker::{CoreShare, Manners};
 
 use super::service::ServiceArgs;
 use crate::arguments::{MemberArgs, TableArgs, all_cores, parse_count};
@@ -19,6 +19,9 @@ pub struct Worker {
     /// Hold each search thread to this share of a core
     #[arg(long, value_name = "SHARE", default_value = "1")]
     throttle: CoreShare,
+    /// Lower the search threads' priority by this much, as `nice` does
+    #[arg(long, value_name = "N", default_value = "10", value_parser = clap::value_parser!(u8).range(0..=19))]
+    nice: u8,
     #[command(flatten)]
     table: TableArgs,
     #[command(flatten)]
@@ -27,10 +30,8 @@ pub struct Worker {
 
 impl Worker {
     pub fn run(self, library: Library) -> Result {
-        let threads = self.threads.unwrap_or_else(all_cores);
-        Err(self
-            .service
-            .run(plywood_worker::serve(self.member.config(), threads, self.throttle, self.table.table()?, library))?
-            .into())
+        let threads = (self.threads.unwrap_or_else(all_cores), Manners { share: self.throttle, niceness: self.nice });
+        let (config, table, interrupt) = (self.member.config()?, self.table.table()?, self.service.start()?);
+        Ok(plywood_worker::serve(&config, threads, table, library, &|| interrupt.flow())?)
     }
 }

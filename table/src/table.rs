@@ -53,6 +53,12 @@ impl Table {
         })
     }
 
+    /// The share of the slots that are in use, from a sample.
+    pub fn fill(&self) -> f64 {
+        let sample = self.buckets.as_slice().as_flattened().iter().take(4096);
+        sample.clone().filter(|slot| read(slot).1.0 != 0).count() as f64 / sample.len() as f64
+    }
+
     /// Forgets every entry.
     pub fn clear(&self) {
         self.buckets.as_slice().as_flattened().as_flattened().iter().for_each(|word| word.store(0, Relaxed));

@@ -107,11 +107,7 @@ fn an_unreachable_coordinator_is_named() {
     let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
     let silent_address = silent.local_addr().unwrap().to_string();
-    let cases = [
-        ("analyze chess --cluster", &closed),
-        ("worker --table-size 1MiB --join", &closed),
-        ("analyze chess --cluster", &silent_address),
-    ];
+    let cases = [("analyze chess --cluster", &closed), ("analyze chess --cluster", &silent_address)];
     for (command, address) in cases {
         let run = run(command, &[address], "");
         assert!(

@@ -38,26 +38,24 @@ fn a_client_that_goes_away_frees_the_cluster() {
     let _worker = cluster.add("worker --threads 1");
     let mut endless = Process::start(&format!("analyze chess --solve --cluster {}", cluster.address), &[]);
     endless.wait_for_log("depth   3");
-    let mut next = Process::start(&format!("analyze 8-puzzle --cluster {}", cluster.address), &[]);
-    next.wait_for_log("waiting in the queue, behind 1");
     drop(endless);
-    assert!(next.finish().stdout.contains("proven"));
+    assert_eq!(cluster.ask("jobs watch 1")[0]["interrupted"], true);
+    assert_eq!(cluster.ask("jobs list")[0]["state"], "cancelled");
 }
 
 #[test]
-fn losing_the_coordinator_is_an_error_that_names_it() {
+fn losing_a_coordinator_with_no_journal_is_an_error_that_names_it() {
     let mut cluster = Cluster::start();
-    let worker = cluster.add("worker --threads 1");
+    let _worker = cluster.add("worker --threads 1");
     let mut client = Process::start(&format!("analyze chess --solve --cluster {}", cluster.address), &[]);
     client.wait_for_log("depth   2");
     drop(cluster.coordinator);
-    for run in [client.finish(), worker.finish()] {
-        assert!(
-            run.status == Some(1) && run.stderr.contains(&format!("lost the coordinator at {}", cluster.address)),
-            "{}",
-            run.stderr
-        );
-    }
+    let run = client.finish();
+    assert!(
+        run.status == Some(1) && run.stderr.contains(&format!("lost the coordinator at {}", cluster.address)),
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]
@@ -109,9 +107,6 @@ fn a_worker_stays_within_its_table_and_200_mib() {
         assert_eq!(run.status, Some(0), "{}", run.stderr);
     }
     for worker in &workers {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", worker.0.id())).unwrap();
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-        let kibibytes: u64 = peak.trim_end_matches("kB").trim().parse().unwrap();
-        assert!((16 << 10..216 << 10).contains(&kibibytes), "{peak}");
+        assert!((16 << 10..216 << 10).contains(&worker.peak_kibibytes()));
     }
 }

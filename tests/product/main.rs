@@ -5,8 +5,12 @@ mod bad_input;
 mod cluster;
 mod commands;
 mod docs;
+mod jobs;
 mod processes;
+mod protocol;
+mod recovery;
 mod scale;
+mod security;
 #[path = "../support/mod.rs"]
 mod support;
 

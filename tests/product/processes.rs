@@ -2,8 +2,11 @@
 
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Command};
+use std::time::Duration;
 
-use crate::support::{Run, plywood};
+use serde_json::Value;
+
+use crate::support::{Run, plywood, run};
 
 /// A process that ends with its test.
 pub struct Process(pub Child);
@@ -30,6 +33,13 @@ impl Process {
         read_until(self.0.stderr.as_mut().unwrap(), wanted)
     }
 
+    /// The most memory that it has had, or 0 where the system does not say.
+    pub fn peak_kibibytes(&self) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap_or_default();
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+        peak.map_or(0, |peak| peak.trim_end_matches("kB").trim().parse().unwrap())
+    }
+
     pub fn signal(&self, name: &str) {
         assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success());
     }
@@ -46,18 +56,60 @@ impl Process {
 pub struct Cluster {
     pub coordinator: Process,
     pub address: String,
+    /// The coordinator's own flags, and those that its members and clients share with it.
+    flags: [String; 2],
 }
 
 impl Cluster {
     pub fn start() -> Self {
-        let mut coordinator = Process::start("coordinator --listen 127.0.0.1:0", &[]);
+        Self::start_with("", "")
+    }
+
+    pub fn start_with(own: &str, shared: &str) -> Self {
+        let mut coordinator = Process::start(&format!("coordinator --listen 127.0.0.1:0 {own} {shared}"), &[]);
         let greeting = read_until(coordinator.0.stdout.as_mut().unwrap(), "listening on ");
-        Self { address: greeting.replace("listening on ", ""), coordinator }
+        Self { address: greeting.replace("listening on ", ""), coordinator, flags: [own, shared].map(str::to_owned) }
+    }
+
+    pub fn kill(&mut self) {
+        self.coordinator.0.kill().unwrap();
+        self.coordinator.0.wait().unwrap();
+    }
+
+    pub fn restart(&mut self) {
+        self.coordinator =
+            Process::start(&format!("coordinator --listen {} {}", self.address, self.flags.join(" ")), &[]);
+        read_until(self.coordinator.0.stdout.as_mut().unwrap(), "listening on ");
+    }
+
+    pub fn member(&self, command: &str) -> Process {
+        Process::start(&format!("{command} --table-size 16MiB --join {} {}", self.address, self.flags[1]), &[])
     }
 
     pub fn add(&mut self, command: &str) -> Process {
-        let member = Process::start(&format!("{command} --table-size 16MiB --join {}", self.address), &[]);
+        let member = self.member(command);
         self.coordinator.wait_for_log(" joined from ");
         member
     }
+
+    /// The command line of a client.
+    pub fn line(&self, command: &str) -> String {
+        format!("{command} --cluster {} {}", self.address, self.flags[1])
+    }
+
+    /// The objects of a command that must succeed.
+    pub fn ask(&self, command: &str) -> Vec<Value> {
+        let run = run(&self.line(command), &["--json"], "");
+        assert_eq!(run.status, Some(0), "{command}: {}", run.stderr);
+        run.objects()
+    }
+}
+
+/// Waits for something to become true, for so long that only a hang could outlast it.
+pub fn eventually(what: &str, mut is_true: impl FnMut() -> bool) {
+    let became_true = (0..1200).any(|_| {
+        std::thread::sleep(Duration::from_millis(100));
+        is_true()
+    });
+    assert!(became_true, "gave up waiting until {what}");
 }

@@ -107,6 +107,13 @@ fn every_bundled_game_has_a_suite() {
 }
 
 #[test]
+fn a_solved_suite_reads_back_and_a_search_of_one_node_shows_no_speedup() {
+    let solved = run("scale tic-tac-toe --simulate --processors 2 --json --positions -", &[], "X../.../... O  # solve");
+    assert_eq!(solved.objects()[0]["depths"], json!([null]), "{}", solved.stderr);
+    assert_eq!(rows(&format!("8-puzzle --depth 1 --simulate --processors 2 {SMALL}"), &[])[0]["speedup"], 1.0);
+}
+
+#[test]
 fn ctrl_c_keeps_what_is_finished() {
     let mut scale = Process::start("scale othello --depth 9 --suite 20 --repeat 1000 --processors 1,2 --json", &[]);
     scale.wait_for_log("position 2 of 20");
@@ -128,6 +135,7 @@ fn nonsense_is_refused_with_the_reason() {
     let cases = [
         ("--processors 0", "", "from 1 to 1024"),
         ("--simulate --processors 1025", "", "from 1 to 1024"),
+        ("--processors 2,2", "", "twice"),
         ("--suite 0", "", "from 1 to 1024"),
         ("--positions -", "# nothing\n", "has no positions"),
         ("--positions -", "XXX/OO./... O\n", "the game is over"),

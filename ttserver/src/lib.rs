@@ -1,26 +1,30 @@
 //! A transposition table behind gRPC. It holds a partition, or a replica whose updates it passes on to every worker.
 #![forbid(unsafe_code)]
 
+use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use plywood_proto::{ClusterError, Handler, Links, MemberConfig, Membership, Request};
-use plywood_search::{AnalysisId, Crew, Message, PeerId, PeerKind, TableServer};
+use plywood_proto::{COORDINATOR, ClusterError, Handler, Links, MemberConfig, MemberHandler, Request, serve_as_member};
+use plywood_search::{AnalysisId, Crew, Message, PeerId, PeerKind, TableServer, Vitals};
 use plywood_table::Table;
 
-/// Joins a cluster, and serves the table until the coordinator is lost.
-pub async fn serve(config: MemberConfig, table: Table) -> ClusterError {
-    let membership = match Membership::join(config, 0).await {
-        Ok(membership) => membership,
-        Err(error) => return error,
-    };
-    let server = Mutex::new(TableServer::new(membership.id(), Arc::new(table)));
-    let shell = Shell { server, links: Links::default(), epoch: Instant::now() };
-    membership.serve(shell.links.clone(), Arc::new(shell)).await
+/// Serves the table to a cluster until `watch` breaks.
+pub fn serve(config: &MemberConfig, table: Table, watch: &dyn Fn() -> ControlFlow<()>) -> Result<(), ClusterError> {
+    let (table, links) = (Arc::new(table), Links::default());
+    let server = Mutex::new(TableServer::new(COORDINATOR, table.clone()));
+    serve_as_member(
+        config,
+        0,
+        &links,
+        Arc::new(Shell { server, table, links: links.clone(), epoch: Instant::now() }),
+        watch,
+    )
 }
 
 struct Shell {
     server: Mutex<TableServer>,
+    table: Arc<Table>,
     links: Links,
     epoch: Instant,
 }
@@ -28,6 +32,16 @@ struct Shell {
 impl Shell {
     fn server(&self) -> MutexGuard<'_, TableServer> {
         self.server.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl MemberHandler for Shell {
+    fn joined(&self, me: PeerId) {
+        *self.server() = TableServer::new(me, self.table.clone());
+    }
+
+    fn vitals(&self) -> Vitals {
+        self.server().vitals()
     }
 }
 

@@ -9,8 +9,8 @@ use crossbeam::channel::{Receiver, unbounded};
 use plywood_search::{Action, AnalysisId, Context, Crew, PeerId, Progress, Report, SearchError};
 use plywood_table::Table;
 
-use crate::CoreShare;
 use crate::threads::Threads;
+use crate::{CoreShare, Manners};
 
 const WAITING_INTERVAL: Duration = Duration::from_millis(20);
 
@@ -35,8 +35,13 @@ impl InProcess {
     /// Starts the threads.
     pub fn new(threads: NonZero<usize>, table: Table) -> std::io::Result<Self> {
         let (sender, actions) = unbounded();
-        let threads =
-            Threads::start(PeerId(0), table, threads, CoreShare::WHOLE, move |action| drop(sender.send(action)))?;
+        let threads = Threads::start(
+            PeerId(0),
+            table,
+            threads,
+            Manners { share: CoreShare::WHOLE, niceness: 0 },
+            move |action| drop(sender.send(action)),
+        )?;
         Ok(Self { threads, actions, analyses: 0 })
     }
 
@@ -57,7 +62,7 @@ impl InProcess {
                 Ok(Action::Iteration(_, progress)) => {
                     report(progress).map_or(ControlFlow::Break(()), |report| watch(Update::Iteration(&report)))
                 }
-                Ok(Action::Send(..)) => continue,
+                Ok(Action::Send(..) | Action::Checkpoint(..)) => continue,
                 Err(_) => {
                     assert!(!self.threads.has_died(), "a search thread has panicked");
                     watch(Update::Waiting)

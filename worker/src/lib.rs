@@ -8,4 +8,4 @@ mod throttle;
 
 pub use in_process::{InProcess, Update};
 pub use service::serve;
-pub use throttle::CoreShare;
+pub use throttle::{CoreShare, Manners};

@@ -1,32 +1,27 @@
 //! The gRPC shell around a worker's search threads. Search never runs on a tokio thread.
 
 use std::num::NonZero;
+use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use plywood_games::Library;
-use plywood_proto::{COORDINATOR, ClusterError, Handler, Links, MemberConfig, Membership, Request};
-use plywood_search::{Action, AnalysisId, Crew, Message, PeerId, PeerKind, SearchMessage};
+use plywood_proto::{COORDINATOR, ClusterError, Handler, Links, MemberConfig, MemberHandler, Request, serve_as_member};
+use plywood_search::{Action, AnalysisId, Crew, Message, PeerId, PeerKind, SearchMessage, Vitals};
 use plywood_table::Table;
 
-use crate::CoreShare;
+use crate::Manners;
 use crate::threads::Threads;
 use crate::throttle::thread_time;
 
-const HEALTH_INTERVAL: Duration = Duration::from_secs(1);
-
-/// Joins a cluster, and searches for it until the coordinator is lost.
-pub async fn serve(
-    config: MemberConfig,
-    threads: NonZero<usize>,
-    share: CoreShare,
+/// Searches for a cluster until `watch` breaks. Its links then close, and the others take its jobs back at once.
+pub fn serve(
+    config: &MemberConfig,
+    (threads, manners): (NonZero<usize>, Manners),
     table: Table,
     library: Library,
-) -> ClusterError {
-    let membership = match Membership::join(config, threads.get()).await {
-        Ok(membership) => membership,
-        Err(error) => return error,
-    };
+    watch: &dyn Fn() -> ControlFlow<()>,
+) -> Result<(), ClusterError> {
     let links = Links::default();
     let outbound = links.clone();
     let send = move |action| {
@@ -34,20 +29,10 @@ pub async fn serve(
             outbound.send(to, message);
         }
     };
-    let worker = match Threads::start(membership.id(), table, threads, share, send) {
-        Ok(threads) => Arc::new(Worker { threads, library, links: links.clone(), charged: Mutex::new(thread_time()) }),
-        Err(error) => return ClusterError::Failed(format!("cannot start the search threads: {error}")),
-    };
-    // A worker that has lost a thread must leave, so that the others take over its jobs.
-    let death = async {
-        while !worker.threads.has_died() {
-            tokio::time::sleep(HEALTH_INTERVAL).await;
-        }
-    };
-    tokio::select! {
-        error = membership.serve(links, worker.clone()) => error,
-        () = death => ClusterError::Failed("a search thread has panicked".to_owned()),
-    }
+    let started = Threads::start(COORDINATOR, table, threads, manners, send);
+    let started = started.map_err(|error| ClusterError::Failed(format!("cannot start the search threads: {error}")))?;
+    let worker = Worker { threads: started, library, links: links.clone(), charged: Mutex::new(thread_time()) };
+    serve_as_member(config, threads.get(), &links, Arc::new(worker), watch)
 }
 
 struct Worker {
@@ -56,6 +41,25 @@ struct Worker {
     links: Links,
     /// The network thread's processor time, up to which analyses have been charged.
     charged: Mutex<Duration>,
+}
+
+impl MemberHandler for Worker {
+    fn joined(&self, me: PeerId) {
+        self.threads.tell(|machine, _| machine.restart(me));
+    }
+
+    fn vitals(&self) -> Vitals {
+        self.threads.tell(|machine, _| machine.vitals())
+    }
+
+    /// A worker that has lost a thread must leave, so that the others take over its jobs.
+    fn check_health(&self) -> Result<(), ClusterError> {
+        if self.threads.has_died() {
+            Err(ClusterError::Failed("a search thread has panicked".to_owned()))
+        } else {
+            Ok(())
+        }
+    }
 }
 
 impl Handler for Worker {

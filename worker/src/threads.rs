@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use plywood_search::{Action, Machine, PeerId, Processor};
 use plywood_table::Table;
 
-use crate::throttle::{CoreShare, Throttle};
+use crate::throttle::{Manners, Throttle};
 
 const POISONED: &str = "a search thread has panicked";
 
@@ -44,7 +44,7 @@ impl Threads {
         me: PeerId,
         table: Table,
         count: NonZero<usize>,
-        share: CoreShare,
+        manners: Manners,
         carry_out: impl Fn(Action) + Send + Sync + 'static,
     ) -> std::io::Result<Self> {
         let guarded = Guarded {
@@ -65,17 +65,18 @@ impl Threads {
             threads.handles.push(
                 std::thread::Builder::new()
                     .name(format!("search-{index}"))
-                    .spawn(move || shared.search(index, share))?,
+                    .spawn(move || shared.search(index, manners))?,
             );
         }
         Ok(threads)
     }
 
     /// Gives the machine an event, with the time.
-    pub fn tell(&self, event: impl FnOnce(&mut Machine, Duration)) {
+    pub fn tell<T>(&self, event: impl FnOnce(&mut Machine, Duration) -> T) -> T {
         let mut guarded = self.shared.lock();
-        event(&mut guarded.machine, self.shared.epoch.elapsed());
+        let answer = event(&mut guarded.machine, self.shared.epoch.elapsed());
         self.shared.follow_up(&mut guarded);
+        answer
     }
 
     /// Whether a thread has panicked, so that an analysis may never end.
@@ -111,8 +112,8 @@ impl Shared {
         }
     }
 
-    fn search(&self, index: usize, share: CoreShare) {
-        let (mut processor, mut throttle) = (Processor::new(index), Throttle::new(share));
+    fn search(&self, index: usize, manners: Manners) {
+        let (mut processor, mut throttle) = (Processor::new(index), Throttle::start(manners));
         let (mut guarded, mut paused_at) = (self.lock(), None);
         while !guarded.stopping {
             let now = self.epoch.elapsed();

@@ -1,4 +1,4 @@
-//! Holds a search thread to a share of a core.
+//! Holds a search thread to a low priority, and to a share of a core.
 
 use std::str::FromStr;
 use std::time::{Duration, Instant};
@@ -29,6 +29,15 @@ impl FromStr for CoreShare {
     }
 }
 
+/// How search threads leave room for a machine's other users.
+#[derive(Clone, Copy, Debug)]
+pub struct Manners {
+    /// The most that each may use.
+    pub share: CoreShare,
+    /// What is added to their niceness.
+    pub niceness: u8,
+}
+
 /// It rests after every few stretches, so that the thread looks evenly slow to the rest of the search.
 pub(crate) struct Throttle {
     share: CoreShare,
@@ -37,7 +46,13 @@ pub(crate) struct Throttle {
 }
 
 impl Throttle {
-    pub fn new(share: CoreShare) -> Self {
+    /// On Linux only the calling thread gets nicer, so the one that answers heartbeats keeps its priority.
+    pub fn start(Manners { share, niceness }: Manners) -> Self {
+        if niceness > 0
+            && let Err(error) = rustix::process::nice(niceness.into())
+        {
+            tracing::warn!("cannot lower a search thread's priority: {error}");
+        }
         Self { share, owed: 0.0 }
     }
 

@@ -4,7 +4,9 @@ use std::num::NonZero;
 use std::time::Duration;
 
 use plywood_games::{Backend, Source};
-use plywood_search::{Algorithm, Depth, Options, Outcome, Report, TableStrategy, Timeline, Verdict, Work};
+use plywood_search::{
+    Algorithm, Depth, Idleness, Options, Outcome, Report, TableStrategy, Timeline, Verdict, Vitals, Work,
+};
 use tonic::Status;
 
 use crate::Request;
@@ -38,7 +40,7 @@ fn decode<T, W: Into<i32>>(pairs: [(T, W); 4], number: i32) -> Option<T> {
     pairs.into_iter().find_map(|(value, wire)| (wire.into() == number).then_some(value))
 }
 
-fn microseconds(time: Duration) -> u64 {
+pub(super) fn microseconds(time: Duration) -> u64 {
     time.as_micros().try_into().unwrap_or(u64::MAX)
 }
 
@@ -51,6 +53,7 @@ impl From<&Request> for wire::AnalyzeRequest {
             position: request.position.clone(),
             moves: request.moves.clone(),
             knowledge: request.knowledge.clone(),
+            user: request.user.clone(),
             interpret: request.backend == Backend::Interpreter,
             processors: request.processors.map(|count| count.get().try_into().unwrap_or(u32::MAX)),
             options: Some(wire::SearchOptions {
@@ -95,6 +98,7 @@ impl TryFrom<wire::AnalyzeRequest> for Request {
         });
         Ok(Self {
             processors: processors.transpose()?,
+            user: request.user,
             source: Source { name: request.rules_name, text: request.rules },
             backend: if request.interpret { Backend::Interpreter } else { Backend::Compiler },
             position: request.position,
@@ -115,6 +119,7 @@ pub(super) fn work_to_wire(work: Work) -> wire::Work {
         shared_hits,
         messages,
         bytes,
+        table_probes: work.table_probes,
         busy_microseconds: microseconds(work.busy),
         synchronising_microseconds: microseconds(work.synchronising),
         communicating_microseconds: microseconds(work.communicating),
@@ -125,11 +130,30 @@ pub(super) fn work_from_wire(given: Option<wire::Work>) -> Work {
     let (given, mut work) = (given.unwrap_or_default(), Work::default());
     (work.nodes, work.evaluations, work.steals) = (given.nodes, given.evaluations, given.steals);
     (work.table_hits, work.shared_hits) = (given.table_hits, given.shared_hits);
-    (work.messages, work.bytes) = (given.messages, given.bytes);
+    (work.messages, work.bytes, work.table_probes) = (given.messages, given.bytes, given.table_probes);
     work.busy = Duration::from_micros(given.busy_microseconds);
     work.synchronising = Duration::from_micros(given.synchronising_microseconds);
     work.communicating = Duration::from_micros(given.communicating_microseconds);
     work
+}
+
+/// With the rates since some earlier work, for a machine with so many threads.
+pub(crate) fn vitals_to_wire(vitals: Vitals, earlier: Work, interval: Duration, threads: u32) -> wire::Vitals {
+    let busy = vitals.work.busy.saturating_sub(earlier.busy).div_duration_f64(interval * threads.max(1));
+    let idleness = match vitals.idleness {
+        None => wire::vitals::Idleness::None,
+        Some(Idleness::NoAnalysis) => wire::vitals::Idleness::NoAnalysis,
+        Some(Idleness::Waiting) => wire::vitals::Idleness::Waiting,
+        Some(Idleness::NoJob) => wire::vitals::Idleness::NoJob,
+    };
+    wire::Vitals {
+        work: Some(work_to_wire(vitals.work)),
+        nodes_per_second: vitals.work.nodes.saturating_sub(earlier.nodes) as f64 / interval.as_secs_f64(),
+        idle_share: (1.0 - busy).max(0.0),
+        idleness: idleness.into(),
+        table_fill: vitals.table_fill,
+        tunnels: 0,
+    }
 }
 
 /// A report in its wire form.

@@ -30,7 +30,7 @@ pub(crate) fn message_to_wire(message: Message) -> Envelope {
             (id, Content::Fetch(wire::TableKeys { keys: keys.into_iter().map(|key| key.0).collect() }))
         }
     };
-    Envelope { analysis: analysis.0, content: Some(content) }
+    Envelope { analysis: analysis.0, far_end: 0, content: Some(content) }
 }
 
 fn search_to_wire(message: SearchMessage) -> Content {
@@ -74,6 +74,7 @@ fn search_to_wire(message: SearchMessage) -> Content {
             is_last: timelines.is_some(),
             timelines: timelines.into_iter().flatten().map(|timeline| timeline.0).collect(),
         }),
+        SearchMessage::Paused(is_paused) => Content::Paused(is_paused),
         SearchMessage::Close(elapsed) => Content::Close(elapsed.as_nanos().try_into().unwrap_or(u64::MAX)),
         SearchMessage::Fault(Fault::Endless) => Content::Fault(wire::Fault::Endless.into()),
         SearchMessage::Fault(Fault::TooManyMoves) => Content::Fault(wire::Fault::TooManyMoves.into()),
@@ -132,6 +133,7 @@ pub(crate) fn message_from_wire(id: AnalysisId, content: Option<Content>) -> Res
             work: work_from_wire(report.work),
             timelines: report.is_last.then(|| report.timelines.into_iter().map(Timeline).collect()),
         },
+        Some(Content::Paused(is_paused)) => SearchMessage::Paused(is_paused),
         Some(Content::Close(nanoseconds)) => SearchMessage::Close(Duration::from_nanos(nanoseconds)),
         Some(Content::Fault(fault)) => SearchMessage::Fault(match wire::Fault::try_from(fault) {
             Ok(wire::Fault::Endless) => Fault::Endless,
@@ -139,7 +141,15 @@ pub(crate) fn message_from_wire(id: AnalysisId, content: Option<Content>) -> Res
             _ => Fault::IllegalMove,
         }),
         Some(Content::Failed(reason)) => SearchMessage::Failed(reason),
-        Some(Content::Hello(_) | Content::Welcome(_) | Content::Open(_)) | None => {
+        Some(
+            Content::Hello(_)
+            | Content::Welcome(_)
+            | Content::Open(_)
+            | Content::Tunnel(_)
+            | Content::Left(_)
+            | Content::Vitals(_),
+        )
+        | None => {
             return Err(Status::invalid_argument("it has no place here"));
         }
     };

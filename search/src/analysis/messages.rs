@@ -17,7 +17,9 @@ impl Analysis {
                 self.hold(leases, site);
                 if self.tree.is_stolen_by(job, from) {
                     adopt(&site.table, &entries);
-                    self.tree.finish(job, Solved { value, line, nodes });
+                    let solved = Solved { value, line, nodes };
+                    self.record(self.tree.fingerprint(job), &solved, site);
+                    self.tree.finish(job, solved);
                 }
             }
             SearchMessage::Cancel(job) => {
@@ -32,6 +34,8 @@ impl Analysis {
                     home.take_report(from, work, timelines, site.now);
                 }
             }
+            SearchMessage::Paused(is_paused) if self.home() == Some(from) => self.set_paused(is_paused, site),
+            SearchMessage::Paused(_) => {}
             SearchMessage::Close(elapsed) => {
                 if self.home() == Some(from) {
                     let timelines = self.ledger.close(elapsed, site.now);

@@ -2,6 +2,7 @@
 
 mod ledger;
 mod messages;
+mod passes;
 mod processors;
 mod tables;
 mod trade;
@@ -10,12 +11,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use plywood_game::Fault;
+use plywood_game::Signature;
 use plywood_table::Table;
 
 use crate::crew::Peers;
 use crate::history::History;
-use crate::kernel::Kernel;
 use crate::node::{Solved, Task};
 use crate::processor::Pace;
 use crate::root::{Home, Phase};
@@ -23,7 +23,8 @@ use crate::sharing::Sharing;
 use crate::stealing::{Leases, Thief};
 use crate::tree::{Client, Consequence, Tree};
 use crate::{
-    Action, AnalysisId, Context, Crew, JobResult, Message, PeerId, PeerKind, SearchError, SearchMessage, Timeline,
+    Action, AnalysisId, Context, Crew, Idleness, JobResult, Message, PeerId, PeerKind, SearchError, SearchMessage,
+    Timeline, Work,
 };
 use ledger::Ledger;
 use tables::UnsentHistory;
@@ -43,6 +44,10 @@ pub(crate) struct Site {
     pub linked: BTreeMap<PeerId, PeerKind>,
     /// For each processor, whether it has nothing to do.
     pub idle: Vec<bool>,
+    /// How many analyses have been opened.
+    pub opened: u64,
+    /// Of all its analyses, past ones too.
+    pub work: Work,
     pub actions: Vec<Action>,
     pub now: Duration,
 }
@@ -55,6 +60,8 @@ pub(crate) enum Role {
 
 pub(crate) struct Analysis {
     id: AnalysisId,
+    /// Its number among those opened on this machine.
+    pub serial: u64,
     context: Arc<Context>,
     role: Role,
     tree: Tree,
@@ -75,6 +82,10 @@ pub(crate) struct Analysis {
     /// The history of all processors and peers, as of their last exchanges.
     history: History,
     unsent_history: UnsentHistory,
+    /// The search of the root that is under way, if the root is here.
+    pass: Signature,
+    /// Its jobs stay where they are, and nobody works on them.
+    is_paused: bool,
     is_over: bool,
 }
 
@@ -84,6 +95,7 @@ impl Analysis {
             site.table.clear();
         }
         site.table.start_generation();
+        site.opened += 1;
         let peers = Peers::new(crew, site.linked.iter().map(|(&peer, &kind)| (peer, kind)));
         let mut analysis = Self {
             tree: Tree::new(context.clone()),
@@ -104,7 +116,10 @@ impl Analysis {
             ),
             history: History::default(),
             unsent_history: UnsentHistory::new(site.me, site.now),
+            pass: Signature(0),
+            is_paused: false,
             is_over: false,
+            serial: site.opened,
             id,
             context,
             role,
@@ -129,7 +144,9 @@ impl Analysis {
     /// When [`Analysis::advance`] next has something to do, if only time passes.
     pub fn deadline(&self, site: &Site) -> Option<Duration> {
         match &self.role {
+            Role::Home(home) if self.is_paused && !matches!(home.phase, Phase::Closing(..)) => None,
             Role::Home(home) => home.deadline(),
+            Role::Helper { .. } if self.is_paused => None,
             // A machine that is all busy is advanced by its check-ins.
             Role::Helper { .. } if self.idle_processors(site) == 0 || self.has_work() => None,
             Role::Helper { .. } => self.sharing.deadline().into_iter().chain([self.thief.resume_at()]).min(),
@@ -150,7 +167,36 @@ impl Analysis {
         }
     }
 
-    pub fn meet_peer(&mut self, peer: PeerId, kind: PeerKind) {
+    pub fn set_paused(&mut self, is_paused: bool, site: &mut Site) {
+        self.is_paused = is_paused;
+        self.thief = Thief::new(site.me);
+        match &mut self.role {
+            Role::Helper { home, .. } => self.thief.tip(*home),
+            Role::Home(home) => {
+                home.set_paused(is_paused, site.now);
+                self.peers
+                    .workers
+                    .clone()
+                    .into_iter()
+                    .for_each(|worker| self.send(worker, SearchMessage::Paused(is_paused), site));
+            }
+        }
+    }
+
+    /// Why it has no job for an idle processor, unless it is paused.
+    pub fn idleness(&self) -> Option<Idleness> {
+        (!self.is_paused).then(|| if self.tree.is_empty() { Idleness::NoJob } else { Idleness::Waiting })
+    }
+
+    pub fn meet_peer(&mut self, peer: PeerId, kind: PeerKind, site: &mut Site) {
+        if let Role::Home(home) = &self.role
+            && let Phase::Closing(_, elapsed) = home.phase
+        {
+            self.send(peer, SearchMessage::Close(elapsed), site);
+        }
+        if self.is_paused && self.home().is_none() {
+            self.send(peer, SearchMessage::Paused(true), site);
+        }
         self.peers.add(peer, kind);
         self.sharing.regroup(&self.peers);
     }
@@ -179,6 +225,7 @@ impl Analysis {
     /// Does all that is due after an event.
     pub fn advance(&mut self, site: &mut Site) {
         if let Role::Home(home) = &mut self.role
+            && !self.is_paused
             && home.may_start(!site.idle.is_empty(), &self.peers.workers, site.now)
         {
             home.phase = Phase::Searching(site.now);
@@ -226,7 +273,7 @@ impl Analysis {
 
     /// Whether a processor that checked in now would get a job.
     fn has_work(&self) -> bool {
-        self.tree.queued() > 0 || self.tree.best_node(self.pace.nodes_in(WORTH_WAKING)).is_some()
+        !self.is_paused && (self.tree.queued() > 0 || self.tree.best_node(self.pace.nodes_in(WORTH_WAKING)).is_some())
     }
 
     fn report_interval(&self) -> Duration {
@@ -262,32 +309,6 @@ impl Analysis {
         }
     }
 
-    fn start_pass(&mut self, site: &mut Site) {
-        let Role::Home(home) = &self.role else { return };
-        let Some(task) = home.root.task() else { return self.stop(site) };
-        self.tree.queue(Client::Root, task);
-        if site.idle.is_empty()
-            && let Err(fault) = self.expand_root(site)
-        {
-            self.fail(fault.into(), site);
-        }
-    }
-
-    /// A machine with no processors enters the root node itself, so that thieves can take its children.
-    fn expand_root(&mut self, site: &Site) -> Result<(), Fault> {
-        let Some(assignment) = self.tree.take_queued() else { return Ok(()) };
-        let mut kernel = Kernel::new(self.context.clone(), &site.table);
-        kernel.around.history.clone_from(&self.history);
-        kernel.start(&assignment.task);
-        if let Some(solved) = kernel.run(1)? {
-            self.tree.finish(assignment.job, solved);
-        } else if let Some(handover) = kernel.hand_over(0)? {
-            self.tree.split_job(assignment.job, handover, 0);
-            self.tree.finish_if_exhausted(assignment.job);
-        }
-        Ok(())
-    }
-
     fn carry_out_consequences(&mut self, site: &mut Site) {
         while !self.tree.consequences.is_empty() {
             for consequence in std::mem::take(&mut self.tree.consequences) {
@@ -304,20 +325,14 @@ impl Analysis {
     }
 
     fn deliver(&mut self, client: Client, task: &Task, solved: Solved, site: &mut Site) {
-        match (client, &mut self.role) {
-            (Client::Root, Role::Home(home)) => {
-                if home.root.absorb(solved) {
-                    site.actions.push(Action::Iteration(self.id, home.progress(&self.ledger.work, site.now)));
-                }
-                self.start_pass(site);
-            }
-            (Client::Owner(owner, job), _) => {
+        match client {
+            Client::Root => self.end_pass(solved, site),
+            Client::Owner(owner, job) => {
                 if self.home() == Some(owner) {
                     self.report(None, site);
                 }
                 self.return_result(owner, job, task, solved, site);
             }
-            (Client::Root, Role::Helper { .. }) => {}
         }
     }
 

@@ -22,6 +22,7 @@ impl Analysis {
         let work = seat.take_work();
         self.ledger.work[processor.index] += work;
         self.tree.searched += work.nodes;
+        site.work += Work { busy: seat.job.map_or(Duration::ZERO, |_| site.now - seat.started_at), ..work };
         self.ledger.end_stretch(processor.index, site.now);
         self.sharing.add(seat.kernel.around.to_share.drain(..));
         if work.nodes >= seat.stretch {
@@ -32,7 +33,8 @@ impl Analysis {
             let Some(node) = node else { return Ok(None) };
             self.prefetch_children(node, site);
             // A job that was stolen for this processor must not wait behind a whole subtree.
-            let stays = self.tree.has_free_child(node) && self.tree.queued() <= self.idle_processors(site);
+            let stays =
+                !self.is_paused && self.tree.has_free_child(node) && self.tree.queued() <= self.idle_processors(site);
             if stays { self.tree.take_child(node, None) } else { Ok(None) }
         });
         match nearby {
@@ -48,7 +50,7 @@ impl Analysis {
 
     /// Gives an idle processor a job, if there is one.
     pub fn find_job(&mut self, processor: &mut Processor, site: &mut Site) {
-        if processor.index >= self.processors() {
+        if processor.index >= self.processors() || self.is_paused {
             return;
         }
         let found = self.tree.take_queued().map(Ok).or_else(|| {
@@ -92,8 +94,9 @@ impl Analysis {
         if let Some(solved) = outcome? {
             return Ok(self.tree.finish(job, solved));
         }
-        // A new window can change every frame, so the whole stack comes out, and the tree passes the window down.
-        let least_nodes = match retargeted {
+        // A new window can change every frame, so the whole stack comes out, and the tree passes the window down. It
+        // comes out for a pause too, so that the processor is free and no work is lost.
+        let least_nodes = match retargeted || self.is_paused {
             true => 0,
             false if self.has_company() => self.pace.nodes_in(WORTH_SPLITTING),
             false => u64::MAX,
@@ -126,6 +129,7 @@ impl Analysis {
         kernel.around.history.clone_from(&self.history);
         Seat {
             analysis: self.id,
+            serial: self.serial,
             kernel,
             job: None,
             outcome: Ok(None),

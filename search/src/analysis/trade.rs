@@ -14,6 +14,10 @@ const WORTH_STEALING: Duration = Duration::from_micros(250);
 impl Analysis {
     /// Sends what is due: jobs for the leases here, results, the leases that are better off elsewhere, and a request.
     pub(super) fn trade(&mut self, site: &mut Site) {
+        if self.is_paused {
+            let results = std::mem::take(&mut self.results).into_iter();
+            return results.for_each(|(owner, result)| self.send(owner, SearchMessage::Result(result), site));
+        }
         let is_hungry = self.idle_processors(site) > 0 && !self.has_work();
         let is_idle = self.idle_processors(site) == self.processors() && (self.processors() == 0 || !self.has_work());
         if self.idle_processors(site) > 0 || self.leases.count(site.now) > 0 {
@@ -49,8 +53,12 @@ impl Analysis {
 
     pub(super) fn accept(&mut self, owner: PeerId, order: JobOrder, site: &mut Site) {
         let JobOrder { job, state, trail, depth, window, entries, leases, on_offer } = order;
+        let state = match self.context.game.decode(&state) {
+            Ok(state) => state,
+            Err(error) => return self.fail(SearchError::Remote(format!("a job's state is not valid: {error}")), site),
+        };
         self.hold(leases, site);
-        if self.idle_processors(site) <= self.tree.queued() {
+        if self.is_paused || self.idle_processors(site) <= self.tree.queued() {
             return self.send(owner, SearchMessage::Decline(job), site);
         }
         self.thief.granted();
@@ -59,14 +67,9 @@ impl Analysis {
         }
         self.work_since = Some(site.now.saturating_sub(on_offer));
         adopt(&site.table, &entries);
-        match self.context.game.decode(&state) {
-            Ok(state) => {
-                let task = Task { state, trail, depth, window };
-                self.prefetch_under(&task, site);
-                self.tree.queue(Client::Owner(owner, job), task);
-            }
-            Err(error) => self.fail(SearchError::Remote(format!("a job's state is not valid: {error}")), site),
-        }
+        let task = Task { state, trail, depth, window };
+        self.prefetch_under(&task, site);
+        self.tree.queue(Client::Owner(owner, job), task);
     }
 
     /// The result waits for [`Analysis::trade`], which knows whether to ask for more in the same message.

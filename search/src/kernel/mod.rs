@@ -34,7 +34,9 @@ pub(crate) struct Surroundings {
 impl Surroundings {
     #[inline]
     fn probe(&mut self, key: Signature) -> Option<Entry> {
-        let entry = self.table.as_ref()?.probe(key)?;
+        let table = self.table.as_ref()?;
+        self.work.table_probes += 1;
+        let entry = table.probe(key)?;
         self.work.table_hits += 1;
         self.work.shared_hits += u64::from(entry.foreign);
         Some(entry)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::Root;
-use crate::{Limits, PeerId, Progress, SearchError, Searcher, Timeline, Work};
+use crate::{Checkpoint, Limits, PeerId, Progress, SearchError, Searcher, Timeline, Work};
 
 /// How long the first worker that is ready waits for the others to compile the game.
 const START_PATIENCE: Duration = Duration::from_secs(2);
@@ -17,6 +17,8 @@ pub(crate) enum Phase {
     Starting(Option<Duration>),
     /// Since when.
     Searching(Duration),
+    /// Giving way to another analysis.
+    Paused,
     /// Since when, and after how much search time.
     Closing(Duration, Duration),
 }
@@ -25,6 +27,12 @@ pub(crate) struct Home {
     pub root: Root,
     pub phase: Phase,
     pub failure: Option<SearchError>,
+    /// What an earlier run of the coordinator found, and has not been used yet.
+    pub past: Vec<Checkpoint>,
+    /// The search time before the present phase.
+    earlier_time: Duration,
+    /// The nodes of earlier runs.
+    earlier_nodes: u64,
     limits: Limits,
     reports: BTreeMap<PeerId, Work>,
     /// From the processors here, once the search is over.
@@ -34,11 +42,14 @@ pub(crate) struct Home {
 }
 
 impl Home {
-    pub fn new(root: Root, limits: Limits) -> Self {
+    pub fn new(root: Root, limits: Limits, past: Vec<Checkpoint>) -> Self {
         Self {
             root,
             phase: Phase::Starting(None),
             failure: None,
+            earlier_time: past.last().map_or(Duration::ZERO, |last| last.elapsed),
+            earlier_nodes: past.last().map_or(0, |last| last.total_nodes),
+            past,
             limits,
             reports: BTreeMap::new(),
             timelines: Vec::new(),
@@ -64,8 +75,20 @@ impl Home {
     }
 
     pub fn nodes_left(&self, local: &[Work]) -> u64 {
-        let Some(limit) = self.limits.nodes else { return u64::MAX };
-        limit.saturating_sub(local.iter().chain(self.reports.values()).copied().sum::<Work>().nodes)
+        self.limits.nodes.map_or(u64::MAX, |limit| limit.saturating_sub(self.nodes(local)))
+    }
+
+    pub fn nodes(&self, local: &[Work]) -> u64 {
+        local.iter().chain(self.reports.values()).copied().sum::<Work>().nodes.saturating_add(self.earlier_nodes)
+    }
+
+    /// Stops the clock, or starts it again.
+    pub fn set_paused(&mut self, is_paused: bool, now: Duration) {
+        match self.phase {
+            Phase::Searching(_) if is_paused => (self.earlier_time, self.phase) = (self.elapsed(now), Phase::Paused),
+            Phase::Paused if !is_paused => self.phase = Phase::Searching(now),
+            _ => {}
+        }
     }
 
     pub fn is_past_a_limit(&self, local: &[Work], now: Duration) -> bool {
@@ -82,15 +105,18 @@ impl Home {
     pub fn deadline(&self) -> Option<Duration> {
         match self.phase {
             Phase::Starting(ready_since) => ready_since.map(|since| since + START_PATIENCE),
-            Phase::Searching(since) => self.limits.time.map(|limit| since.saturating_add(limit)),
+            Phase::Searching(since) => {
+                self.limits.time.map(|limit| since.saturating_add(limit.saturating_sub(self.earlier_time)))
+            }
+            Phase::Paused => None,
             Phase::Closing(since, _) => Some(since + CLOSE_PATIENCE),
         }
     }
 
     pub fn elapsed(&self, now: Duration) -> Duration {
         match self.phase {
-            Phase::Starting(_) => Duration::ZERO,
-            Phase::Searching(since) => now.saturating_sub(since),
+            Phase::Starting(_) | Phase::Paused => self.earlier_time,
+            Phase::Searching(since) => self.earlier_time.saturating_add(now.saturating_sub(since)),
             Phase::Closing(_, elapsed) => elapsed,
         }
     }
@@ -98,9 +124,11 @@ impl Home {
     pub fn progress(&self, local: &[Work], now: Duration) -> Progress {
         let processors = local.iter().enumerate().map(|(index, &work)| (Searcher::Processor(index), work));
         let peers = self.reports.iter().map(|(&peer, &work)| (Searcher::Peer(peer), work));
+        let earlier = (self.earlier_nodes > 0)
+            .then(|| (Searcher::Earlier, Work { nodes: self.earlier_nodes, ..Work::default() }));
         Progress {
             findings: self.root.findings.clone(),
-            searchers: processors.chain(peers).collect(),
+            searchers: processors.chain(peers).chain(earlier).collect(),
             timelines: self.timelines.iter().chain(self.closed.values().flatten()).cloned().collect(),
             elapsed: self.elapsed(now),
         }

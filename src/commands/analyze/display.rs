@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use plywood_game::{Game, Record};
+use plywood_proto::wire::Accepted;
 use plywood_search::Report;
 
 use super::results::describe_value;
@@ -77,11 +78,11 @@ impl Showing<'_> {
 }
 
 impl Watcher for Showing<'_> {
-    fn accepted(&self, ahead: u32, workers: u32) {
+    fn accepted(&self, Accepted { ahead, workers, .. }: Accepted) {
         if workers == 0 {
             self.say("waiting for a worker: start one with `plywood worker --join` and the coordinator's address");
         } else if ahead > 0 {
-            self.say(format_args!("waiting in the queue, behind {ahead}"));
+            self.say(format_args!("taking turns with other jobs: {ahead}"));
         }
     }
 

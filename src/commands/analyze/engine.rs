@@ -28,6 +28,9 @@ pub struct EngineArgs {
     /// Search on the running cluster with this coordinator. Its workers have their own threads and tables
     #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["local", "threads", "table_size", "table_servers"])]
     cluster: Option<String>,
+    /// With --cluster, queue the positions as one job, print its id and leave. See `plywood jobs`
+    #[arg(long, requires = "cluster", conflicts_with_all = ["local", "threads"])]
+    pub detach: bool,
     #[command(flatten)]
     table: TableArgs,
     #[command(flatten)]
@@ -40,9 +43,13 @@ pub enum Engine {
 }
 
 impl EngineArgs {
+    pub fn connect(&self) -> Result<Box<Connection>> {
+        Connection::open(self.cluster.as_deref().unwrap_or_default(), self.security.security()?)
+    }
+
     pub fn start(&self, showing: &Showing<'_>, interrupt: &Interrupt) -> Result<Engine> {
-        if let Some(address) = &self.cluster {
-            return Ok(Engine::Cluster(Connection::open(address, self.security.security())?));
+        if self.cluster.is_some() {
+            return Ok(Engine::Cluster(self.connect()?));
         }
         let Some(workers) = self.local else {
             return Ok(Engine::InProcess(InProcess::new(self.threads.unwrap_or_else(all_cores), self.table.table()?)?));
@@ -54,7 +61,7 @@ impl EngineArgs {
             table_servers: self.table_servers.unwrap_or(0).into(),
             table_bytes: self.table.bytes(),
         };
-        let mut connection = Connection::start_local(plan, interrupt)?;
+        let connection = Connection::start_local(plan, interrupt)?;
         let names: Vec<_> = connection.members()?.iter().map(|member| member.name()).collect();
         showing.say(format_args!("local cluster: a coordinator on {}, {}", connection.address, names.join(", ")));
         Ok(Engine::Cluster(connection))

@@ -1,20 +1,20 @@
 //! `plywood analyze`
 
-mod display;
+pub mod display;
 mod engine;
-mod results;
+pub mod results;
 
 use std::time::Duration;
 
 use plywood_game::Kind;
 use plywood_games::Library;
-use plywood_proto::Request;
+use plywood_proto::{Request, wire};
 use plywood_search::Context;
 
-use crate::arguments::{GameArgs, PositionArgs};
-use crate::failure::{Failure, Result};
+use crate::arguments::{GameArgs, Given, PositionArgs, user_name};
+use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
-use crate::output::print;
+use crate::output::{print, print_either};
 use crate::search_arguments::SearchArgs;
 use display::Display;
 use engine::{Engine, EngineArgs};
@@ -53,6 +53,10 @@ impl Analyze {
         request.knowledge = Some(library.registry().knowledge(&loaded.game, self.search.knowledge.as_deref())?.name);
         Context::check(game, &request.options)?;
         let positions = self.positions.read(game)?;
+        request.user = user_name();
+        if self.engine.detach {
+            return self.detach(request, &positions, library);
+        }
 
         let (interrupt, outcome_only) = (Interrupt::catch()?, request.options.outcome_only);
         let mut display = Display::new(game, positions.len(), outcome_only, self.quiet, self.game.json);
@@ -86,5 +90,25 @@ impl Analyze {
             };
             if self.game.json { print(outcome.json(loaded.compile_seconds)) } else { print(outcome.text()?) }
         })
+    }
+
+    /// Queues the positions that are in order.
+    fn detach(&self, mut request: Request, positions: &[Given], library: &Library) -> Result {
+        let mut good = Vec::new();
+        let bad_lines = self.positions.for_each(positions, |given| {
+            (request.position, request.moves) = (given.position.clone(), given.moves.clone());
+            request.prepare(library)?;
+            good.push(wire::Position { text: given.position.clone(), line: given.line.map(|line| line as u32) });
+            Ok(())
+        });
+        if !good.is_empty() {
+            let connection = self.engine.connect()?;
+            let accepted = connection.runtime.block_on(connection.client.submit(&request, good))?;
+            if !accepted.durable {
+                note("warning: the coordinator has no --data folder, so this job and its results end with it");
+            }
+            print_either(self.game.json, serde_json::json!({ "id": accepted.id }), accepted.id)?;
+        }
+        bad_lines
     }
 }

@@ -18,8 +18,8 @@ use plywood_search::{Algorithm, Context, Depth, Options, TableStrategy};
 use plywood_table::Table;
 use serde_json::{Value, json};
 
-use crate::arguments::{GameArgs, Loaded, PositionArgs, all_cores, parse_count};
-use crate::failure::{Failure, Result};
+use crate::arguments::{GameArgs, Loaded, PositionArgs, all_cores, parse_count, user_name};
+use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
 use crate::output::print;
 use crate::search_arguments::SearchArgs;
@@ -69,8 +69,12 @@ impl Scale {
     pub fn run(self, library: &Library) -> Result {
         let loaded = self.game.load(library)?;
         let (variants, counts) = (self.variants(&loaded)?, self.counts());
+        if let Some((_, twice)) = counts.iter().enumerate().find(|&(place, count)| counts[..place].contains(count)) {
+            return Err(Failure::input(format!("--processors has {twice} twice: use --repeat for more runs")));
+        }
         let mut template = Request::new(loaded.source.clone());
         (template.backend, template.options) = (loaded.backend, variants[0].1);
+        template.user = user_name();
         template.knowledge = Some(library.registry().knowledge(&loaded.game, self.search.knowledge.as_deref())?.name);
         let (mut suite, bad_lines) = self.given_suite(&loaded, library, &template)?;
         let interrupt = Interrupt::catch()?;
@@ -83,7 +87,7 @@ impl Scale {
         }
 
         if suite.is_empty() {
-            suite = self.generated_suite(&loaded, library, &template)?;
+            suite = self.generated_suite(&loaded, library, &template, &interrupt)?;
         }
         let mut sequential = Sequential::new(library, &interrupt, self.platform.table_size.as_u64())?;
         if let Platform::Simulated(simulator) = &mut platform {
@@ -186,8 +190,11 @@ impl Scale {
             if request.prepare(library)?.record().end(loaded.game())?.is_some() {
                 return Err(Failure::input("the game is over, so there is no search to measure"));
             }
-            let noted_depth = given.remark.as_deref().filter(|_| !self.search.has_goal()).and_then(noted_depth);
-            suite.push(Case { request, noted_depth });
+            let remark = given.remark.as_deref().filter(|_| !self.search.has_goal());
+            if remark.is_some_and(|remark| remark.eq_ignore_ascii_case("solve")) {
+                (request.options.solve, request.options.limits.time) = (true, None);
+            }
+            suite.push(Case { request, noted_depth: remark.and_then(noted_depth) });
             Ok(())
         });
         match outcome {
@@ -196,10 +203,23 @@ impl Scale {
         }
     }
 
-    fn generated_suite(&self, loaded: &Loaded, library: &Library, template: &Request) -> Result<Vec<Case>> {
+    fn generated_suite(
+        &self,
+        loaded: &Loaded,
+        library: &Library,
+        template: &Request,
+        interrupt: &Interrupt,
+    ) -> Result<Vec<Case>> {
         let (knowledge, table) = (library.registry().knowledge(&loaded.game, None)?, Table::new(SUITE_TABLE_BYTES)?);
+        if !self.quiet {
+            note(format_args!("generating {} positions", self.suite));
+        }
         let wanted = (if template.options.solve { Phase::End } else { Phase::Middle }, self.suite.get(), self.seed);
-        let positions = generate_suite(loaded.game.game(), &knowledge.knowledge, &Arc::new(table), wanted)?;
+        let positions =
+            generate_suite(loaded.game.game(), &knowledge.knowledge, &Arc::new(table), wanted, &|| interrupt.flow())?;
+        if interrupt.is_raised() {
+            return Err(Failure::other("interrupted"));
+        }
         if positions.is_empty() {
             return Err(Failure::input("no position to measure could be generated for this game: give --positions"));
         }
@@ -217,7 +237,7 @@ impl Scale {
             "digest": loaded.game().profile().digest.to_string(), "knowledge": template.knowledge,
             "interpret": loaded.backend == plywood_games::Backend::Interpreter,
             "suite": (!self.positions.are_given()).then_some(self.suite), "seed": self.seed, "repeat": self.repeats(),
-            "depth": options.limits.depth.map(|depth| depth.plies()), "time": options.limits.time.filter(|_| suite.iter().any(|case| case.noted_depth.is_none())).map(model::flag_text),
+            "depth": options.limits.depth.map(|depth| depth.plies()), "time": options.limits.time.filter(|_| suite.iter().any(|case| case.noted_depth.is_none() && case.request.options.limits.time.is_some())).map(model::flag_text),
             "nodes": options.limits.nodes, "solve": options.solve, "outcome_only": options.outcome_only,
             "all_moves": options.all_moves, "reproducible": options.reproducible,
             "no_history": !options.history, "no_deepening": !options.deepening,

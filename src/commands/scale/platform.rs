@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bytesize::ByteSize;
 use plywood_proto::Request;
-use plywood_proto::wire::Member;
+use plywood_proto::wire::{Accepted, Member};
 use plywood_search::{Context, PeerKind, Report};
 use plywood_sim::{Schedule, Simulator};
 use plywood_table::Table;
@@ -83,7 +83,7 @@ impl PlatformArgs {
             return Ok(Platform::Simulated(Box::new(simulator)));
         }
         if let Some(address) = &self.cluster {
-            let mut connection = Connection::open(address, self.security.security())?;
+            let connection = Connection::open(address, self.security.security()?)?;
             check_cluster(&connection.members()?, most)?;
             return Ok(Platform::Cluster(connection));
         }
@@ -125,6 +125,8 @@ impl PlatformArgs {
                         |worker| json!({ "address": worker.address, "threads": worker.threads, "cores": worker.cores }),
                     );
                     settings["workers"] = each.collect();
+                    // The workers keep the sizes that they were started with.
+                    settings["baseline_table_size"] = settings["table_size"].take();
                     ("cluster", format!("the cluster at {}", connection.address), servers)
                 } else {
                     settings["throttle"] = self.throttle.map(CoreShare::get).into();
@@ -169,9 +171,9 @@ fn warn_of_crowding(processors: usize, cores: usize, host: &str) {
 struct QueueWatcher;
 
 impl Watcher for QueueWatcher {
-    fn accepted(&self, ahead: u32, _workers: u32) {
-        if ahead > 0 {
-            note(format_args!("waiting in the queue, behind {ahead}"));
+    fn accepted(&self, accepted: Accepted) {
+        if accepted.ahead > 0 {
+            note("warning: other jobs are taking turns with this one, which disturbs its times");
         }
     }
 }

@@ -16,6 +16,8 @@ use super::platform::Platform;
 use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
 
+const FEWEST_NODES: u64 = 10_000;
+
 pub struct Runner<'a> {
     pub library: &'a Library,
     pub interrupt: &'a Interrupt,
@@ -50,10 +52,16 @@ impl Runner<'_> {
                 .map(|&(variant, options)| {
                     let mut request = position.request.clone();
                     (request.options, request.options.limits) = (options, limits);
+                    request.options.solve = position.request.options.solve;
                     (variant, request)
                 })
                 .collect();
             let baselines = earlier.map_or_else(|| self.baselines(&requests), |round| Ok(round.baselines.clone()))?;
+            if baselines.iter().all(|baseline| baseline.1.work().nodes < FEWEST_NODES) && !self.quiet && repeat == 0 {
+                bar.suspend(|| {
+                    note(format_args!("warning: position {} is too easy for its times to mean much", place + 1))
+                });
+            }
             let depth = limits.depth.map(|depth| depth.plies());
             experiment.rounds.push(Round { repeat, depth, baselines, trials: Vec::new() });
             let (rows, number) = (&experiment.setup.rows, experiment.rounds.len() - 1);

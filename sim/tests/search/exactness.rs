@@ -1,15 +1,13 @@
 //! The search against plain minimax: alone, and spread over machines under seeded schedules.
 
-mod support;
-
+use crate::support::minimax::WIN;
+use crate::support::schedules::Schedules;
+use crate::support::{Subject, options, table};
 use plywood_game::{Payoff, Record};
 use plywood_search::{Algorithm, Depth, Options, Outcome, Report, TableStrategy};
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
-use support::minimax::WIN;
-use support::schedules::Schedules;
-use support::{Subject, options, table};
 
 /// Pieces shuffle about and capture, so lines repeat and the clock runs out.
 const SHUFFLE: &str = "dimensions (3, 2) pieces { man 'X' 'O' } layout { \"O.O\" \"X.X\" }
@@ -24,7 +22,7 @@ const EXTRA_TURNS: &str = "dimensions (4, 2) pieces { stone 'X' 'O' }
     no moves = score weights own stone [3 -1 4 1 -5 9 2 6] - weights opponent stone [2 7 -1 8 2 -8 1 8].";
 
 /// A game, the random moves to play first, and a depth that plain minimax can reach.
-const DEPTH_LIMITED: [(&str, usize, u32); 7] = [
+pub const DEPTH_LIMITED: [(&str, usize, u32); 7] = [
     ("othello", 20, 4),
     ("othello", 54, 7),
     ("checkers", 24, 5),
@@ -33,10 +31,10 @@ const DEPTH_LIMITED: [(&str, usize, u32); 7] = [
     (SHUFFLE, 3, 7),
     (EXTRA_TURNS, 1, 5),
 ];
-const SOLVABLE: [(&str, usize); 5] =
+pub const SOLVABLE: [(&str, usize); 5] =
     [("tic-tac-toe", 2), ("othello", 53), ("connect-four", 31), (SHUFFLE, 3), (EXTRA_TURNS, 1)];
 
-fn random_options(random: &mut SmallRng, change: impl FnOnce(&mut Options)) -> Options {
+pub fn random_options(random: &mut SmallRng, change: impl FnOnce(&mut Options)) -> Options {
     let tables =
         [None, Some(TableStrategy::Private), Some(TableStrategy::Partitioned), Some(TableStrategy::Replicated)];
     options(|options| {

@@ -1,0 +1,88 @@
+//! Processes that outlive whoever starts them, known by the files in one folder.
+//!
+//! Invariant: a process holds a lock on its `.pid` file for as long as it lives, so an id is never taken for that of
+//! another process that has since been given it.
+
+use std::fs::{File, TryLockError};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::tool::last_lines;
+use crate::{DeployError, failed};
+
+/// A process that cannot start has ended by then.
+const PROBATION: Duration = Duration::from_millis(700);
+const STOP_PATIENCE: Duration = Duration::from_secs(5);
+
+fn is_locked(file: &File) -> std::io::Result<bool> {
+    match file.try_lock() {
+        Ok(()) => Ok(false),
+        Err(TryLockError::WouldBlock) => Ok(true),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}
+
+/// Starts this binary with these arguments, unless it runs under that name already. Says which.
+pub fn start(folder: &Path, name: &str, arguments: &[String]) -> Result<String, DeployError> {
+    let [pid_path, log_path] = ["pid", "log"].map(|extension| folder.join(format!("{name}.{extension}")));
+    let attempt = || {
+        let pid_file = File::options().read(true).append(true).create(true).open(&pid_path)?;
+        if is_locked(&pid_file)? {
+            return Ok(format!("{name} was running"));
+        }
+        let log = File::options().append(true).create(true).open(&log_path)?;
+        let earlier_log = log.metadata()?.len() as usize;
+        let mut command = Command::new(std::env::current_exe()?);
+        command
+            .args(arguments)
+            .current_dir(folder)
+            .stdin(pid_file)
+            .stdout(log.try_clone()?)
+            .stderr(log)
+            .process_group(0);
+        let mut child = command.spawn()?;
+        std::fs::write(&pid_path, child.id().to_string())?;
+        std::thread::sleep(PROBATION);
+        if child.try_wait()?.is_some() {
+            return Err(std::io::Error::other(last_lines(
+                std::fs::read(&log_path)?.get(earlier_log..).unwrap_or_default(),
+            )));
+        }
+        Ok(format!("{name} started"))
+    };
+    attempt().map_err(failed(format_args!("start {name}")))
+}
+
+/// Stops every process that was started in a folder.
+pub fn stop_all(folder: &Path) -> Result<(), DeployError> {
+    let attempt = || {
+        for entry in std::fs::read_dir(folder)? {
+            let path = entry?.path();
+            if path.extension().is_some_and(|extension| extension == "pid") {
+                stop(&path)?;
+            }
+        }
+        Ok(())
+    };
+    attempt().map_err(failed(format_args!("stop the processes of {}", folder.display())))
+}
+
+fn stop(pid_path: &Path) -> std::io::Result<()> {
+    let (file, pid) = (File::options().read(true).write(true).open(pid_path)?, std::fs::read_to_string(pid_path)?);
+    for signal in [Signal::TERM, Signal::KILL] {
+        if let Some(pid) = pid.parse().ok().filter(|&pid| pid > 0).and_then(Pid::from_raw)
+            && is_locked(&file)?
+        {
+            // It may end at any moment, and the lock says when it has.
+            let (_, since) = (kill_process(pid, signal), Instant::now());
+            while is_locked(&file)? && since.elapsed() < STOP_PATIENCE {
+                std::thread::sleep(Duration::from_millis(20));
+            }
+        }
+    }
+    if is_locked(&file)? { Err(std::io::Error::other(format!("process {pid} does not end"))) } else { Ok(()) }
+}

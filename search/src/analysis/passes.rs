@@ -1,0 +1,76 @@
+//! The searches of the root: starting each, recording what comes back, and replaying what was recorded.
+
+use plywood_game::{Fault, Fingerprint};
+
+use super::{Analysis, Role, Site};
+use crate::kernel::Kernel;
+use crate::node::Solved;
+use crate::tree::Client;
+use crate::{Action, Checkpoint};
+
+impl Analysis {
+    pub(super) fn start_pass(&mut self, site: &mut Site) {
+        while let Role::Home(home) = &mut self.role {
+            let Some(task) = home.root.task() else { return self.stop(site) };
+            self.pass = Checkpoint::pass_of(&task);
+            let recorded: Vec<_> = home.past.extract_if(.., |checkpoint| checkpoint.pass == self.pass).collect();
+            if let Some(whole) = recorded.iter().find(|checkpoint| checkpoint.child.is_none()) {
+                self.absorb_pass(whole.clone().into_solved(), site);
+                continue;
+            }
+            self.tree.queue(Client::Root, task);
+            if site.idle.is_empty()
+                && let Err(fault) = self.expand_root(recorded, site)
+            {
+                self.fail(fault.into(), site);
+            }
+            return;
+        }
+    }
+
+    pub(super) fn end_pass(&mut self, solved: Solved, site: &mut Site) {
+        self.record(None, &solved, site);
+        self.absorb_pass(solved, site);
+        self.start_pass(site);
+    }
+
+    /// Only a coordinator records, since only its jobs are all children of the root.
+    pub(super) fn record(&self, child: Option<Fingerprint>, solved: &Solved, site: &mut Site) {
+        if let Role::Home(home) = &self.role
+            && site.idle.is_empty()
+        {
+            let (Solved { value, line, nodes }, elapsed) = (solved.clone(), home.elapsed(site.now));
+            let checkpoint =
+                Checkpoint { pass: self.pass, child, value, line, nodes, elapsed, total_nodes: home.nodes(&[]) };
+            site.actions.push(Action::Checkpoint(self.id, checkpoint));
+        }
+    }
+
+    fn absorb_pass(&mut self, solved: Solved, site: &mut Site) {
+        if let Role::Home(home) = &mut self.role
+            && home.root.absorb(solved)
+        {
+            site.actions.push(Action::Iteration(self.id, home.progress(&self.ledger.work, site.now)));
+        }
+    }
+
+    /// A machine with no processors enters the root node itself, so that thieves can take its children.
+    fn expand_root(&mut self, recorded: Vec<Checkpoint>, site: &Site) -> Result<(), Fault> {
+        let Some(assignment) = self.tree.take_queued() else { return Ok(()) };
+        let mut kernel = Kernel::new(self.context.clone(), &site.table);
+        kernel.around.history.clone_from(&self.history);
+        kernel.start(&assignment.task);
+        if let Some(solved) = kernel.run(1)? {
+            self.tree.finish(assignment.job, solved);
+        } else if let Some(handover) = kernel.hand_over(0)? {
+            self.tree.split_job(assignment.job, handover, 0);
+            self.tree.finish_if_exhausted(assignment.job);
+        }
+        for checkpoint in recorded {
+            if let Some(child) = checkpoint.child {
+                self.tree.finish_waiting_child(assignment.job, child, checkpoint.into_solved())?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! The search, alone and on simulated clusters.
+
+mod exactness;
+mod mishaps;
+mod support;

@@ -1,0 +1,149 @@
+//! `plywood jobs`
+
+use std::time::{Duration, SystemTime};
+
+use plywood_game::Record;
+use plywood_games::Library;
+use plywood_proto::wire::Job;
+use plywood_proto::wire::job::State;
+use plywood_proto::{Event, JobId};
+use serde_json::{Value, json};
+
+use super::analyze::display::Display;
+use super::analyze::results::Analysed;
+use crate::arguments::{Given, SecurityArgs};
+use crate::connection::{Connection, Watcher};
+use crate::failure::{Failure, Result, note};
+use crate::interrupt::Interrupt;
+use crate::output::{columns, print};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Action {
+    /// List the jobs
+    List,
+    /// Show a job's progress and results until it ends
+    Watch,
+    /// Print a job's results, as `analyze` does
+    Result,
+    /// End a job, with the best result so far for the position under way
+    Cancel,
+}
+
+#[derive(clap::Args)]
+pub struct Jobs {
+    action: Action,
+    /// The id that `analyze --detach` printed
+    #[arg(required_if_eq_any = [("action", "watch"), ("action", "result"), ("action", "cancel")])]
+    id: Option<u64>,
+    /// The coordinator
+    #[arg(long, value_name = "HOST:PORT")]
+    cluster: String,
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    security: SecurityArgs,
+}
+
+fn state_name(job: &Job) -> &'static str {
+    match job.state() {
+        State::Active => "active",
+        State::Finished => "finished",
+        State::Cancelled => "cancelled",
+        State::Unspecified => "unknown",
+    }
+}
+
+fn submitted(job: &Job) -> String {
+    let seconds = job.submitted_unix_seconds.min(u32::MAX.into());
+    humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).to_string()
+}
+
+pub fn job_object(job: &Job) -> Value {
+    json!({
+        "id": job.id, "state": state_name(job), "user": job.user, "game": job.game, "submitted": submitted(job),
+        "positions": job.positions, "finished": job.finished,
+    })
+}
+
+pub fn job_table(jobs: &[Job]) -> String {
+    let row = |job: &Job| {
+        let done = format!("{} of {}", job.finished, job.positions);
+        [job.id.to_string(), state_name(job).to_owned(), done, submitted(job), job.user.clone(), job.game.clone()]
+    };
+    columns(["job", "state", "positions", "submitted", "user", "game"], jobs.iter().map(row))
+}
+
+impl Jobs {
+    pub fn run(self, library: &Library) -> Result {
+        let mut connection = Connection::open(&self.cluster, self.security.security()?)?;
+        let (runtime, client) = (&connection.runtime, &connection.client);
+        let jobs = match (self.action, self.id.map(JobId)) {
+            (Action::Watch | Action::Result, Some(id)) => return self.show_results(&mut connection, id, library),
+            (action, Some(id)) => {
+                if action == Action::Cancel {
+                    runtime.block_on(client.stop(id))?;
+                }
+                vec![runtime.block_on(client.job(id))?.0]
+            }
+            (_, None) => runtime.block_on(client.jobs(false))?,
+        };
+        if self.json { jobs.iter().map(job_object).try_for_each(print) } else { print(job_table(&jobs)) }
+    }
+
+    fn show_results(&self, connection: &mut Connection, id: JobId, library: &Library) -> Result {
+        let (follow, interrupt) = (self.action == Action::Watch, Interrupt::catch()?);
+        let (job, request) = connection.runtime.block_on(connection.client.job(id))?;
+        let loaded = library.load(&request.source, request.backend)?;
+        let (game, outcome_only) = (&**loaded.game(), request.options.outcome_only);
+        let mut display = Display::new(game, job.positions as usize, outcome_only, !follow, self.json);
+        let (mut showing, mut outcome) = (display.next_position(), Ok(()));
+        let mut events = connection.runtime.block_on(connection.client.watch(id, follow))?;
+        // After a reconnection, the results start again from the first.
+        let (mut received, mut shown) = (0, 0);
+        loop {
+            match connection.poll(&mut events) {
+                _ if interrupt.is_raised() => return Err(Failure::other(format!("interrupted: job {id} goes on"))),
+                Some(Ok(Some(Event::Iteration(report)))) => showing.iteration(&report),
+                Some(Ok(Some(Event::Finished { .. }))) if received < shown => received += 1,
+                Some(Ok(Some(Event::Finished { position, result, interrupted }))) => {
+                    drop(showing);
+                    (received, shown) = (received + 1, shown + 1);
+                    let line = position.line.map(|line| line as usize);
+                    let given = &Given { line, position: position.text, moves: request.moves.clone(), remark: None };
+                    match result {
+                        Ok(report) => {
+                            let record = &Record::read(game, given.position.as_deref(), &given.moves)?;
+                            let analysed = Analysed { game, given, record, report: &report, outcome_only, interrupted };
+                            if self.json { print(analysed.json(0.0)) } else { print(analysed.text()?) }?;
+                        }
+                        Err(error) => {
+                            note(format_args!("error: position {shown}: {error}"));
+                            outcome = Err(Failure::other("some positions have no result"));
+                        }
+                    }
+                    showing = display.next_position();
+                }
+                Some(Ok(None)) => break,
+                Some(Err(error)) => {
+                    (events, received) =
+                        (connection.watch_again(error, follow.then_some((id, job.stamp)), &interrupt)?, 0)
+                }
+                _ => {}
+            }
+        }
+        drop(showing);
+        let job = connection.runtime.block_on(connection.client.job(id))?.0;
+        let progress = format!("{shown} of its {} positions", job.positions);
+        match job.state() {
+            _ if shown == job.positions => {}
+            State::Cancelled => note(format_args!("job {id} was cancelled after {progress}")),
+            _ => {
+                return Err(Failure::other(format!(
+                    "job {id} has finished only {progress}: `plywood jobs watch` waits for it"
+                )));
+            }
+        }
+        outcome
+    }
+}

@@ -1,0 +1,52 @@
+# What the lab tests share. They need root, and touch nothing outside their own namespaces and temporary folder.
+set -euo pipefail
+
+repository=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+plywood=$repository/target/release/plywood
+scratch=$(mktemp -d)
+chmod 755 "$scratch"
+namespaces=()
+# Instance 2 of Richard Korf's, which takes 55 moves.
+puzzle=(15-puzzle --knowledge manhattan --position "13 5 4 10 9 12 8 14 2 3 7 1 0 15 11 6")
+
+clean_up() {
+  [[ $? == 0 ]] || tail -n 20 "$scratch"/*.log >&2 || true
+  for namespace in "${namespaces[@]}"; do
+    ip netns pids "$namespace" | xargs -r kill -9 || true
+    ip netns delete "$namespace"
+  done
+  rm -rf "$scratch"
+}
+trap clean_up EXIT
+
+fail() {
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+new_namespace() {
+  ip netns add "$1"
+  namespaces+=("$1")
+  ip -n "$1" link set lo up
+}
+
+# expect TEXT PATTERN
+expect() {
+  grep -qE -- "$2" <<<"$1" || fail "expected /$2/ in: $1"
+}
+
+# eventually COMMAND...
+eventually() {
+  for _ in $(seq 240); do
+    "$@" && return
+    sleep 0.5
+  done
+  fail "gave up waiting for: $*"
+}
+
+# The ids of the Plywood processes in a namespace.
+plywoods_in() {
+  for id in $(ip netns pids "$1"); do
+    if [[ $(cat "/proc/$id/comm" 2>/dev/null) == plywood ]]; then echo "$id"; fi
+  done
+}
