@@ -1,6 +1,6 @@
 //! The [`Game`] trait and the types in its signatures.
 
-use crate::{Digest, Fault, InputError, State, StateBuf, Word};
+use crate::{Digest, Fault, InputError, Signature, State, StateBuf, Word};
 
 /// The most moves a position may have.
 pub const MAX_MOVES: usize = 16_384;
@@ -70,6 +70,24 @@ impl DrawRules {
     }
 }
 
+/// Whether new states need their signatures. Near the leaves of a search nothing reads them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signing {
+    /// As [`Game::play`] makes them.
+    Signed,
+    /// As [`Game::play_unsigned`] makes them.
+    Unsigned,
+}
+
+/// A state's signature with the game's symmetries folded in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Folded {
+    /// The signature of one of the state's mirror images, and the same one for all of them.
+    pub signature: Signature,
+    /// Which reflection gives that image, from 0 to 7. States with the same signature and orientation are the same.
+    pub orientation: u8,
+}
+
 /// The facts about a game that never change.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -86,12 +104,14 @@ pub struct Profile {
     pub draws: DrawRules,
     /// Whether the game ends in points, where others are only won, lost or drawn.
     pub has_points: bool,
+    /// Whether the game has symmetries that [`Game::fold`] folds.
+    pub folds: bool,
 }
 
 impl Profile {
     /// The profile of a game with no points and no draw rules.
     pub fn new(digest: Digest, kind: Kind, roles: Vec<String>, state_words: usize) -> Self {
-        Self { digest, kind, roles, state_words, draws: DrawRules::default(), has_points: false }
+        Self { digest, kind, roles, state_words, draws: DrawRules::default(), has_points: false, folds: false }
     }
 }
 
@@ -114,6 +134,35 @@ pub trait Game: Send + Sync {
     /// Writes the state that a legal step leads to at the start of `next`, which has at least
     /// [`Profile::state_words`] words.
     fn play(&self, state: State<'_>, step: Move, next: &mut [Word]) -> Result<(), Fault>;
+
+    /// Like [`Game::play`], but the signature may be left wrong, here and in every state that is played from this one.
+    fn play_unsigned(&self, state: State<'_>, step: Move, next: &mut [Word]) -> Result<(), Fault> {
+        self.play(state, step, next)
+    }
+
+    /// Appends the legal steps to `moves`, and writes the state that each leads to into `children`, from word `at` on
+    /// and [`Profile::state_words`] apart. `children` grows if it is too short, and never shrinks.
+    fn expand(
+        &self,
+        state: State<'_>,
+        signing: Signing,
+        moves: &mut Vec<Move>,
+        children: &mut Vec<Word>,
+        at: usize,
+    ) -> Result<(), Fault> {
+        let (start, words) = (moves.len(), self.profile().state_words);
+        self.moves(state, moves)?;
+        children.resize(children.len().max(at + (moves.len() - start) * words), 0);
+        moves[start..].iter().zip(children[at..].chunks_exact_mut(words)).try_for_each(|(&step, next)| match signing {
+            Signing::Signed => self.play(state, step, next),
+            Signing::Unsigned => self.play_unsigned(state, step, next),
+        })
+    }
+
+    /// One signature for a state and all its mirror images, where [`Profile::folds`].
+    fn fold(&self, state: State<'_>) -> Folded {
+        Folded { signature: state.signature(), orientation: 0 }
+    }
 
     /// What a role gets in a state where the game is over.
     fn payoff(&self, state: State<'_>, role: Role) -> Result<Payoff, Fault>;

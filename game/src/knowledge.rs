@@ -1,6 +1,6 @@
 //! What is known about playing a game well, apart from its rules.
 
-use crate::{Fault, State};
+use crate::{Endgame, Fault, State};
 
 /// Whether a position at the horizon is calm enough to evaluate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub struct Estimate {
 /// An evaluation, a move ordering and an admissible bound. Every method is optional.
 ///
 /// Each method must depend on its arguments alone, so that every machine computes the same. Only
-/// [`Knowledge::estimate`] can make a proven answer wrong.
+/// [`Knowledge::estimate`] and [`Knowledge::endgame`] can make a proven answer wrong.
 pub trait Knowledge: Send + Sync {
     /// How good an unfinished position is for the side to move, in the units of the game's final score if it has one.
     fn evaluate(&self, _state: State<'_>) -> Result<i32, Fault> {
@@ -50,6 +50,11 @@ pub trait Knowledge: Send + Sync {
 
     /// About the most moves that the game can still last. A solver goes to that depth without the iterations between.
     fn moves_left(&self, _state: State<'_>) -> Option<u16> {
+        None
+    }
+
+    /// What is certain near the end of a game of two.
+    fn endgame(&self) -> Option<&dyn Endgame> {
         None
     }
 

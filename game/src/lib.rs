@@ -6,6 +6,7 @@
 
 mod contract;
 mod digest;
+mod endgame;
 mod error;
 mod knowledge;
 mod perft;
@@ -13,11 +14,12 @@ mod playout;
 mod record;
 mod state;
 
-pub use contract::{DrawRules, Game, Kind, MAX_MOVES, MAX_POINTS, Move, Payoff, Profile, Role};
+pub use contract::*;
 pub use digest::{Digest, Signature};
+pub use endgame::*;
 pub use error::{Fault, InputError};
-pub use knowledge::{Estimate, Knowledge, NoKnowledge, Quiescence};
-pub use perft::{Leaves, perft};
-pub use playout::{MAX_PLAYOUT_STEPS, Playout, Playouts};
+pub use knowledge::*;
+pub use perft::*;
+pub use playout::*;
 pub use record::{EndReason, Record};
-pub use state::{Arena, Fingerprint, State, StateBuf, Status, Word};
+pub use state::*;

@@ -1,0 +1,1 @@
+//! What a puzzle's rules can tell apart, for knowledge that works on a simpler puzzle.
