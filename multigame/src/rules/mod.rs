@@ -5,6 +5,7 @@
 
 mod expression;
 mod facts;
+mod likeness;
 mod statement;
 
 use plywood_game::{Digest, DrawRules, MAX_POINTS, Payoff, Role};

@@ -9,7 +9,7 @@ use super::{Comparison, Ending, Expr, Mark, Piece, PieceSet, RuleId, VariableId}
 use crate::geometry::{Directions, Field, Fields};
 
 /// A set of fields that may depend on the position.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Pattern {
     Pieces(PieceSet),
     Region(Arc<Fields>),
@@ -26,7 +26,7 @@ impl Pattern {
 }
 
 /// A change that always succeeds, and leaves the finger where it is.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Action {
     Put(Piece),
     /// Puts the piece on every field where a pure statement can end.
@@ -49,7 +49,7 @@ impl Action {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) enum Op {
     Sequence(Vec<Stmt>),
     Either(Vec<Stmt>),
@@ -87,6 +87,14 @@ struct Node {
 impl From<Op> for Stmt {
     fn from(op: Op) -> Self {
         Self(Arc::new(Node { facts: Facts::of(&op), op }))
+    }
+}
+
+impl PartialEq for Stmt {
+    /// What a statement says only names a move, so it does not count.
+    fn eq(&self, other: &Self) -> bool {
+        let says = |statement: &Self| matches!(statement.op(), Op::Act(Action::Say(_)));
+        Arc::ptr_eq(&self.0, &other.0) || (says(self) && says(other)) || self.op() == other.op()
     }
 }
 
