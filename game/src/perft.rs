@@ -1,6 +1,6 @@
 //! Counting move sequences, to check and to time a move generator.
 
-use crate::{Fault, Game, Move, State, Word};
+use crate::{Fault, Game, Move, Signing, State, Word};
 
 /// How perft treats the last ply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,12 +13,8 @@ pub enum Leaves {
 
 /// The number of move sequences of exactly `depth` moves. A finished game is not played on; draw rules are ignored.
 pub fn perft(game: &dyn Game, state: State<'_>, depth: u8, leaves: Leaves) -> Result<u64, Fault> {
-    if depth == 0 {
-        return Ok(1);
-    }
-    let stride = game.profile().state_words;
-    let mut room = vec![0; stride * usize::from(depth)];
-    Counter { game, leaves, stride, moves: Vec::new() }.count(state, depth, &mut room)
+    let mut plies = vec![Vec::new(); depth.into()];
+    Counter { game, leaves, stride: game.profile().state_words, moves: Vec::new() }.count(state, &mut plies)
 }
 
 struct Counter<'a> {
@@ -29,27 +25,36 @@ struct Counter<'a> {
 }
 
 impl Counter<'_> {
-    fn count(&mut self, state: State<'_>, depth: u8, room: &mut [Word]) -> Result<u64, Fault> {
-        let game = self.game;
-        if depth == 1 && self.leaves == Leaves::Counted {
-            return Ok(game.count_moves(state, &mut self.moves)? as u64);
+    /// `plies` has room for the children at each ply that is left.
+    #[inline(always)]
+    fn count(&mut self, state: State<'_>, plies: &mut [Vec<Word>]) -> Result<u64, Fault> {
+        match plies {
+            [] => Ok(1),
+            [_] if self.leaves == Leaves::Counted => Ok(self.game.count_moves(state, &mut self.moves)? as u64),
+            [leaves] => Ok(self.expand(state, leaves)? as u64),
+            [children, deeper @ ..] => self.count_under_each(state, children, deeper),
         }
-        let start = self.moves.len();
-        game.moves(state, &mut self.moves)?;
-        let (child, deeper) = room.split_at_mut(self.stride);
+    }
+
+    #[inline(never)]
+    fn count_under_each(
+        &mut self,
+        state: State<'_>,
+        children: &mut Vec<Word>,
+        deeper: &mut [Vec<Word>],
+    ) -> Result<u64, Fault> {
         let mut total = 0;
-        if depth == 1 {
-            for &step in &self.moves[start..] {
-                game.play(state, step, child)?;
-                total += 1;
-            }
-        } else {
-            for index in start..self.moves.len() {
-                game.play(state, self.moves[index], child)?;
-                total += self.count(State::new(child), depth - 1, deeper)?;
-            }
+        for index in 0..self.expand(state, children)? {
+            total += self.count(State::new(&children[index * self.stride..]), deeper)?;
         }
-        self.moves.truncate(start);
         Ok(total)
+    }
+
+    /// Builds the children, and gives their number.
+    #[inline(always)]
+    fn expand(&mut self, state: State<'_>, children: &mut Vec<Word>) -> Result<usize, Fault> {
+        self.moves.clear();
+        self.game.expand(state, Signing::Signed, &mut self.moves, children, 0)?;
+        Ok(self.moves.len())
     }
 }

@@ -53,9 +53,11 @@ impl<'a> Playouts<'a> {
                 return Ok(Playout { steps, payoff: Some(Payoff::Draw) });
             }
             let choice = self.random.random_range(0..self.moves.len() as u32);
-            game.play(state, self.moves[choice as usize], next)?;
             if has_draw_rules {
+                game.play(state, self.moves[choice as usize], next)?;
                 remember(&mut self.earlier, state, State::new(next));
+            } else {
+                game.play_unsigned(state, self.moves[choice as usize], next)?;
             }
             std::mem::swap(&mut current, &mut next);
         }

@@ -69,6 +69,12 @@ impl<'a> State<'a> {
         &self.0[..count]
     }
 
+    /// One word, for the back end that knows what it means.
+    #[inline(always)]
+    pub fn word(self, index: usize) -> Word {
+        self.0[index]
+    }
+
     /// The position's Zobrist hash. It leaves out the move clock.
     #[inline]
     pub fn signature(self) -> Signature {

@@ -18,6 +18,8 @@ pub struct Board {
 /// A set of pieces, prepared for [`Board::bitboard`].
 #[derive(Clone, Debug)]
 pub struct Selection {
+    /// Where the first word is, if the fields are exactly one plane, as one player's pieces often are.
+    plane: Option<usize>,
     /// The fields are the union of the terms, each the intersection of some planes: for each plane, where its first
     /// word is, and what to exclusive-or it with.
     terms: Vec<Vec<(usize, u64)>>,
@@ -44,7 +46,12 @@ impl Board {
             let word = |plane| self.layout.first_plane_word + plane * self.layout.words_per_plane;
             set_bits(term.care.into()).map(|plane| (word(plane), all_ones_if(term.value >> plane & 1 == 0))).collect()
         };
-        Some(Selection { terms: formula.terms.iter().map(planes).collect(), negation: all_ones_if(formula.negated) })
+        let terms: Vec<Vec<_>> = formula.terms.iter().map(planes).collect();
+        let plane = match &terms[..] {
+            [term] if let ([(word, 0)], false) = (&term[..], formula.negated) => Some(*word),
+            _ => None,
+        };
+        Some(Selection { plane, terms, negation: all_ones_if(formula.negated) })
     }
 
     /// The piece on a field.
@@ -54,7 +61,7 @@ impl Board {
     }
 
     /// Which of the first 64 fields hold a selected piece: bit `n` is field `n`.
-    #[inline]
+    #[inline(always)]
     pub fn bitboard(&self, state: State<'_>, selection: &Selection) -> u64 {
         self.bitboard_word(state, selection, 0)
     }
@@ -62,6 +69,14 @@ impl Board {
     /// Like [`Board::bitboard`], for the 64 fields from `64 * word` on.
     #[inline(always)]
     pub fn bitboard_word(&self, state: State<'_>, selection: &Selection, word: usize) -> u64 {
+        match selection.plane {
+            Some(first) => state.word(first + word),
+            None => self.combined_planes(state, selection, word),
+        }
+    }
+
+    #[inline]
+    fn combined_planes(&self, state: State<'_>, selection: &Selection, word: usize) -> u64 {
         let words = state.first_words(self.layout.state_words);
         let term = |planes: &Vec<(usize, u64)>| {
             planes.iter().fold(u64::MAX, |all, &(at, flip)| all & (words[at + word] ^ flip))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use plywood_game::{Fault, Move, Role, State, Word};
+use plywood_game::{Fault, Move, Role, Signing, State, Word};
 
 use crate::interpreter::Interpreter;
 use crate::layout::Layout;
@@ -14,7 +14,15 @@ pub(crate) trait Engine: Send + Sync + 'static {
     fn moves(&self, state: State<'_>, out: &mut Vec<Move>) -> Result<(), Fault>;
     fn count_moves(&self, state: State<'_>, scratch: &mut Vec<Move>) -> Result<usize, Fault>;
     fn has_move(&self, state: State<'_>, scratch: &mut Vec<Move>) -> Result<bool, Fault>;
-    fn play(&self, state: State<'_>, step: Move, next: &mut [Word]) -> Result<(), Fault>;
+    fn play(&self, state: State<'_>, step: Move, signing: Signing, next: &mut [Word]) -> Result<(), Fault>;
+    fn expand(
+        &self,
+        state: State<'_>,
+        signing: Signing,
+        moves: &mut Vec<Move>,
+        children: &mut Vec<Word>,
+        at: usize,
+    ) -> Result<(), Fault>;
     fn ending_without_moves(&self, state: State<'_>) -> Result<Ending, Fault>;
     fn is_dead(&self, state: State<'_>) -> Result<bool, Fault>;
     /// The rule file's `evaluate` for one player, who has `mobility` moves.
@@ -49,11 +57,29 @@ impl Engine for Interpreted {
         Ok(self.count_moves(state, scratch)? > 0)
     }
 
-    fn play(&self, state: State<'_>, step: Move, next: &mut [Word]) -> Result<(), Fault> {
+    fn play(&self, state: State<'_>, step: Move, _signing: Signing, next: &mut [Word]) -> Result<(), Fault> {
         let (interpreter, position) = self.start(state);
         let ways = interpreter.moves(&position)?;
         let packed = self.layout.pack(&self.rules, &ways.get(step.0 as usize).ok_or(Fault::IllegalMove)?.position);
         next[..self.layout.state_words].copy_from_slice(packed.as_state().words());
+        Ok(())
+    }
+
+    fn expand(
+        &self,
+        state: State<'_>,
+        _signing: Signing,
+        moves: &mut Vec<Move>,
+        children: &mut Vec<Word>,
+        at: usize,
+    ) -> Result<(), Fault> {
+        let (interpreter, position) = self.start(state);
+        let (ways, words) = (interpreter.moves(&position)?, self.layout.state_words);
+        moves.extend((0..ways.len() as u64).map(Move));
+        children.resize(children.len().max(at + ways.len() * words), 0);
+        for (way, child) in ways.iter().zip(children[at..].chunks_exact_mut(words)) {
+            child.copy_from_slice(self.layout.pack(&self.rules, &way.position).as_state().words());
+        }
         Ok(())
     }
 

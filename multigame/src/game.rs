@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use plywood_game::{
-    Estimate, Fault, Game, InputError, Kind, Knowledge, MAX_POINTS, Move, Payoff, Profile, Role, State, StateBuf,
-    Status, Word,
+    Estimate, Fault, Game, InputError, Kind, Knowledge, MAX_POINTS, Move, Payoff, Profile, Role, Signing, State,
+    StateBuf, Status, Word,
 };
 
 use crate::board::Board;
@@ -119,12 +119,34 @@ impl<E: Engine> Running<E> {
         let mut next = vec![0; self.profile.state_words];
         let mut seen = HashSet::new();
         for step in moves.split_off(start) {
-            self.engine.play(state, step, &mut next)?;
+            self.engine.play(state, step, Signing::Signed, &mut next)?;
             if seen.insert(State::new(&next).fingerprint()) {
                 moves.push(step);
             }
         }
         Ok(())
+    }
+
+    #[cold]
+    fn count_merged(&self, state: State<'_>, scratch: &mut Vec<Move>) -> Result<usize, Fault> {
+        let start = scratch.len();
+        self.moves(state, scratch)?;
+        Ok(scratch.drain(start..).len())
+    }
+
+    #[cold]
+    fn expand_merged(
+        &self,
+        state: State<'_>,
+        moves: &mut Vec<Move>,
+        children: &mut Vec<Word>,
+        at: usize,
+    ) -> Result<(), Fault> {
+        let (start, words) = (moves.len(), self.profile.state_words);
+        self.moves(state, moves)?;
+        children.resize(children.len().max(at + (moves.len() - start) * words), 0);
+        let mut each = moves[start..].iter().zip(children[at..].chunks_exact_mut(words));
+        each.try_for_each(|(&step, next)| self.play(state, step, next))
     }
 
     fn named(&self, state: State<'_>) -> Result<Vec<NamedMove>, Fault> {
@@ -176,7 +198,29 @@ impl<E: Engine> Game for Running<E> {
     }
 
     fn play(&self, state: State<'_>, step: Move, next: &mut [Word]) -> Result<(), Fault> {
-        self.engine.play(state, step, next)
+        self.engine.play(state, step, Signing::Signed, next)
+    }
+
+    fn play_unsigned(&self, state: State<'_>, step: Move, next: &mut [Word]) -> Result<(), Fault> {
+        self.engine.play(state, step, Signing::Unsigned, next)
+    }
+
+    fn expand(
+        &self,
+        state: State<'_>,
+        signing: Signing,
+        moves: &mut Vec<Move>,
+        children: &mut Vec<Word>,
+        at: usize,
+    ) -> Result<(), Fault> {
+        match (state.has_ended(), self.merges) {
+            (true, _) => {
+                children.resize(children.len().max(at), 0);
+                Ok(())
+            }
+            (false, true) => self.expand_merged(state, moves, children, at),
+            (false, false) => self.engine.expand(state, signing, moves, children, at),
+        }
     }
 
     fn payoff(&self, state: State<'_>, role: Role) -> Result<Payoff, Fault> {
@@ -185,12 +229,11 @@ impl<E: Engine> Game for Running<E> {
     }
 
     fn count_moves(&self, state: State<'_>, scratch: &mut Vec<Move>) -> Result<usize, Fault> {
-        if !state.has_ended() && !self.merges {
-            return self.engine.count_moves(state, scratch);
+        match (state.has_ended(), self.merges) {
+            (true, _) => Ok(0),
+            (false, true) => self.count_merged(state, scratch),
+            (false, false) => self.engine.count_moves(state, scratch),
         }
-        let start = scratch.len();
-        self.moves(state, scratch)?;
-        Ok(scratch.drain(start..).len())
     }
 
     fn is_over(&self, state: State<'_>, scratch: &mut Vec<Move>) -> Result<bool, Fault> {

@@ -68,6 +68,10 @@ impl Offset {
         Self { east: self.east + other.east, north: self.north + other.north }
     }
 
+    pub fn minus(self, other: Self) -> Self {
+        self.plus(other.times(-1))
+    }
+
     pub fn times(self, factor: i32) -> Self {
         Self { east: self.east * factor, north: self.north * factor }
     }

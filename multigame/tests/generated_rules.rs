@@ -1,6 +1,6 @@
 //! The compiler against the interpreter, on seeded random rule programs.
 
-use plywood_game::{Fault, Game, Role, State, StateBuf};
+use plywood_game::{Fault, Game, Move, Role, Signing, State, StateBuf};
 use plywood_multigame::{Backend, Generic, Multigame, Rules};
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -80,6 +80,42 @@ impl Writer {
         }
     }
 
+    /// Mostly anything, and sometimes a move as real games have them.
+    fn middle(&mut self) -> String {
+        if self.random.random_bool(0.7) {
+            return self.statement(3, false);
+        }
+        self.pick(
+            "replace by own man|any direction, step, not points at own piece, try putdown|\
+             test [any direction, repeat 1 or more times [step, points at any piece], step], replace by own king|\
+             orthogonal, repeat 1 or more times [step, points at empty field], try putdown",
+        )
+    }
+
+    /// The end of `main`, in the forms that have shortcuts: a motif that wins, and a threat that forbids the move.
+    fn closing(&mut self) -> String {
+        let pieces = "own piece|own man|own king|opponent piece|empty field|any piece|wall";
+        let (first, second, third) = (self.pick(pieces), self.pick(pieces), self.pick(pieces));
+        let (motion, direction) =
+            (self.motion(), self.pick("orthogonal|any direction|northwest|south|either east or north"));
+        match self.random.random_range(0..6) {
+            0 => {
+                let (times, stride) = (self.pick("1|2|3|4"), self.pick("step|step|step 2|step, rotate 90"));
+                format!(
+                    "try [test [find {first}, {direction}, repeat {times} times [{stride}, points at {second}]], win]"
+                )
+            }
+            1 => format!(
+                "try [points at zone, irreversible], not [find {first}, {direction}, repeat {} [step, {} points at {second}], \
+                 {motion}, points at {third}]",
+                self.pick("|1 or more times|1 to 2 times"),
+                self.pick("|not"),
+            ),
+            2 => format!("not [find {first}, {}]", self.statement(2, true)),
+            _ => format!("try [{}]", self.statement(2, false)),
+        }
+    }
+
     /// Boards of one, two and three words, with holes.
     fn board(&mut self) -> String {
         let (columns, rows) = *[(3, 3), (4, 5), (2, 6), (8, 8), (9, 8), (13, 11)].choose(&mut self.random).unwrap();
@@ -106,15 +142,15 @@ impl Writer {
         let opening = self.pick("find own piece|[find own piece, pickup]|[find own man, pickup]|find empty field|[]");
         format!(
             "{}\n{declarations} {dead}\nvariables {{ n -1 to 6 starts at 1  each m 0 to 3 }}
-             main = {opening}, {}, try [{}].
+             main = {opening}, {}, {}.
              chain = {}, points at any piece, remove, try chain.
              unwind = step, points at any piece, remove, either [] or unwind, {}.
              keep = remember spot.
              no moves = try [test [{}], win] else try [n > 1, lose].
              evaluate = mobility + {}.",
             self.board(),
-            self.statement(3, false),
-            self.statement(2, false),
+            self.middle(),
+            self.closing(),
             self.motion(),
             self.statement(1, false).replace("unwind", "chain"),
             self.statement(1, false),
@@ -154,9 +190,35 @@ fn successors(game: &dyn Game, state: State<'_>) -> Result<Option<Vec<StateBuf>>
     if moves.len() > 120 {
         return Ok(None);
     }
-    let mut successors = moves.into_iter().map(|step| game.successor(state, step)).collect::<Result<Vec<_>, _>>()?;
+    let mut successors = expanded(game, state, Signing::Signed, &moves)?;
     successors.sort();
     Ok(Some(successors))
+}
+
+/// The children that `expand` writes, which must be those of `moves`.
+fn expanded(game: &dyn Game, state: State<'_>, signing: Signing, moves: &[Move]) -> Result<Vec<StateBuf>, Fault> {
+    let (mut listed, mut children) = (vec![Move(7)], vec![7]);
+    game.expand(state, signing, &mut listed, &mut children, 1)?;
+    assert_eq!((listed[0], children[0], &listed[1..]), (Move(7), 7, moves));
+    Ok(children[1..]
+        .chunks(game.profile().state_words)
+        .take(moves.len())
+        .map(|child| State::new(child).to_buf())
+        .collect())
+}
+
+/// Every way to make a child gives the same one, apart from the signature where that is left out.
+fn require_one_child_a_move(game: &dyn Game, state: State<'_>) -> Result<(), Fault> {
+    let (mut moves, mut next) = (Vec::new(), vec![0; game.profile().state_words]);
+    game.moves(state, &mut moves)?;
+    let (signed, unsigned) =
+        (expanded(game, state, Signing::Signed, &moves)?, expanded(game, state, Signing::Unsigned, &moves)?);
+    for ((&step, signed), unsigned) in moves.iter().zip(signed).zip(unsigned) {
+        assert_eq!(game.successor(state, step)?, signed);
+        game.play_unsigned(state, step, &mut next)?;
+        assert_eq!([&next[1..], &unsigned.as_state().words()[1..]], [&signed.as_state().words()[1..]; 2]);
+    }
+    Ok(())
 }
 
 /// The number of moves compared.
@@ -184,6 +246,7 @@ fn compare(seed: u64) -> usize {
             found.as_ref() == Ok(&expected),
             "seed {seed} at {position}:\n{text}\n{found:x?}\nis not\n{expected:x?}"
         );
+        assert_eq!(require_one_child_a_move(&**compiled.game(), state.as_state()), Ok(()), "seed {seed}");
         compared += expected.count;
         let Some(next) = expected.successors.choose(&mut writer.random) else { break };
         state = next.clone();

@@ -3,7 +3,7 @@
 //! Every generated function takes the address of a [`Context`] and three more words, and returns a count or, if
 //! negative, a fault.
 
-use plywood_game::Fault;
+use plywood_game::{Fault, Word};
 
 /// Steps that the loops and the backtracking of one call may take.
 const STEPS: i64 = 20_000_000;
@@ -19,16 +19,23 @@ pub enum Slot {
     WaysToSkip,
     /// Where backtracking leaves the registers of that way; or the value of an evaluation.
     Output,
+    /// Expanding gives up once its next child would start past this address.
+    ChildrenEnd,
 }
 
 #[repr(C)]
-pub struct Context([i64; 4]);
+pub struct Context([i64; 5]);
 
 impl Context {
     #[inline(always)]
     pub fn new() -> Self {
+        Self::with_children_end(std::ptr::null())
+    }
+
+    #[inline(always)]
+    pub fn with_children_end(end: *const Word) -> Self {
         let here = 0u8;
-        Self([STEPS, (&raw const here).addr().wrapping_sub(STACK_BYTES) as i64, 0, 0])
+        Self([STEPS, (&raw const here).addr().wrapping_sub(STACK_BYTES) as i64, 0, 0, end.addr() as i64])
     }
 
     pub fn output(&self) -> i64 {

@@ -34,7 +34,7 @@ impl Function<'_, '_> {
     /// Not zero if the body of a probe has a way.
     pub fn probe(&mut self, body: NodeId, registers: &Registers) -> Word {
         let spilled = self.code.spill(&registers.words());
-        self.call_passing_faults_on(body, spilled)
+        self.start_walk(body, spilled)
     }
 
     /// Walks the ways from a node until `ways_to_skip` are past. Gives whether it stopped at one, and where that way's
@@ -43,26 +43,18 @@ impl Function<'_, '_> {
         let spilled = self.code.spill(&registers.words());
         self.code.store(self.context, Slot::WaysToSkip as usize, ways_to_skip);
         self.code.store(self.context, Slot::Output as usize, spilled);
-        (self.call_passing_faults_on(node, spilled), spilled)
+        (self.start_walk(node, spilled), spilled)
     }
 
-    fn call_passing_faults_on(&mut self, node: NodeId, spilled: Word) -> Word {
-        let result = self.call(node, spilled, Word::ZERO);
-        let faulted = self.code.compare(Comparison::Less, result, Word::ZERO);
-        self.code.give_back_if(faulted, result);
-        result
-    }
-
-    fn call(&mut self, node: NodeId, spilled: Word, frame: Word) -> Word {
-        let callee = self.unit.reference(node, self.code.builder.func);
-        let arguments = [self.context, spilled, frame, Word::ZERO].map(|word| self.code.value(word));
-        let call = self.code.builder.ins().call(callee, &arguments);
-        Word::any(self.code.builder.inst_results(call)[0])
+    fn start_walk(&mut self, node: NodeId, spilled: Word) -> Word {
+        let function = self.unit.backtracking_function(node);
+        self.call_passing_faults_on(function, [spilled, Word::ZERO, Word::ZERO])
     }
 
     fn hand_over(&mut self, node: NodeId, registers: &Registers, frame: Word) {
         let spilled = self.code.spill(&registers.words());
-        let result = self.call(node, spilled, frame);
+        let function = self.unit.backtracking_function(node);
+        let result = self.call(function, [spilled, frame, Word::ZERO]);
         self.code.give_back_if(result, result);
     }
 

@@ -1,5 +1,7 @@
 //! A thin layer over Cranelift's builder that folds constants and knows which bits of a value can be set.
 
+use std::collections::HashMap;
+
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, Value};
@@ -27,6 +29,11 @@ impl Word {
         }
     }
 
+    /// The same value, with nothing promised. An index is masked in this form.
+    pub fn unpromised(self) -> Self {
+        if let Self::Live { value, .. } = self { Self::any(value) } else { self }
+    }
+
     /// The same value, with the promise that it lies within `mask`. Memory safety must not rest on this.
     pub fn within(self, mask: u64) -> Self {
         match self {
@@ -39,9 +46,15 @@ impl Word {
 
 pub struct Code<'f> {
     pub builder: FunctionBuilder<'f>,
+    /// For each value that is another with a constant mask applied: that other, and the mask.
+    masked: HashMap<Value, (Word, u64)>,
 }
 
-impl Code<'_> {
+impl<'f> Code<'f> {
+    pub fn new(builder: FunctionBuilder<'f>) -> Self {
+        Self { builder, masked: HashMap::new() }
+    }
+
     pub fn value(&mut self, word: Word) -> Value {
         match word {
             Word::Known(bits) => self.builder.ins().iconst(I64, bits as i64),
@@ -72,15 +85,35 @@ impl Code<'_> {
             {
                 other
             }
-            _ => self.binary(a, b, |a, b| a & b, |f, a, b| f.ins().band(a, b)).within(common),
+            _ => {
+                let a = self.unmasked(a, b.may_be_set());
+                let b = self.unmasked(b, a.may_be_set());
+                let result = self.binary(a, b, |a, b| a & b, |f, a, b| f.ins().band(a, b)).within(common);
+                if let ((Word::Known(mask), other) | (other, Word::Known(mask)), Word::Live { value, .. }) =
+                    ((a, b), result)
+                {
+                    self.masked.insert(value, (other, mask));
+                }
+                result
+            }
         }
+    }
+
+    /// The word without its last mask, if that makes no difference to the `relevant` bits.
+    fn unmasked(&self, word: Word, relevant: u64) -> Word {
+        let Word::Live { value, .. } = word else { return word };
+        let redundant = |(whole, mask): &&(Word, u64)| whole.may_be_set() & relevant & !mask == 0;
+        self.masked.get(&value).filter(redundant).map_or(word, |&(whole, _)| whole)
     }
 
     pub fn and_not(&mut self, a: Word, b: Word) -> Word {
         match b {
             _ if a.may_be_set() & b.may_be_set() == 0 => a,
             Word::Known(bits) => self.and(a, Word::Known(!bits)),
-            _ => self.binary(a, b, |a, b| a & !b, |f, a, b| f.ins().band_not(a, b)).within(a.may_be_set()),
+            _ => {
+                let b = self.unmasked(b, a.may_be_set());
+                self.binary(a, b, |a, b| a & !b, |f, a, b| f.ins().band_not(a, b)).within(a.may_be_set())
+            }
         }
     }
 
@@ -154,6 +187,11 @@ impl Code<'_> {
         self.binary(a, by, |a, b| a >> (b % 64), |f, a, b| f.ins().ushr(a, b))
     }
 
+    /// The highest `count + 1` bits. The count is taken modulo 64.
+    pub fn high_bits(&mut self, count: Word) -> Word {
+        self.binary(Word::Known(1 << 63), count, |a, b| (a as i64 >> (b % 64)) as u64, |f, a, b| f.ins().sshr(a, b))
+    }
+
     /// The bits of `mask`, from the value shifted down by `shift`.
     pub fn extract(&mut self, a: Word, shift: u32, mask: u64) -> Word {
         let shifted = self.shift(a, -(shift as i32));
@@ -213,15 +251,15 @@ impl Code<'_> {
         Word::any(self.builder.ins().load(I64, MemFlagsData::trusted(), address, 8 * word as i32))
     }
 
-    /// Reads a table that outlives the code and never changes. `index` must be within it.
-    pub fn look_up(&mut self, table: &[u64], index: Word) -> Word {
+    /// Reads a table that outlives the code and never changes. `index + column` must be within it.
+    pub fn look_up(&mut self, table: &[u64], index: Word, column: usize) -> Word {
         if let Word::Known(index) = index {
-            return Word::Known(table[index as usize]);
+            return Word::Known(table[index as usize + column]);
         }
         let offset = self.shift(index, 3);
         let address = self.add(Word::Known(table.as_ptr() as u64), offset);
-        let address = self.value(address);
-        Word::any(self.builder.ins().load(I64, MemFlagsData::trusted().with_readonly().with_can_move(), address, 0))
+        let (address, flags) = (self.value(address), MemFlagsData::trusted().with_readonly().with_can_move());
+        Word::any(self.builder.ins().load(I64, flags, address, 8 * column as i32))
     }
 
     pub fn store(&mut self, address: Word, word: usize, value: Word) {
@@ -239,6 +277,14 @@ impl Code<'_> {
         let address = Word::any(self.builder.ins().stack_addr(I64, slot, 0));
         words.iter().enumerate().for_each(|(index, &word)| self.store(address, index, word));
         address
+    }
+
+    /// Has the words worked out here. Cranelift would otherwise do so afresh in each branch that uses them.
+    pub fn pin(&mut self, words: &[Word]) {
+        let live: Vec<Word> = words.iter().copied().filter(|word| matches!(word, Word::Live { .. })).collect();
+        if !live.is_empty() {
+            self.spill(&live);
+        }
     }
 
     pub fn variable(&mut self, initial: Word) -> Variable {
@@ -281,6 +327,13 @@ impl Code<'_> {
         let (condition, then, otherwise) = (self.value(condition), self.block(), self.block());
         self.builder.ins().brif(condition, then, &[], otherwise, &[]);
         (then, otherwise)
+    }
+
+    /// Goes on only if the condition is not zero, and otherwise jumps to `exit`.
+    pub fn leave_unless(&mut self, condition: Word, exit: Block) {
+        let (condition, then) = (self.value(condition), self.block());
+        self.builder.ins().brif(condition, then, &[], exit, &[]);
+        self.enter(then);
     }
 
     pub fn give_back(&mut self, result: Word) {

@@ -3,11 +3,11 @@
 use plywood_game::{MAX_POINTS, Role, Status};
 
 use super::code::{Code, Word};
-use super::function::{Bits, Function};
+use super::function::{Bits, Function, Upkeep};
 use super::graph::Effect;
 use super::plan::Instruction;
 use super::reach::pieces_at_end;
-use super::registers::Registers;
+use super::registers::{Registers, Write};
 use crate::geometry::{Direction, Directions, Field, set_bits};
 use crate::layout::{FIELD_BITS, KEYS_PER_CODE};
 use crate::rules::{Action, Comparison, Ending, Pattern, Piece, PieceSet, Stmt, VariableId};
@@ -74,7 +74,7 @@ impl Function<'_, '_> {
 
     fn action(&mut self, action: &Action, direction: Direction, registers: &mut Registers) {
         match action {
-            Action::End(_) | Action::Score(..) | Action::Irreversible | Action::NextMover(_) if !self.keeps_header => {}
+            _ if action.only_changes_status() && self.upkeep == Upkeep::Board => {}
             Action::Put(piece) => drop(self.put(self.known(*piece), registers)),
             Action::PutAll(query, piece) => self.put_all(query, direction, *piece, registers),
             Action::Remember(mark) => registers.marks[mark.0] = registers.finger,
@@ -99,7 +99,7 @@ impl Function<'_, '_> {
 
     /// Starts a move by `mover`: hands the turn on and advances the clock, until the rules say otherwise.
     pub fn begin_move(&mut self, mover: Role, registers: &mut Registers) {
-        if !self.keeps_header {
+        if self.upkeep == Upkeep::Board {
             (registers.signature, registers.status) = (Word::ZERO, Word::ZERO);
             return;
         }
@@ -155,32 +155,30 @@ impl Function<'_, '_> {
         let change = self.code.shift(change, shift as i32);
         registers.variables = self.code.xor(registers.variables, change);
         for value in [old, new] {
-            let key = self.code.look_up(keys, value);
+            let key = self.code.look_up(keys, value, 0);
             self.sign(key, registers);
         }
     }
 
     fn sign(&mut self, key: Word, registers: &mut Registers) {
-        if self.keeps_header {
+        if self.upkeep == Upkeep::Signature {
             registers.signature = self.code.xor(registers.signature, key);
         }
     }
 
     fn key(&mut self, content: Content, field: Word) -> Word {
-        if content.code == Word::ZERO || !self.keeps_header {
+        if content.code == Word::ZERO || self.upkeep < Upkeep::Signature {
             return Word::ZERO;
         }
         // Both parts are masked whatever is known of them, which keeps the index within the table for any input.
-        let [field, code] = [(field, FIELD_BITS as usize), (content.code, self.layout.planes)].map(|(word, bits)| {
-            let unknown = if let Word::Live { value, .. } = word { Word::any(value) } else { word };
-            self.code.and(unknown, Word::Known((1 << bits) - 1))
-        });
+        let [field, code] = [(field, FIELD_BITS as usize), (content.code, self.layout.planes)]
+            .map(|(word, bits)| self.code.and(word.unpromised(), Word::Known((1 << bits) - 1)));
         if let Word::Known(code) = code {
-            return self.code.look_up(&self.layout.piece_keys[code as usize * KEYS_PER_CODE..], field);
+            return self.code.look_up(&self.layout.piece_keys, field, code as usize * KEYS_PER_CODE);
         }
         let row = self.code.multiply(code, Word::Known(KEYS_PER_CODE as u64));
         let index = self.code.add(row, field);
-        self.code.look_up(&self.layout.piece_keys, index)
+        self.code.look_up(&self.layout.piece_keys, index, 0)
     }
 
     fn known(&self, piece: Piece) -> Content {
@@ -226,6 +224,7 @@ impl Function<'_, '_> {
     fn exchange(&mut self, field: Word, old: Content, new: Content, registers: &mut Registers) {
         let fields = self.just(field);
         self.write(&fields, old.among, new, registers);
+        registers.note(Write { fields, is_one_field: true, old: old.among, new: new.among });
         for content in [old, new] {
             let key = self.key(content, field);
             self.sign(key, registers);
@@ -253,7 +252,7 @@ impl Function<'_, '_> {
         let fields = self.ends(query, direction, Directions::ALL, registers);
         let old = pieces_at_end(query, registers.under_finger, self.rules.anything());
         let new = self.known(piece);
-        if self.keeps_header {
+        if self.upkeep == Upkeep::Signature {
             let change = match (old.only(), &fields[..]) {
                 (Some(old), [word]) => self.keys_by_bytes(*word, old, piece),
                 _ => self.keys_by_fields(&fields, old, new, &registers.planes),
@@ -261,6 +260,7 @@ impl Function<'_, '_> {
             self.sign(change, registers);
         }
         self.write(&fields, old, new, registers);
+        registers.note(Write { fields, is_one_field: false, old, new: new.among });
         if old.0 & registers.under_finger.0 != 0 {
             registers.under_finger.0 |= new.among.0;
         }
@@ -268,14 +268,15 @@ impl Function<'_, '_> {
 
     /// The signature's change when a set of one piece becomes another: a table for each eight fields, and no branch.
     fn keys_by_bytes(&mut self, fields: Word, old: Piece, new: Piece) -> Word {
-        let layout = self.layout;
-        (0..self.rules.geometry.size().div_ceil(8)).fold(Word::ZERO, |change, byte| {
-            let key = |bit: usize| {
-                [old, new].iter().fold(0, |key, &piece| key ^ layout.key(piece, Field((8 * byte + bit) as u16)))
-            };
-            let table = (0..256).map(|bits| set_bits(bits).fold(0, |all, bit| all ^ key(bit)));
-            let index = self.code.extract(fields, 8 * byte as u32, 0xff);
-            let key = self.look_up_in(table.collect(), index);
+        let (layout, bytes) = (self.layout, self.rules.geometry.size().div_ceil(8));
+        let key = |field: usize| layout.key(old, Field(field as u16)) ^ layout.key(new, Field(field as u16));
+        let entry = |byte: usize, bits: u64| set_bits(bits).fold(0, |all, bit| all ^ key(8 * byte + bit));
+        let tables = (0..bytes).flat_map(|byte| (0..256).map(move |bits| entry(byte, bits)));
+        let tables = self.unit.keep(tables.collect());
+        (0..bytes).fold(Word::ZERO, |change, byte| {
+            let shifted = self.code.shift(fields, -8 * byte as i32);
+            let index = self.code.and(shifted.unpromised(), Word::Known(0xff));
+            let key = self.code.look_up(tables, index, 256 * byte);
             self.code.xor(change, key)
         })
     }
@@ -292,10 +293,15 @@ impl Function<'_, '_> {
     }
 
     /// Reads a table that is kept for as long as the code. An index past its end reads some other entry.
-    pub fn look_up_in(&mut self, mut table: Vec<u64>, index: Word) -> Word {
+    pub fn look_up_in(&mut self, table: Vec<u64>, index: Word) -> Word {
+        self.look_up_in_rows(table, 1, index, 0)
+    }
+
+    /// Like [`Function::look_up_in`], for a table whose rows are `width` long, which is a power of two.
+    pub fn look_up_in_rows(&mut self, mut table: Vec<u64>, width: usize, row: Word, column: usize) -> Word {
         table.resize(table.len().next_power_of_two(), 0);
-        let unknown = if let Word::Live { value, .. } = index { Word::any(value) } else { index };
-        let index = self.code.and(unknown, Word::Known(table.len() as u64 - 1));
-        self.code.look_up(self.unit.keep(table), index)
+        let row = self.code.and(row.unpromised(), Word::Known((table.len() / width) as u64 - 1));
+        let index = self.code.shift(row, width.ilog2() as i32);
+        self.code.look_up(self.unit.keep(table), index, column)
     }
 }

@@ -1,6 +1,7 @@
 //! One function that is being generated, and the structured control flow that the other modules build it from.
 
 use cranelift_codegen::ir::InstBuilder;
+use cranelift_module::FuncId;
 use plywood_game::Fault;
 
 use super::abi::{self, Slot};
@@ -13,6 +14,16 @@ use crate::rules::{Comparison, Rules};
 /// A set of fields in generated code, one word for each 64.
 pub type Bits = Vec<Word>;
 
+/// How much of a state's header the changes keep up to date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Upkeep {
+    /// None of it, which is enough to list and check moves.
+    Board,
+    Status,
+    /// The status too.
+    Signature,
+}
+
 pub struct Function<'f, 'u> {
     pub code: Code<'f>,
     pub unit: &'f mut Unit<'u>,
@@ -21,8 +32,7 @@ pub struct Function<'f, 'u> {
     pub graph: &'u Graph,
     /// The address of the [`abi::Context`].
     pub context: Word,
-    /// Whether changes must keep the state's header up to date. Listing and checking moves do without.
-    pub keeps_header: bool,
+    pub upkeep: Upkeep,
     /// What `mobility` stands for.
     pub mobility: Word,
 }
@@ -31,6 +41,33 @@ impl Function<'_, '_> {
     /// Whether the rules have produced more code than is allowed. Generators then stop early; the code is thrown away.
     pub fn is_too_large(&self) -> bool {
         self.unit.is_too_large(self.code.builder.func)
+    }
+
+    /// The number of instructions so far.
+    pub fn length(&self) -> usize {
+        self.code.builder.func.dfg.num_insts()
+    }
+
+    pub fn with_upkeep(&mut self, upkeep: Upkeep, body: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.upkeep, upkeep);
+        body(self);
+        self.upkeep = outer;
+    }
+
+    /// Calls another generated function with this one's context.
+    pub fn call(&mut self, function: FuncId, [first, second, third]: [Word; 3]) -> Word {
+        let callee = self.unit.reference(function, self.code.builder.func);
+        let arguments = [self.context, first, second, third].map(|word| self.code.value(word));
+        let call = self.code.builder.ins().call(callee, &arguments);
+        Word::any(self.code.builder.inst_results(call)[0])
+    }
+
+    /// Like [`Function::call`], but returns from this function too if the other faults.
+    pub fn call_passing_faults_on(&mut self, function: FuncId, arguments: [Word; 3]) -> Word {
+        let result = self.call(function, arguments);
+        let faulted = self.code.compare(Comparison::Less, result, Word::ZERO);
+        self.code.give_back_if(faulted, result);
+        result
     }
 
     pub fn when(&mut self, condition: Word, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {

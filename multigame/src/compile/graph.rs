@@ -78,6 +78,13 @@ pub enum Node {
     Return(usize),
 }
 
+/// A branch whose two sides only act on the status and the variables, and then meet again.
+pub struct Detour<'g> {
+    pub passing: Vec<&'g Effect>,
+    pub failing: Vec<&'g Effect>,
+    pub meeting: NodeId,
+}
+
 #[derive(Debug, Default)]
 pub struct Graph {
     pub nodes: Vec<Node>,
@@ -115,6 +122,26 @@ impl Graph {
             Node::Choice(choices) => choices.clone(),
             _ => Vec::new(),
         }
+    }
+
+    pub fn detour(&self, pass: NodeId, fail: NodeId) -> Option<Detour<'_>> {
+        let stretch = |mut node| {
+            let (mut nodes, mut effects) = (vec![node], Vec::new());
+            while let Node::Do(effect @ Effect::Act(action, _), next) = self.node(node)
+                && (action.only_changes_status() || matches!(action, Action::Assign(..)))
+                && self.height(node).is_some()
+            {
+                node = *next;
+                nodes.push(node);
+                effects.push(effect);
+            }
+            (nodes, effects)
+        };
+        let [(pass, mut passing), (fail, mut failing)] = [pass, fail].map(stretch);
+        let meeting = *pass.iter().find(|node| fail.contains(node))?;
+        passing.truncate(pass.iter().position(|&node| node == meeting)?);
+        failing.truncate(fail.iter().position(|&node| node == meeting)?);
+        Some(Detour { passing, failing, meeting })
     }
 
     /// Works out each node's height and whether it is single, and finds more nodes that are total.

@@ -3,8 +3,8 @@
 //! 1. [`lower`] specialises the rules on the player, the direction and the hand, which gives a [`graph`].
 //! 2. [`lookahead`] turns tests that change the board into ones that only look.
 //! 3. [`plan`] splits the ways through `main` into shapes whose moves can be listed as sets.
-//! 4. [`entries`] generates the functions, from [`queries`] for sets, [`straight`] code for single ways and
-//!    [`backtrack`]ing for the rest.
+//! 4. [`listing`] and [`entries`] generate the functions, from [`queries`] for sets, [`straight`] code for single ways
+//!    and [`backtrack`]ing for the rest.
 //! 5. [`native`] calls them.
 
 mod abi;
@@ -12,11 +12,14 @@ mod backtrack;
 mod code;
 mod effects;
 mod entries;
+mod exposure;
 mod expressions;
 mod function;
 mod graph;
+mod listing;
 mod lookahead;
 mod lower;
+mod motifs;
 mod moves;
 mod native;
 mod plan;
@@ -24,20 +27,27 @@ mod queries;
 mod reach;
 mod registers;
 mod sets;
+mod shortcut;
 mod straight;
 mod unit;
 
 use std::sync::Arc;
 
-use plywood_game::Move;
+use cranelift_module::FuncId;
+use plywood_game::Signing;
 
 use crate::layout::Layout;
 use crate::rules::{Op, Rules, Stmt};
+use function::Upkeep;
+use listing::{Moves, Purpose};
 use lower::{Goal, Lowering};
 pub use native::Native;
-use native::{EntryPoints, SpecialMoves};
-use plan::{Planner, Shape};
+use native::{EntryPoints, Variants};
+use plan::Planner;
 use unit::Unit;
+
+/// Rules whose necessary functions have more instructions than this get no further copies of them.
+const MOST_INSTRUCTIONS_TO_COPY: usize = 25_000;
 
 #[derive(Debug)]
 pub enum CompileError {
@@ -61,26 +71,44 @@ pub fn compile(rules: &Rules, layout: &Arc<Layout>) -> Result<Native, CompileErr
         .zip(&entries)
         .map(|(mover, [main, ..])| Planner::plan(&graph, &mut shapes, mover, rules.anything(), *main));
     let plans: Vec<_> = planned.collect();
-    let lists_exactly = shapes.iter().all(|shape| !shape.needs_check);
-    // The rules for having no move and for dead positions run as moves that are never listed.
-    let special = rules.roles().zip(&entries).map(|(mover, &[_, no_moves, dead])| {
-        let [no_moves, dead_position] = [(no_moves, false), (dead, true)].map(|(rest, needs_check)| {
-            shapes.push(Shape { mover, script: Vec::new(), rest, needs_check });
-            Move(shapes.len() as u64 - 1)
-        });
-        SpecialMoves { no_moves, dead_position }
-    });
-    let special = special.collect();
+    let [no_moves, dead_position] = [1, 2].map(|rule| entries.iter().map(|side| side[rule]).collect::<Vec<_>>());
 
     let mut unit = Unit::new(rules, layout, &graph)?;
-    let count =
-        lists_exactly.then(|| unit.define(false, |f, [state, ..]| f.list_function(&plans, &shapes, state, None)));
-    let functions = EntryPoints {
-        count: count.transpose()?,
-        list: unit.define(false, |f, [state, list, _]| f.list_function(&plans, &shapes, state, Some(list)))?,
-        ways: unit.define(false, |f, [state, step, _]| f.ways_function(&shapes, state, step))?,
-        play: unit.define(true, |f, [state, step, next]| f.play_function(&shapes, state, step, next))?,
-        evaluate: unit.define(false, |f, [state, role, mobility]| f.evaluate_function(state, role, mobility))?,
+    let ways = unit.define(Upkeep::Board, |f, [state, step, _]| f.ways_function(&shapes, state, step))?;
+    let moves = Moves { plans: &plans, shapes: &shapes, ways };
+    let play = define_play(&mut unit, &moves, Upkeep::Signature)?;
+    let mut functions = EntryPoints {
+        list: unit.define(Upkeep::Board, |f, [state, list, _]| {
+            f.listing_function(&moves, state, Purpose::List { moves: list })
+        })?,
+        play: [play; 2],
+        ending: unit.define(Upkeep::Status, |f, [state, ..]| f.ending_function(&no_moves, state))?,
+        is_dead: unit.define(Upkeep::Board, |f, [state, ..]| f.test_function(&dead_position, state))?,
+        evaluate: unit
+            .define(Upkeep::Board, |f, [state, role, mobility]| f.evaluate_function(state, role, mobility))?,
+        variants: None,
     };
-    Ok(Native::new(unit.link()?, &functions, special, layout.clone()))
+    if unit.instructions() <= MOST_INSTRUCTIONS_TO_COPY {
+        let mut expand = [define_expand(&mut unit, &moves, play, Upkeep::Signature)?; 2];
+        // Where positions can repeat, a search needs every signature anyway.
+        if rules.draws.repetitions.is_none() {
+            let unsigned = Signing::Unsigned as usize;
+            functions.play[unsigned] = define_play(&mut unit, &moves, Upkeep::Status)?;
+            expand[unsigned] = define_expand(&mut unit, &moves, functions.play[unsigned], Upkeep::Status)?;
+        }
+        let [any, count] = [Purpose::Any, Purpose::Count]
+            .map(|purpose| unit.define(Upkeep::Board, |f, [state, ..]| f.listing_function(&moves, state, purpose)));
+        functions.variants = Some(Variants { any: any?, count: count?, expand });
+    }
+    Ok(Native::new(unit.link()?, &functions, layout.clone()))
+}
+
+fn define_play(unit: &mut Unit<'_>, moves: &Moves<'_>, upkeep: Upkeep) -> Result<FuncId, CompileError> {
+    unit.define(upkeep, |f, [state, step, next]| f.play_function(moves.shapes, state, step, next))
+}
+
+fn define_expand(unit: &mut Unit<'_>, moves: &Moves<'_>, play: FuncId, upkeep: Upkeep) -> Result<FuncId, CompileError> {
+    unit.define(Upkeep::Board, |f, [state, list, children]| {
+        f.listing_function(moves, state, Purpose::Expand { moves: list, children, play, upkeep });
+    })
 }

@@ -5,7 +5,6 @@
 //! | 0-11 | the shape |
 //! | 12-41 | up to three fields that the shape chose |
 //! | 42-57 | which way through the rest of the rules it is, where there are several |
-//! | 63 | the shape's moves are candidates, to be checked |
 
 use crate::layout::FIELD_BITS;
 
@@ -13,7 +12,6 @@ pub const SHAPE_MASK: u64 = (1 << 12) - 1;
 pub const MOST_FIELDS: usize = 3;
 pub const WAY_SHIFT: u32 = 42;
 pub const WAY_MASK: u64 = 0xffff;
-pub const NEEDS_CHECK: u64 = 1 << 63;
 
 pub fn field_shift(index: usize) -> u32 {
     12 + FIELD_BITS * index as u32

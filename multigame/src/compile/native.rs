@@ -8,11 +8,10 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use cranelift_module::FuncId;
-use plywood_game::{Fault, MAX_MOVES, Move, Role, State, Word};
+use plywood_game::{Fault, MAX_MOVES, Move, Role, Signing, State, Word};
 
 use super::abi::{Context, count_or_fault};
-use super::entries::LIST_SLACK;
-use super::moves::{NEEDS_CHECK, WAY_SHIFT};
+use super::listing::slack;
 use super::unit::Linked;
 use crate::engine::Engine;
 use crate::layout::Layout;
@@ -20,25 +19,33 @@ use crate::rules::Ending;
 
 type Entry = unsafe extern "C" fn(*mut Context, *const Word, u64, u64) -> i64;
 
+/// Room for this many children is made before the first try.
+const FEWEST_CHILDREN: usize = 64;
+
 pub struct EntryPoints<F> {
     pub list: F,
-    /// Present when no listed move needs a check.
-    pub count: Option<F>,
-    pub ways: F,
-    pub play: F,
+    /// Indexed by [`Signing`].
+    pub play: [F; 2],
+    pub ending: F,
+    pub is_dead: F,
     pub evaluate: F,
+    /// Rules that make very much code do without.
+    pub variants: Option<Variants<F>>,
 }
 
-pub struct SpecialMoves {
-    pub no_moves: Move,
-    pub dead_position: Move,
+/// Copies of `list` that do something else with the moves.
+pub struct Variants<F> {
+    pub any: F,
+    pub count: F,
+    /// Indexed by [`Signing`].
+    pub expand: [F; 2],
 }
 
 /// Compiled rules.
 pub struct Native {
     entries: EntryPoints<Entry>,
     state_words: usize,
-    special: Vec<SpecialMoves>,
+    slack: usize,
     linked: ManuallyDrop<Linked>,
     /// The code reads its Zobrist keys.
     _layout: Arc<Layout>,
@@ -59,22 +66,23 @@ impl Drop for Native {
 }
 
 impl Native {
-    pub(super) fn new(
-        linked: Linked,
-        functions: &EntryPoints<FuncId>,
-        special: Vec<SpecialMoves>,
-        layout: Arc<Layout>,
-    ) -> Self {
+    pub(super) fn new(linked: Linked, functions: &EntryPoints<FuncId>, layout: Arc<Layout>) -> Self {
         // SAFETY: every function in the module has the signature of `Entry`, in the platform's C convention.
         let entry = |id| unsafe { std::mem::transmute::<*const u8, Entry>(linked.module.get_finalized_function(id)) };
         let entries = EntryPoints {
             list: entry(functions.list),
-            count: functions.count.map(entry),
-            ways: entry(functions.ways),
-            play: entry(functions.play),
+            play: functions.play.map(entry),
+            ending: entry(functions.ending),
+            is_dead: entry(functions.is_dead),
             evaluate: entry(functions.evaluate),
+            variants: functions.variants.as_ref().map(|variants| Variants {
+                any: entry(variants.any),
+                count: entry(variants.count),
+                expand: variants.expand.map(entry),
+            }),
         };
-        Self { entries, state_words: layout.state_words, special, linked: ManuallyDrop::new(linked), _layout: layout }
+        let (state_words, slack) = (layout.state_words, slack(&layout));
+        Self { entries, state_words, slack, linked: ManuallyDrop::new(linked), _layout: layout }
     }
 
     #[inline(always)]
@@ -82,120 +90,138 @@ impl Native {
         state.first_words(self.state_words).as_ptr()
     }
 
-    /// Calls `count`, `ways` or `evaluate`, which write nothing but the context.
+    /// Calls an entry that writes nothing but the context: any other than `list`, `play` and `expand`.
     #[inline(always)]
     fn ask(&self, entry: Entry, context: &mut Context, state: State<'_>, arguments: [u64; 2]) -> Result<usize, Fault> {
         // SAFETY: these entries read `state_words` words, and take no other address.
         count_or_fault(unsafe { entry(context, self.address(state), arguments[0], arguments[1]) })
     }
 
+    #[inline(never)]
+    fn count_by_listing(&self, state: State<'_>, scratch: &mut Vec<Move>) -> Result<usize, Fault> {
+        let start = scratch.len();
+        self.moves(state, scratch)?;
+        Ok(scratch.drain(start..).len())
+    }
+
+    #[inline(never)]
+    fn expand_by_playing(
+        &self,
+        state: State<'_>,
+        signing: Signing,
+        moves: &mut Vec<Move>,
+        children: &mut Vec<Word>,
+        at: usize,
+    ) -> Result<(), Fault> {
+        let start = moves.len();
+        self.moves(state, moves)?;
+        children.resize(children.len().max(at + (moves.len() - start) * self.state_words), 0);
+        let mut each = moves[start..].iter().zip(children[at..].chunks_exact_mut(self.state_words));
+        each.try_for_each(|(&step, next)| self.play(state, step, signing, next))
+    }
+
+    /// Expands into the room that there is. It faults with too many moves if that is too little.
     #[inline(always)]
-    fn list_candidates(&self, context: &mut Context, state: State<'_>, out: &mut Vec<Move>) -> Result<(), Fault> {
-        out.reserve(MAX_MOVES + LIST_SLACK);
-        let room = out.spare_capacity_mut().as_mut_ptr();
-        // SAFETY: `list` writes fewer moves than were just reserved, and returns how many of them are valid.
+    fn try_to_expand(
+        &self,
+        entry: Entry,
+        state: State<'_>,
+        moves: &mut Vec<Move>,
+        room: &mut [Word],
+    ) -> Result<(), Fault> {
+        let usable = room.len().checked_sub(self.slack * self.state_words).ok_or(Fault::TooManyMoves)?;
+        let room = room.as_mut_ptr();
+        let mut context = Context::with_children_end(room.wrapping_add(usable.min(MAX_MOVES * self.state_words)));
+        moves.reserve(MAX_MOVES + self.slack);
+        let list = moves.spare_capacity_mut().as_mut_ptr();
+        // SAFETY: `expand` writes at most `slack` children past the end in the context, which leaves room for them. It
+        // writes a move for each, so no more than were just reserved, and returns how many.
         unsafe {
-            let count = count_or_fault((self.entries.list)(context, self.address(state), room as u64, 0))?;
-            out.set_len(out.len() + count);
+            let count = count_or_fault(entry(&mut context, self.address(state), list as u64, room as u64))?;
+            moves.set_len(moves.len() + count);
         }
         Ok(())
     }
 
-    #[inline(always)]
-    fn ways(&self, context: &mut Context, state: State<'_>, candidate: Move) -> Result<usize, Fault> {
-        if candidate.0 & NEEDS_CHECK == 0 {
-            Ok(1)
-        } else {
-            self.ask(self.entries.ways, context, state, [candidate.0, 0])
-        }
-    }
-
-    /// Replaces the candidates from `start` on by the legal moves that they stand for.
-    fn check_candidates(
+    #[cold]
+    #[inline(never)]
+    fn expand_with_more_room(
         &self,
-        context: &mut Context,
+        entry: Entry,
         state: State<'_>,
-        out: &mut Vec<Move>,
-        start: usize,
+        moves: &mut Vec<Move>,
+        children: &mut Vec<Word>,
+        at: usize,
     ) -> Result<(), Fault> {
-        let (mut kept, end) = (start, out.len());
-        for index in start..end {
-            let candidate = out[index];
-            let ways = self.ways(context, state, candidate)?;
-            out[kept] = candidate;
-            kept += usize::from(ways > 0);
-            if ways > 1 {
-                out.extend((1..ways as u64).map(|way| Move(candidate.0 | way << WAY_SHIFT)));
-                if out.len() - start > 2 * MAX_MOVES {
-                    return Err(Fault::TooManyMoves);
-                }
-            }
-        }
-        if kept < end {
-            out.drain(kept..end);
-        }
-        if out.len() - start > MAX_MOVES { Err(Fault::TooManyMoves) } else { Ok(()) }
-    }
-
-    fn special(&self, state: State<'_>) -> &SpecialMoves {
-        &self.special[state.mover().map_or(0, Role::index)]
+        let room = self.count_moves(state, moves)?.max(FEWEST_CHILDREN).next_power_of_two() + self.slack;
+        children.resize(children.len().max(at + room * self.state_words), 0);
+        self.try_to_expand(entry, state, moves, &mut children[at..])
     }
 }
 
 impl Engine for Native {
     #[inline]
     fn moves(&self, state: State<'_>, out: &mut Vec<Move>) -> Result<(), Fault> {
-        let (mut context, start) = (Context::new(), out.len());
-        self.list_candidates(&mut context, state, out)?;
-        if self.entries.count.is_some() { Ok(()) } else { self.check_candidates(&mut context, state, out, start) }
+        out.reserve(MAX_MOVES + self.slack);
+        let room = out.spare_capacity_mut().as_mut_ptr();
+        // SAFETY: `list` writes no more moves than were just reserved, and returns how many of them are valid.
+        unsafe {
+            let count = count_or_fault((self.entries.list)(&mut Context::new(), self.address(state), room as u64, 0))?;
+            out.set_len(out.len() + count);
+        }
+        Ok(())
     }
 
     #[inline]
     fn count_moves(&self, state: State<'_>, scratch: &mut Vec<Move>) -> Result<usize, Fault> {
-        if let Some(count) = self.entries.count {
-            return self.ask(count, &mut Context::new(), state, [0, 0]);
+        match &self.entries.variants {
+            Some(variants) => self.ask(variants.count, &mut Context::new(), state, [0, 0]),
+            None => self.count_by_listing(state, scratch),
         }
-        let start = scratch.len();
-        self.moves(state, scratch)?;
-        Ok(scratch.drain(start..).len())
     }
 
     #[inline]
     fn has_move(&self, state: State<'_>, scratch: &mut Vec<Move>) -> Result<bool, Fault> {
-        if self.entries.count.is_some() {
-            return Ok(self.count_moves(state, scratch)? > 0);
-        }
-        let (mut context, start) = (Context::new(), scratch.len());
-        self.list_candidates(&mut context, state, scratch)?;
-        for candidate in scratch.drain(start..) {
-            if self.ways(&mut context, state, candidate)? > 0 {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        Ok(0 < match &self.entries.variants {
+            Some(variants) => self.ask(variants.any, &mut Context::new(), state, [0, 0])?,
+            None => self.count_by_listing(state, scratch)?,
+        })
     }
 
     #[inline]
-    fn play(&self, state: State<'_>, step: Move, next: &mut [Word]) -> Result<(), Fault> {
-        let next = next[..self.state_words].as_mut_ptr();
+    fn play(&self, state: State<'_>, step: Move, signing: Signing, next: &mut [Word]) -> Result<(), Fault> {
+        let (play, next) = (self.entries.play[signing as usize], next[..self.state_words].as_mut_ptr());
         // SAFETY: `play` reads and writes `state_words` words, and both slices were just cut to that length.
-        count_or_fault(unsafe { (self.entries.play)(&mut Context::new(), self.address(state), step.0, next as u64) })
-            .map(drop)
+        count_or_fault(unsafe { play(&mut Context::new(), self.address(state), step.0, next as u64) }).map(drop)
     }
 
+    #[inline]
+    fn expand(
+        &self,
+        state: State<'_>,
+        signing: Signing,
+        moves: &mut Vec<Move>,
+        children: &mut Vec<Word>,
+        at: usize,
+    ) -> Result<(), Fault> {
+        let Some(variants) = &self.entries.variants else {
+            return self.expand_by_playing(state, signing, moves, children, at);
+        };
+        let entry = variants.expand[signing as usize];
+        match self.try_to_expand(entry, state, moves, children.get_mut(at..).unwrap_or_default()) {
+            Err(Fault::TooManyMoves) => self.expand_with_more_room(entry, state, moves, children, at),
+            result => result,
+        }
+    }
+
+    #[inline]
     fn ending_without_moves(&self, state: State<'_>) -> Result<Ending, Fault> {
-        let mut small = [0; 16];
-        let mut large = Vec::new();
-        let next = small.get_mut(..self.state_words).unwrap_or_else(|| {
-            large.resize(self.state_words, 0);
-            &mut large
-        });
-        self.play(state, self.special(state).no_moves, next)?;
-        Ok(State::new(next).ending().map_or(Ending::DRAW, Ending))
+        Ok(Ending(self.ask(self.entries.ending, &mut Context::new(), state, [0, 0])? as i16))
     }
 
+    #[inline]
     fn is_dead(&self, state: State<'_>) -> Result<bool, Fault> {
-        Ok(self.ask(self.entries.ways, &mut Context::new(), state, [self.special(state).dead_position.0, 0])? > 0)
+        Ok(self.ask(self.entries.is_dead, &mut Context::new(), state, [0, 0])? > 0)
     }
 
     fn evaluate(&self, state: State<'_>, role: Role, mobility: i64) -> Result<i64, Fault> {

@@ -7,6 +7,7 @@ use super::graph::{Effect, Graph, Node, NodeId, Spread};
 use super::lookahead::{Changes, look_ahead};
 use super::moves::MOST_FIELDS;
 use super::reach::{pieces_at_end, pieces_if_it_holds};
+use super::shortcut::Shortcut;
 use crate::geometry::{Direction, Field};
 use crate::rules::{Op, PieceSet, Stmt};
 use plywood_game::Role;
@@ -33,6 +34,7 @@ pub struct Shape {
     pub rest: NodeId,
     /// A listed move is only a candidate: `rest` may have no way, or several.
     pub needs_check: bool,
+    pub shortcut: Option<Shortcut>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -128,7 +130,8 @@ impl<'a> Planner<'a> {
             path.push(Instruction::Do(effect.clone()));
             rest = *next;
         }
-        self.shapes.push(Shape { mover: self.mover, script: path.script, rest, needs_check });
+        let shortcut = Shortcut::find(self.graph, rest).filter(|_| needs_check);
+        self.shapes.push(Shape { mover: self.mover, script: path.script, rest, needs_check, shortcut });
         Plan::List(ShapeId(self.shapes.len() - 1))
     }
 

@@ -7,9 +7,9 @@ use super::code::{Code, Word};
 use super::function::{Bits, Function};
 use super::reach::ends_on_an_open_board;
 use super::registers::Registers;
-use super::sets::is_empty;
+use super::sets::{at_most, is_empty};
 use crate::geometry::{Direction, Directions, Offset};
-use crate::rules::{Comparison, Op, Stmt};
+use crate::rules::{Comparison, Op, Stmt, motifs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Fingers {
@@ -21,14 +21,14 @@ enum Fingers {
 
 /// The fingers that face one way.
 #[derive(Clone, Debug)]
-struct Lane {
+pub struct Lane {
     direction: Direction,
     fields: Bits,
     fingers: Fingers,
 }
 
 /// At most one lane for each direction.
-type Flow = Vec<Lane>;
+pub type Flow = Vec<Lane>;
 
 fn many(direction: Direction, fields: Bits) -> Lane {
     Lane { direction, fields, fingers: Fingers::Many }
@@ -46,6 +46,12 @@ fn are_lone(flow: &Flow) -> bool {
 fn is_straight_on(statement: &Stmt) -> bool {
     let north = Direction::NORTH.into();
     statement.exits(north) == north && !statement.sets_direction()
+}
+
+/// What follows the step, in a statement that steps once and then only looks.
+fn filters_after_a_step(statement: &Stmt) -> Option<&[Stmt]> {
+    let (first, rest) = statement.parts().split_first()?;
+    (matches!(first.op(), Op::Step) && rest.iter().all(Stmt::is_filter)).then_some(rest)
 }
 
 fn facing_one_of(mut flow: Flow, wanted: Directions) -> Flow {
@@ -77,6 +83,12 @@ impl Function<'_, '_> {
                 self.code.compare(Comparison::Equal, holds, Word::ZERO)
             }
             Op::Compare(comparison, left, right) => self.comparison(*comparison, [left, right], direction, registers),
+            _ if let Some(motifs) = motifs(test, direction) => self.has_motif(&motifs, registers),
+            Op::Sequence(parts) if test.is_filter() => parts.iter().fold(Word::Known(1), |all, part| {
+                let holds = self.holds(part, direction, registers);
+                let holds = self.code.compare(Comparison::Unequal, holds, Word::ZERO);
+                self.code.and(all, holds)
+            }),
             _ => {
                 let ends = self.ends(test, direction, Directions::ALL, registers);
                 self.any(&ends)
@@ -92,16 +104,16 @@ impl Function<'_, '_> {
         self.combine(within, Code::and, &starts)
     }
 
-    fn forward_from_finger(&mut self, query: &Stmt, direction: Direction, registers: &Registers) -> Flow {
+    pub fn forward_from_finger(&mut self, query: &Stmt, direction: Direction, registers: &Registers) -> Flow {
         let finger = Lane { direction, fields: self.just(registers.finger), fingers: Fingers::Own };
         self.forward(query, vec![finger], registers)
     }
 
-    fn union(&mut self, flow: &Flow) -> Bits {
+    pub fn union(&mut self, flow: &Flow) -> Bits {
         flow.iter().fold(self.no_fields(), |all, lane| self.combine(&all, Code::or, &lane.fields))
     }
 
-    fn merge(&mut self, mut flow: Flow, more: Flow) -> Flow {
+    pub fn merge(&mut self, mut flow: Flow, more: Flow) -> Flow {
         for lane in more {
             match flow.iter_mut().find(|other| other.direction == lane.direction) {
                 Some(other) => *other = many(lane.direction, self.combine(&other.fields, Code::or, &lane.fields)),
@@ -121,7 +133,8 @@ impl Function<'_, '_> {
         each.filter(|lane| !is_empty(&lane.fields)).collect()
     }
 
-    fn forward(&mut self, statement: &Stmt, flow: Flow, registers: &Registers) -> Flow {
+    /// Where the fingers of a flow can be after the statement.
+    pub fn forward(&mut self, statement: &Stmt, flow: Flow, registers: &Registers) -> Flow {
         if flow.is_empty() || self.is_too_large() {
             return Flow::new();
         }
@@ -225,6 +238,9 @@ impl Function<'_, '_> {
                 let second = self.filter(&Op::Not(attempt.clone()).into(), second, registers);
                 self.merge(first, second)
             }
+            Op::Repeat { body, least: 1, most: None } if let Some(filters) = filters_after_a_step(body) => {
+                self.thin(flow, |f, lane| f.starts_of_runs(filters, lane, registers))
+            }
             Op::Repeat { body, least, most } => {
                 let lanes = directions_in_rounds(body, entries);
                 let round = |f: &mut Self, flow| f.backward(body, lanes, flow, registers);
@@ -247,6 +263,22 @@ impl Function<'_, '_> {
             _ => self.filter(statement, flow, registers),
         };
         facing_one_of(starts, entries)
+    }
+
+    /// The fields from which one or more steps, each to a field that passes the filters, end in the lane.
+    fn starts_of_runs(&mut self, filters: &[Stmt], lane: &Lane, registers: &Registers) -> Bits {
+        let (ahead, back) = (lane.direction.offset(), lane.direction.offset().times(-1));
+        let passing = self.starts(&Stmt::sequence(filters.to_vec()), lane.direction, &self.all_fields(), registers);
+        // Masks that treat both edges alike are shared with the opposite direction, and make the later ones redundant.
+        let (entered, left) = (self.departures(back), self.departures(ahead));
+        let may_end = self.combine(&left, Code::or, &at_most(&lane.fields));
+        let [open, last] = [left, may_end].map(|mask| {
+            let mask = self.combine(&mask, Code::and, &entered);
+            self.combine(&passing, Code::and, &mask)
+        });
+        let last = self.combine(&lane.fields, Code::and, &last);
+        let run = self.slide(last, open, back);
+        self.moved(&run, back)
     }
 
     fn backward_through<'s>(

@@ -3,8 +3,24 @@
 use plywood_game::State;
 
 use super::code::Word;
-use super::function::{Bits, Function};
+use super::function::{Bits, Function, Upkeep};
 use crate::rules::PieceSet;
+
+/// Some fields, each of which held one of `old` and now holds one of `new`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Write {
+    pub fields: Bits,
+    pub is_one_field: bool,
+    pub old: PieceSet,
+    pub new: PieceSet,
+}
+
+/// How a board came from its parent. A test can then do most of its work once, on the parent, for all the children.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Descent {
+    pub parent: Vec<Bits>,
+    pub writes: Vec<Write>,
+}
 
 #[derive(Clone, Debug)]
 pub struct Registers {
@@ -21,9 +37,22 @@ pub struct Registers {
     pub under_finger: PieceSet,
     /// What may be in the hand, if it is full.
     pub in_hand: PieceSet,
+    /// Kept only in code that goes through a position's children.
+    pub descent: Option<Descent>,
 }
 
 impl Registers {
+    /// A copy that keeps track of how its board comes to differ from this one.
+    pub fn child(&self) -> Self {
+        Self { descent: Some(Descent { parent: self.planes.clone(), writes: Vec::new() }), ..self.clone() }
+    }
+
+    pub fn note(&mut self, write: Write) {
+        if let Some(descent) = &mut self.descent {
+            descent.writes.push(write);
+        }
+    }
+
     /// Every value, in a fixed order.
     pub fn words_mut(&mut self) -> impl Iterator<Item = &mut Word> {
         let scalars = [&mut self.signature, &mut self.status, &mut self.variables, &mut self.finger, &mut self.hand];
@@ -47,7 +76,8 @@ impl Function<'_, '_> {
     }
 
     pub fn store_state(&mut self, address: Word, mut registers: Registers) {
-        for (index, word) in self.state_words(&mut registers).into_iter().enumerate() {
+        let unkept = usize::from(self.upkeep < Upkeep::Signature);
+        for (index, word) in self.state_words(&mut registers).into_iter().enumerate().skip(unkept) {
             self.code.store(address, index, *word);
         }
     }
@@ -82,6 +112,7 @@ impl Function<'_, '_> {
             marks: vec![origin; self.rules.marks],
             under_finger: self.rules.anything(),
             in_hand: self.rules.anything(),
+            descent: None,
         }
     }
 

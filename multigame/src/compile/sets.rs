@@ -3,11 +3,16 @@
 use super::code::{Code, Word};
 use super::function::{Bits, Function};
 use super::registers::Registers;
-use crate::geometry::{Field, Fields, Offset};
+use crate::geometry::{Direction, Directions, Field, Fields, Offset};
 use crate::rules::{Comparison, Pattern, PieceSet};
 
 pub fn is_empty(set: &Bits) -> bool {
     set.iter().all(|&word| word == Word::ZERO)
+}
+
+/// The fields that the set could hold.
+pub fn at_most(set: &Bits) -> Bits {
+    set.iter().map(|word| Word::Known(word.may_be_set())).collect()
 }
 
 impl<'f> Function<'f, '_> {
@@ -89,49 +94,90 @@ impl<'f> Function<'f, '_> {
 
     /// Moves each field by an offset, and drops those that leave the board.
     pub fn moved(&mut self, set: &Bits, offset: Offset) -> Bits {
-        let board = &self.rules.geometry;
-        let arrivals = self.constant(&board.playable.iter().filter_map(|field| board.moved(field, offset)).collect());
+        let arrivals = self.departures(offset.times(-1));
         let shifted = self.shifted(set, offset);
         self.combine(&shifted, Code::and, &arrivals)
     }
 
-    /// Extends the fields by whole strides through `open`, doubling the distance at each stage (Kogge and Stone).
-    pub fn slide(&mut self, mut fields: Bits, mut open: Bits, stride: Offset) -> Bits {
+    /// The fields from which an offset stays on the board.
+    pub fn departures(&self, offset: Offset) -> Bits {
         let board = &self.rules.geometry;
-        let room = |side: usize, step: i32| (side as i32 - 1).checked_div(step.abs());
-        let longest =
-            [room(board.columns(), stride.east), room(board.rows(), stride.north)].into_iter().flatten().min();
-        for length in (0..).map(|stage| 1 << stage).take_while(|&length| length <= longest.unwrap_or(0)) {
-            let (further, open_behind) =
-                (self.shifted(&fields, stride.times(length)), self.shifted(&open, stride.times(length)));
+        self.constant(&board.playable.iter().filter(|&field| board.moved(field, offset).is_some()).collect())
+    }
+
+    /// Extends the fields by whole strides through `open`, doubling the distance at each stage (Kogge and Stone).
+    /// Every open field must be one stride from a field of the board.
+    pub fn slide(&mut self, mut fields: Bits, mut open: Bits, stride: Offset) -> Bits {
+        if let ([seeds], [open], 1) = (&fields[..], &open[..], self.distance(stride)) {
+            return vec![self.slide_by_carrying(*seeds, *open)];
+        }
+        let (mut left, mut length) = (self.longest_slide(&fields, &open, stride), 1);
+        while left > 0 {
+            let further = self.shifted(&fields, stride.times(length));
             let further = self.combine(&further, Code::and, &open);
             fields = self.combine(&fields, Code::or, &further);
-            open = self.combine(&open, Code::and, &open_behind);
+            left -= length;
+            if left > length {
+                let open_behind = self.shifted(&open, stride.times(length));
+                (open, length) = (self.combine(&open, Code::and, &open_behind), 2 * length);
+            }
         }
         fields
+    }
+
+    /// Adding a bit to a run of set bits carries to the run's end.
+    fn slide_by_carrying(&mut self, seeds: Word, open: Word) -> Word {
+        let first = self.code.shift(seeds, 1);
+        let first = self.code.and(first, open);
+        let carried = self.code.add(open, first);
+        let cleared = self.code.and_not(open, carried);
+        let reached = self.code.or(first, cleared);
+        self.code.or(seeds, reached)
+    }
+
+    /// The most strides that a slide can take, whatever the position.
+    fn longest_slide(&mut self, fields: &Bits, open: &Bits, stride: Offset) -> i32 {
+        let (mut front, open, mut strides) = (at_most(fields), at_most(open), 0);
+        loop {
+            let further = self.shifted(&front, stride);
+            front = self.combine(&further, Code::and, &open);
+            if is_empty(&front) || self.distance(stride) == 0 {
+                return strides;
+            }
+            strides += 1;
+        }
     }
 
     /// The fields reached from field `start` by whole strides through `open`, on a board that fits in a word. From 64
     /// there are none.
     pub fn ray(&mut self, start: Word, open: Word, stride: Offset) -> Word {
-        let (board, distance) = (&self.rules.geometry, self.distance(stride));
-        let ray_from = |field| {
-            std::iter::successors(Some(field), |&field| board.moved(field, stride)).skip(1).collect::<Fields>().0[0]
-        };
-        let rays: Vec<u64> =
-            (0..=64).map(Field).map(|field| if field.index() < board.size() { ray_from(field) } else { 0 }).collect();
-        let reachable = rays.iter().fold(0, |all, ray| all | ray);
-        let ray = self.look_up_in(rays, start).within(reachable);
+        let ray = self.open_ray(start, stride);
         let blockers = self.code.and_not(ray, open);
-        let blocked = if distance > 0 {
-            let negated = self.code.subtract(Word::ZERO, blockers);
-            self.code.or(negated, blockers)
-        } else {
-            let zeros = self.code.leading_zeros(blockers);
-            let below = self.code.shift_right(Word::Known(u64::MAX), zeros);
-            self.code.select(blockers, below, Word::ZERO)
+        if self.distance(stride) > 0 {
+            let (passable, below_first) = (self.code.xor(ray, blockers), self.code.add_constant(blockers, -1));
+            return self.code.and(passable, below_first);
+        }
+        // No blocker is the highest bit, and the added bit stands in where there is none.
+        let doubled = self.code.add(blockers, blockers);
+        let never_zero = self.code.add_constant(doubled, 1);
+        let zeros = self.code.leading_zeros(never_zero);
+        let above_first = self.code.high_bits(zeros);
+        self.code.and(ray, above_first)
+    }
+
+    /// The ray on an empty board. A field's eight rays of single steps share a line of the cache.
+    fn open_ray(&mut self, start: Word, stride: Offset) -> Word {
+        let board = &self.rules.geometry;
+        let steps: Vec<Offset> = Directions::ALL.iter().map(Direction::offset).collect();
+        let (column, strides) =
+            steps.iter().position(|&step| step == stride).map_or((0, vec![stride]), |at| (at, steps));
+        let ray = |field: Field, stride: Offset| {
+            let on_board = Some(field).filter(|field| field.index() < board.size());
+            std::iter::successors(on_board, |&field| board.moved(field, stride)).skip(1).collect::<Fields>().0[0]
         };
-        self.code.and_not(ray, blocked)
+        let rays = (0..=64).flat_map(|field| strides.iter().map(move |&stride| ray(Field(field), stride)));
+        let reachable = (0..64).fold(0, |all, field| all | ray(Field(field), stride));
+        self.look_up_in_rows(rays.collect(), strides.len(), start, column).within(reachable)
     }
 
     /// The fields of `within` that match a pattern.
@@ -159,7 +205,7 @@ impl<'f> Function<'f, '_> {
     }
 
     /// The set of the pieces is built apart from `within`, so that its uses share it.
-    fn holding(&mut self, pieces: PieceSet, within: &Bits, registers: &Registers) -> Bits {
+    pub fn holding(&mut self, pieces: PieceSet, within: &Bits, registers: &Registers) -> Bits {
         let formula = self.layout.formula(pieces);
         let mut union = self.no_fields();
         for term in formula.terms {

@@ -7,17 +7,40 @@ use cranelift_codegen::ir::types::I64;
 
 use super::code::Word;
 use super::function::Function;
-use super::graph::{Node, NodeId};
+use super::graph::{Detour, Effect, Node, NodeId};
 use super::lower::facing;
 use super::reach::pieces_if_it_holds;
 use super::registers::Registers;
 use crate::geometry::Direction;
-use crate::rules::Op;
+use crate::rules::{Action, Op};
 
 /// The nodes that code has jumped to but that are not generated yet, by height: for each, empty blocks and the
 /// registers that arrive there.
-#[derive(Default)]
-pub struct Arrivals(BTreeMap<(usize, NodeId), Vec<(Block, Registers)>>);
+pub struct Arrivals {
+    waiting: BTreeMap<(usize, NodeId), Vec<(Block, Registers)>>,
+    /// The move is known to be legal, so a test that could only reject it is left out.
+    is_legal: bool,
+}
+
+impl Arrivals {
+    pub fn of_candidates() -> Self {
+        Self { waiting: BTreeMap::new(), is_legal: false }
+    }
+
+    pub fn of_legal_moves() -> Self {
+        Self { waiting: BTreeMap::new(), is_legal: true }
+    }
+
+    /// The answer of a test, if a legal move can only give one.
+    fn foregone(&self, pass: NodeId, fail: NodeId) -> Option<Word> {
+        (self.is_legal && [pass, fail].contains(&NodeId::FAIL)).then_some(Word::Known((fail == NodeId::FAIL).into()))
+    }
+}
+
+/// Whether an effect costs less than a branch around it could.
+fn is_trifling(effect: &Effect) -> bool {
+    matches!(effect, Effect::Act(Action::End(_) | Action::Irreversible | Action::NextMover(_), _))
+}
 
 impl Function<'_, '_> {
     /// Ends the current block by going on at a single node.
@@ -29,12 +52,12 @@ impl Function<'_, '_> {
 
     fn arrive(&self, node: NodeId, block: Block, registers: Registers, arrivals: &mut Arrivals) {
         let height = self.graph.height(node).expect("a single node leads to no loop");
-        arrivals.0.entry((height, node)).or_default().push((block, registers));
+        arrivals.waiting.entry((height, node)).or_default().push((block, registers));
     }
 
     /// Generates every node that was gone on to. `stop` sees each first, and says whether it has ended the block.
     pub fn generate_arrivals(&mut self, mut arrivals: Arrivals, stop: impl Fn(&mut Self, NodeId, &Registers) -> bool) {
-        while let Some(((_, node), edges)) = arrivals.0.pop_last() {
+        while let Some(((_, node), edges)) = arrivals.waiting.pop_last() {
             let mut registers = self.join(edges);
             if self.is_too_large() {
                 self.code.give_back(Word::ZERO);
@@ -50,17 +73,32 @@ impl Function<'_, '_> {
                     self.effect(effect, &mut passing);
                     (Word::Known(1), *next, NodeId::FAIL)
                 }
+                Node::Step(direction, next) if arrivals.is_legal => {
+                    self.step(*direction, &mut passing);
+                    (Word::Known(1), *next, NodeId::FAIL)
+                }
                 Node::Step(direction, next) => {
                     let stays_on_board = self.holds(&facing(*direction, &Op::Step.into()), *direction, &registers);
                     self.step(*direction, &mut passing);
                     (stays_on_board, *next, NodeId::FAIL)
                 }
+                Node::Branch { test, pass, fail }
+                    if let Some(detour) = self.graph.detour(*pass, *fail)
+                        && detour.passing.iter().chain(&detour.failing).all(|effect| is_trifling(effect)) =>
+                {
+                    let holds = self.holds(test, Direction::NORTH, &registers);
+                    self.take_without_branching(&detour, holds, &mut passing);
+                    (Word::Known(1), detour.meeting, NodeId::FAIL)
+                }
                 Node::Branch { test, pass, fail } => {
                     passing.under_finger = pieces_if_it_holds(test, registers.under_finger);
                     registers.under_finger = pieces_if_it_holds(&Op::Not(test.clone()).into(), registers.under_finger);
-                    (self.holds(test, Direction::NORTH, &registers), *pass, *fail)
+                    let holds = arrivals.foregone(*pass, *fail);
+                    (holds.unwrap_or_else(|| self.holds(test, Direction::NORTH, &registers)), *pass, *fail)
                 }
-                Node::Probe { body, pass, fail } => (self.probe(*body, &registers), *pass, *fail),
+                Node::Probe { body, pass, fail } => {
+                    (arrivals.foregone(*pass, *fail).unwrap_or_else(|| self.probe(*body, &registers)), *pass, *fail)
+                }
                 _ => unreachable!("the node is single, and `stop` takes the ends"),
             };
             match condition {
@@ -73,6 +111,16 @@ impl Function<'_, '_> {
                 }
             }
         }
+    }
+
+    fn take_without_branching(&mut self, detour: &Detour<'_>, holds: Word, registers: &mut Registers) {
+        let [passing, failing] = [&detour.passing, &detour.failing].map(|effects| {
+            let mut after = registers.clone();
+            effects.iter().for_each(|effect| self.effect(effect, &mut after));
+            after
+        });
+        registers.status = self.code.select(holds, passing.status, failing.status);
+        registers.signature = self.code.select(holds, passing.signature, failing.signature);
     }
 
     /// Enters one block for all the edges. Only the registers in which they differ become its parameters.
@@ -96,6 +144,7 @@ impl Function<'_, '_> {
         for ((block, registers), words) in edges.iter().zip(&each) {
             joined.under_finger.0 |= registers.under_finger.0;
             joined.in_hand.0 |= registers.in_hand.0;
+            joined.descent.take_if(|descent| registers.descent.as_ref() != Some(descent));
             self.code.enter(*block);
             self.code.jump(meeting, &differing.iter().map(|&index| words[index]).collect::<Vec<_>>());
         }

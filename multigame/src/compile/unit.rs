@@ -11,7 +11,7 @@ use cranelift_module::{FuncId, Module, default_libcall_names};
 
 use super::CompileError;
 use super::code::{Code, Word};
-use super::function::Function;
+use super::function::{Function, Upkeep};
 use super::graph::{Graph, Node, NodeId};
 use crate::layout::Layout;
 use crate::rules::Rules;
@@ -110,10 +110,14 @@ impl<'u> Unit<'u> {
         self.tables.get(&table[..]).expect("it was just added")
     }
 
-    /// The backtracking function for a node, for calls from `caller`.
-    pub fn reference(&mut self, node: NodeId, caller: &mut ir::Function) -> FuncRef {
-        let id = self.backtracking_function(node);
-        self.module.declare_func_in_func(id, caller)
+    /// Lets `caller` call a function.
+    pub fn reference(&mut self, function: FuncId, caller: &mut ir::Function) -> FuncRef {
+        self.module.declare_func_in_func(function, caller)
+    }
+
+    /// The instructions in the functions that are defined so far.
+    pub fn instructions(&self) -> usize {
+        self.instructions
     }
 
     /// The address of a call site's table of returns.
@@ -127,18 +131,20 @@ impl<'u> Unit<'u> {
     /// Compiles a function. `body` gets the three parameters after the context.
     pub fn define(
         &mut self,
-        keeps_header: bool,
+        upkeep: Upkeep,
         body: impl FnOnce(&mut Function<'_, 'u>, [Word; 3]),
     ) -> Result<FuncId, CompileError> {
         let id = self.declare();
-        self.define_as(id, keeps_header, body).map(|()| id)
+        self.define_as(id, upkeep, body).map(|()| id)
     }
 
     /// Compiles the backtracking functions that were asked for, and makes everything executable.
     pub fn link(mut self) -> Result<Linked, CompileError> {
         while let Some(node) = self.undefined.pop() {
             let id = self.backtracking[&node];
-            self.define_as(id, true, |f, [registers, frame, _]| f.backtracking_function(node, registers, frame))?;
+            self.define_as(id, Upkeep::Signature, |f, [registers, frame, _]| {
+                f.backtracking_function(node, registers, frame)
+            })?;
         }
         self.module.finalize_definitions().map_err(backend_error)?;
         for (&site, table) in &mut self.returns {
@@ -153,7 +159,8 @@ impl<'u> Unit<'u> {
         self.module.declare_anonymous_function(&self.signature).expect("an anonymous function clashes with nothing")
     }
 
-    fn backtracking_function(&mut self, node: NodeId) -> FuncId {
+    /// The function that backtracks from a node. It is defined later.
+    pub fn backtracking_function(&mut self, node: NodeId) -> FuncId {
         if !self.backtracking.contains_key(&node) {
             let id = self.declare();
             self.backtracking.insert(node, id);
@@ -165,7 +172,7 @@ impl<'u> Unit<'u> {
     fn define_as(
         &mut self,
         id: FuncId,
-        keeps_header: bool,
+        upkeep: Upkeep,
         body: impl FnOnce(&mut Function<'_, 'u>, [Word; 3]),
     ) -> Result<(), CompileError> {
         let mut compilation = self.module.make_context();
@@ -179,13 +186,13 @@ impl<'u> Unit<'u> {
         let [context, parameters @ ..] = [0, 1, 2, 3].map(|index| Word::any(builder.block_params(entry)[index]));
         let (rules, layout, graph) = (self.rules, self.layout, self.graph);
         let mut function = Function {
-            code: Code { builder },
+            code: Code::new(builder),
             unit: self,
             rules,
             layout,
             graph,
             context,
-            keeps_header,
+            upkeep,
             mobility: Word::ZERO,
         };
         body(&mut function, parameters);

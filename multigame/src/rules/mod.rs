@@ -6,11 +6,13 @@
 mod expression;
 mod facts;
 mod likeness;
+mod motif;
 mod statement;
 
 use plywood_game::{Digest, DrawRules, MAX_POINTS, Payoff, Role};
 
 pub(crate) use expression::{Comparison, Expr, Operator};
+pub(crate) use motif::{Motif, motifs};
 pub(crate) use statement::{Action, Op, Pattern, Stmt};
 
 use crate::diagnostic::{Diagnostic, Problem, RuleErrors, Severity, Span};
@@ -41,10 +43,14 @@ pub(crate) struct PieceInfo {
 }
 
 /// A set of pieces, which may include [`Piece::NONE`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct PieceSet(pub u64);
 
 impl PieceSet {
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
     pub fn contains(self, piece: Piece) -> bool {
         self.0 >> piece.0 & 1 != 0
     }

@@ -44,6 +44,11 @@ pub(crate) enum Action {
 }
 
 impl Action {
+    /// Whether it leaves the board, the variables and the remembered fields alone.
+    pub fn only_changes_status(&self) -> bool {
+        matches!(self, Self::End(_) | Self::Score(..) | Self::Irreversible | Self::NextMover(_))
+    }
+
     pub fn changes_board(&self) -> bool {
         matches!(self, Self::Put(_) | Self::PutAll(..) | Self::Cycle(_))
     }
