@@ -90,9 +90,21 @@ pub enum Severity {
     Error,
     /// The rules load, but may not say what their author meant.
     Warning,
+    /// Nothing is wrong. It explains how the rules were compiled.
+    Note,
 }
 
-/// An error or a warning. It displays with its place, the offending text and a hint.
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        })
+    }
+}
+
+/// An error, a warning or a note. It displays with its place, the offending text and a hint.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     /// The name that the rules were loaded under.
@@ -112,8 +124,7 @@ pub struct Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let severity = if self.severity == Severity::Error { "error" } else { "warning" };
-        let Self { file, line, column, message, detail, .. } = self;
+        let Self { file, line, column, severity, message, detail, .. } = self;
         write!(f, "{file}:{line}:{column}: {severity}: {message}\n{}", detail.trim_end())
     }
 }

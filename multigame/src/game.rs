@@ -5,18 +5,19 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use plywood_game::{
-    Estimate, Fault, Game, InputError, Kind, Knowledge, MAX_POINTS, Move, Payoff, Profile, Role, Signing, State,
-    StateBuf, Status, Word,
+    Estimate, Fault, Folded, Game, InputError, Kind, Knowledge, MAX_POINTS, Move, Payoff, Profile, Role, Signing,
+    State, StateBuf, Status, Word,
 };
 
 use crate::board::Board;
-use crate::compile::{CompileError, compile};
+use crate::compile::{CompileError, Findings, compile};
 use crate::diagnostic::{Problem, RuleErrors};
 use crate::engine::{Engine, Interpreted};
 use crate::layout::Layout;
 use crate::notation::Notation;
 use crate::position::Position;
 use crate::rules::{Ending, Expr, Rules};
+use crate::symmetry::{Folding, Symmetries};
 use crate::text::{NamedMove, Text};
 
 /// What runs the rules.
@@ -35,17 +36,23 @@ pub struct Multigame {
     game: Arc<dyn Game>,
     knowledge: Option<Arc<dyn Knowledge>>,
     board: Board,
+    /// The declared symmetries that could not be proven.
+    pub(crate) doubts: Vec<Problem>,
+    pub(crate) findings: Option<Findings>,
 }
 
 impl Multigame {
-    /// Compiles the rules, or hands them to the interpreter.
+    /// Compiles the rules, or hands them to the interpreter. A declared symmetry that is found false is an error.
     pub fn new(rules: Rules, notation: Box<dyn Notation>, backend: Backend) -> Result<Self, RuleErrors> {
         let text = Text { layout: Arc::new(Layout::new(&rules)), rules: Arc::new(rules), notation };
         let (rules, layout) = (text.rules.clone(), text.layout.clone());
+        let symmetries = crate::on_deep_stack(|| Symmetries::verify(&text)).map_err(|problem| rules.error(problem))?;
         match backend {
-            Backend::Interpreter => Ok(Self::with_engine(Interpreted { rules, layout }, text)),
+            Backend::Interpreter => Ok(Self::with_engine(Interpreted { rules, layout }, text, symmetries)),
             Backend::Compiler => match crate::on_deep_stack(|| compile(&rules, &layout)) {
-                Ok(native) => Ok(Self::with_engine(native, text)),
+                Ok((native, findings)) => {
+                    Ok(Self { findings: Some(findings), ..Self::with_engine(native, text, symmetries) })
+                }
                 Err(error) => Err(rules.error(compile_problem(&rules, error))),
             },
         }
@@ -76,17 +83,18 @@ impl Multigame {
         &self.board.rules
     }
 
-    fn with_engine<E: Engine>(engine: E, text: Text) -> Self {
+    fn with_engine<E: Engine>(engine: E, text: Text, Symmetries { folding, doubts }: Symmetries) -> Self {
         let (rules, layout) = (text.rules.clone(), text.layout.clone());
         let kind = if rules.players.len() == 1 { Kind::Puzzle } else { Kind::ZeroSum };
         let mut profile = Profile::new(rules.digest, kind, rules.players.clone(), layout.state_words);
-        (profile.draws, profile.has_points) = (rules.draws, rules.has_points);
+        (profile.draws, profile.has_points, profile.folds) = (rules.draws, rules.has_points, folding.is_some());
         let evaluate = rules.sides[0].evaluate.as_ref();
         let counts_moves =
             evaluate.is_some_and(|value| value.any_operand(&|operand| matches!(operand, Expr::Mobility)));
-        let running = Arc::new(Running { engine, profile, text, merges: rules.merge_duplicates, counts_moves });
+        let running =
+            Arc::new(Running { engine, profile, text, folding, merges: rules.merge_duplicates, counts_moves });
         let knowledge = evaluate.map(|_| running.clone() as Arc<dyn Knowledge>);
-        Self { game: running, knowledge, board: Board::new(rules, layout) }
+        Self { game: running, knowledge, board: Board::new(rules, layout), doubts, findings: None }
     }
 }
 
@@ -108,6 +116,7 @@ struct Running<E> {
     engine: E,
     profile: Profile,
     text: Text,
+    folding: Option<Folding>,
     merges: bool,
     counts_moves: bool,
 }
@@ -221,6 +230,12 @@ impl<E: Engine> Game for Running<E> {
             (false, true) => self.expand_merged(state, moves, children, at),
             (false, false) => self.engine.expand(state, signing, moves, children, at),
         }
+    }
+
+    fn fold(&self, state: State<'_>) -> Folded {
+        self.folding
+            .as_ref()
+            .map_or(Folded { signature: state.signature(), orientation: 0 }, |folding| folding.fold(state))
     }
 
     fn payoff(&self, state: State<'_>, role: Role) -> Result<Payoff, Fault> {

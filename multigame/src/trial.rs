@@ -1,20 +1,14 @@
 //! Finds, by playing seeded random games, the mistakes that reading the rules cannot.
 
-use plywood_game::{Fault, MAX_PLAYOUT_STEPS, Playouts, Record, StateBuf};
+use plywood_game::{Fault, MAX_PLAYOUT_STEPS, Playouts, Record};
 
 use crate::diagnostic::{Diagnostic, Problem, Severity};
 use crate::game::Multigame;
-use crate::geometry::{Field, Geometry};
-use crate::interpreter::Interpreter;
-use crate::position::Position;
-use crate::rules::{Rules, Symmetry};
 
 const GAMES: u64 = 20;
-/// Symmetries are tried on the interpreter, which is slow.
-const SYMMETRY_PLIES: u64 = 60;
 
 impl Multigame {
-    /// Plays some random games, and reports rules that do not finish, games that do not end and false symmetries.
+    /// Plays some random games, and reports rules that do not finish, games that do not end and unproven symmetries.
     pub fn try_out(&self) -> Vec<Diagnostic> {
         let rules = self.rules();
         let found = self.find_problems().unwrap_or_else(|fault| {
@@ -46,55 +40,7 @@ impl Multigame {
                 break;
             }
         }
-        for symmetry in &rules.symmetries {
-            if let Some(state) = self.counterexample(symmetry.value)? {
-                let message =
-                    format!("the rules are not symmetric this way in `{}`", game.position_text(state.as_state()));
-                problems.push((Severity::Error, Problem::new(symmetry.span, message, "remove this symmetry")));
-            }
-        }
+        problems.extend(self.doubts.iter().map(|doubt| (Severity::Warning, doubt.clone())));
         Ok(problems)
-    }
-
-    /// A position whose mirror image does not have the mirror images of its moves.
-    fn counterexample(&self, symmetry: Symmetry) -> Result<Option<StateBuf>, Fault> {
-        let rules = self.rules();
-        let successors = |position: &Position| {
-            Ok::<Vec<_>, Fault>(Interpreter::new(rules).moves(position)?.into_iter().map(|way| way.position).collect())
-        };
-        let sorted = |positions: &mut dyn Iterator<Item = Position>| {
-            let mut encoded: Vec<_> = positions.map(|position| position.encode(rules)).collect();
-            encoded.sort();
-            encoded
-        };
-        let mut position = Position::initial(rules);
-        for ply in 0..SYMMETRY_PLIES {
-            let mut next = successors(&position)?;
-            let of_mirror = successors(&mirrored(rules, &position, symmetry))?;
-            if sorted(&mut next.iter().map(|after| mirrored(rules, after, symmetry)))
-                != sorted(&mut of_mirror.into_iter())
-            {
-                return Ok(self.game().decode(&position.encode(rules)).ok());
-            }
-            let choice = rules.digest.key(&ply.to_le_bytes()).0 as usize;
-            position = if next.is_empty() { Position::initial(rules) } else { next.swap_remove(choice % next.len()) };
-        }
-        Ok(None)
-    }
-}
-
-fn mirrored(rules: &Rules, position: &Position, symmetry: Symmetry) -> Position {
-    let board: &Geometry = &rules.geometry;
-    let source = |field| {
-        let (column, row) = (board.column(field), board.row(field));
-        match symmetry {
-            Symmetry::Columns => board.field(board.columns() - 1 - column, row),
-            Symmetry::Rows => board.field(column, board.rows() - 1 - row),
-            Symmetry::Diagonal => board.field(row, column),
-        }
-    };
-    Position {
-        cells: (0..board.size() as u16).map(|field| position.cells[source(Field(field)).index()]).collect(),
-        ..position.clone()
     }
 }

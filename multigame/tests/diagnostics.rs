@@ -86,10 +86,6 @@ fn playing_finds_what_reading_cannot() {
             .collect::<Vec<_>>()
             .join("; ")
     };
-    assert_eq!(found("symmetries { columns } main = find empty, replace by own mark."), "");
-    assert!(
-        found("symmetries { columns } main = find empty, column < 3, replace by own mark.").contains("not symmetric")
-    );
     assert!(found("main = pass.").contains("had not ended"));
     assert!(found("main = find own mark, remove. spare = step.").contains("never used; the game is over"));
     assert!(

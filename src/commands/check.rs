@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use plywood_games::{Library, LoadError, Registry};
-use plywood_multigame::{Diagnostic, Severity};
+use plywood_multigame::{Diagnostic, Explanation, Multigame, Severity};
 use serde_json::{Value, json};
 
 use crate::arguments::GameArgs;
@@ -14,6 +14,9 @@ use crate::output::{describe_kind, print, print_either};
 pub struct Check {
     #[command(flatten)]
     game: GameArgs,
+    /// Say which parts of the rules did not become set operations, and why
+    #[arg(long, conflicts_with = "interpret")]
+    explain: bool,
 }
 
 impl Check {
@@ -38,16 +41,20 @@ impl Check {
         let game = &**loaded.game();
         let (kind, roles, moves) =
             (describe_kind(game), &game.profile().roles, game.count_moves(game.initial().as_state(), &mut Vec::new())?);
-        let object = json!({
+        let mut object = json!({
             "ok": true, "diagnostics": as_json(&diagnostics), "kind": kind, "roles": roles, "initial_moves": moves,
             "knowledge": knowledge, "digest": game.profile().digest.to_string(), "compile_seconds": compile_seconds,
         });
-        let text = format!(
+        let mut text = format!(
             "{}: ok\nkind: {kind}\nplayers: {}\nmoves at the start: {moves}\nknowledge: {}\ncompiled in {compile_seconds:.3} s",
             source.name,
             roles.join(", "),
             knowledge.join(", "),
         );
+        if let Some(explanation) = loaded.multigame().filter(|_| self.explain).and_then(Multigame::explain) {
+            object["explanation"] = explanation_as_json(&explanation);
+            text += &explanation_as_text(&explanation);
+        }
         print_either(self.game.json, object, text)
     }
 
@@ -60,9 +67,22 @@ impl Check {
     }
 }
 
+fn explanation_as_json(Explanation { shapes, exact_shapes, instructions, notes, .. }: &Explanation) -> Value {
+    json!({ "shapes": shapes, "exact_shapes": exact_shapes, "instructions": instructions, "notes": as_json(notes) })
+}
+
+fn explanation_as_text(Explanation { shapes, exact_shapes, instructions, notes, .. }: &Explanation) -> String {
+    let summary =
+        format!("\nshapes of move: {shapes}, of which {exact_shapes} need no check\ninstructions: {instructions}");
+    if notes.is_empty() {
+        return summary + "\nall moves are found by set operations";
+    }
+    notes.iter().fold(summary, |text, note| format!("{text}\n\n{note}"))
+}
+
 fn as_json(diagnostics: &[Diagnostic]) -> Vec<Value> {
     let each = diagnostics.iter().map(|Diagnostic { file, line, column, severity, message, hint, .. }| {
-        let severity = if *severity == Severity::Error { "error" } else { "warning" };
+        let severity = severity.to_string();
         json!({ "severity": severity, "file": file, "line": line, "column": column, "message": message, "hint": hint })
     });
     each.collect()

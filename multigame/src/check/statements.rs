@@ -55,7 +55,7 @@ impl<'a> Resolver<'a> {
             }
         };
         Ok(Side {
-            main: self.call(self.calls.main, role),
+            main: self.call(self.calls.main, role, file.rules[self.calls.main].name.span),
             no_moves,
             dead_position: file.dead_position.as_ref().map(|test| self.statement(test, scope)).transpose()?,
             evaluate: file.evaluate.as_ref().map(|value| self.expression(value, scope, true)).transpose()?,
@@ -74,9 +74,9 @@ impl<'a> Resolver<'a> {
         RuleId(rule * self.declared.players.len() + role.index())
     }
 
-    fn call(&self, rule: usize, role: Role) -> Stmt {
+    fn call(&self, rule: usize, role: Role, span: Span) -> Stmt {
         let id = self.rule_id(rule, role);
-        if self.calls.is_recursive[rule] { Op::Call(id).into() } else { self.bodies[id.0].clone() }
+        if self.calls.is_recursive[rule] { Stmt::written(Op::Call(id), span) } else { self.bodies[id.0].clone() }
     }
 
     fn statement(&mut self, statement: &ast::Statement, scope: Scope<'_>) -> Result<Stmt, Problem> {
@@ -108,7 +108,7 @@ impl<'a> Resolver<'a> {
             Kind::Repeat { body, least, most } => {
                 Op::Repeat { body: self.statement(body, scope)?, least: *least, most: *most }
             }
-            Kind::Call(name) => return Ok(self.call(self.calls.by_name[name], role)),
+            Kind::Call(name) => return Ok(self.call(self.calls.by_name[name], role, statement.span)),
             Kind::Find(pattern) => Op::Find(scope.pattern(pattern)?),
             Kind::PointsAt(pattern) => Op::PointsAt(scope.pattern(pattern)?),
             Kind::Compare(comparison, left, right) => {
@@ -117,7 +117,9 @@ impl<'a> Resolver<'a> {
             Kind::Face(directions) => Op::Face(*directions),
             Kind::FaceRelative(eighths) => Op::Face(Direction::NORTH.rotated(eighths + 4 * role.0).into()),
             Kind::Rotate(eighths) => Op::Rotate(*eighths),
-            Kind::Step(count) => return Ok(Stmt::sequence(vec![Op::Step.into(); usize::from(*count)])),
+            Kind::Step(count) => {
+                return Ok(Stmt::sequence(vec![Stmt::written(Op::Step, statement.span); usize::from(*count)]));
+            }
             Kind::Pickup => Op::Pickup,
             Kind::Putdown => Op::Putdown,
             Kind::Replace { all, by } => {
@@ -154,7 +156,7 @@ impl<'a> Resolver<'a> {
             }
             Kind::Say(text) => Op::Act(Action::Say(text.as_str().into())),
         };
-        Ok(op.into())
+        Ok(Stmt::written(op, statement.span))
     }
 
     /// A statement whose ends are counted or replaced.
@@ -191,7 +193,9 @@ impl<'a> Resolver<'a> {
         let guards = guards.into_iter().filter(|guard| guard.0);
         let guards =
             guards.map(|(_, comparison, limit)| Op::Compare(comparison, checked.clone(), Expr::Constant(limit)));
-        Ok(Stmt::sequence(guards.chain([Op::Act(Action::Assign(id, checked.clone()))]).map(Stmt::from)))
+        Ok(Stmt::sequence(
+            guards.chain([Op::Act(Action::Assign(id, checked.clone()))]).map(|op| Stmt::written(op, value.span)),
+        ))
     }
 
     fn expression(

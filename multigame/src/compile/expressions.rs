@@ -69,7 +69,7 @@ impl Function<'_, '_> {
         self.code.compare(comparison, left, right)
     }
 
-    /// The fields of `within` where the comparison holds with the finger on them.
+    /// The fields of `within` where the comparison holds with the finger on them, if they can be found at once.
     pub fn where_it_compares(
         &mut self,
         comparison: Comparison,
@@ -77,18 +77,25 @@ impl Function<'_, '_> {
         direction: Direction,
         within: &Bits,
         registers: &Registers,
-    ) -> Bits {
+    ) -> Option<Bits> {
         if !sides.iter().any(|side| side.reads_finger()) {
             let holds = self.comparison(comparison, sides, direction, registers);
-            return self.only_if(holds, within);
+            return Some(self.only_if(holds, within));
         }
-        if let Some(line) = coordinate(sides[0])
-            && !sides[1].reads_finger()
-        {
-            let limit = self.expression(sides[1], direction, registers);
-            let lines = self.lines_that_compare(line, comparison, limit);
-            return self.combine(within, Code::and, &lines);
-        }
+        let line = coordinate(sides[0]).filter(|_| !sides[1].reads_finger())?;
+        let limit = self.expression(sides[1], direction, registers);
+        let lines = self.lines_that_compare(line, comparison, limit);
+        Some(self.combine(within, Code::and, &lines))
+    }
+
+    pub fn compare_field_by_field(
+        &mut self,
+        comparison: Comparison,
+        sides: [&Expr; 2],
+        direction: Direction,
+        within: &Bits,
+        registers: &Registers,
+    ) -> Bits {
         let passing: Vec<_> = within.iter().map(|_| self.code.variable(Word::ZERO)).collect();
         self.for_each_field(within, |f, finger| {
             f.take_step();

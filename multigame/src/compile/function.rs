@@ -6,10 +6,11 @@ use plywood_game::Fault;
 
 use super::abi::{self, Slot};
 use super::code::{Code, Word};
+use super::findings::Slowness;
 use super::graph::Graph;
 use super::unit::Unit;
 use crate::layout::Layout;
-use crate::rules::{Comparison, Rules};
+use crate::rules::{Comparison, Rules, Stmt};
 
 /// A set of fields in generated code, one word for each 64.
 pub type Bits = Vec<Word>;
@@ -46,6 +47,11 @@ impl Function<'_, '_> {
     /// The number of instructions so far.
     pub fn length(&self) -> usize {
         self.code.builder.func.dfg.num_insts()
+    }
+
+    /// Notes for the rules' author that a statement became a loop.
+    pub fn remark(&mut self, statement: &Stmt, slowness: Slowness) {
+        self.unit.loops.extend(statement.span().map(|span| (span, slowness)));
     }
 
     pub fn with_upkeep(&mut self, upkeep: Upkeep, body: impl FnOnce(&mut Self)) {

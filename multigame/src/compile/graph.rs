@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use crate::diagnostic::Span;
 use crate::geometry::{Direction, Directions, Field};
 use crate::rules::{Action, Pattern, Stmt};
 
@@ -88,6 +89,8 @@ pub struct Detour<'g> {
 #[derive(Debug, Default)]
 pub struct Graph {
     pub nodes: Vec<Node>,
+    /// Where each node is written.
+    pub spans: Vec<Option<Span>>,
     pub call_sites: Vec<Returns>,
     /// Nodes from which there is always at least one way.
     pub total: Vec<bool>,

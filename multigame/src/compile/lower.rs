@@ -97,6 +97,9 @@ impl<'r> Lowering<'r> {
             if self.graph.nodes.len() > MOST_NODES || self.agendas.len() > MOST_AGENDAS {
                 return Err(CompileError::TooLarge);
             }
+            if let (Task::Run(statement) | Task::Repeat(statement, _), _) = self.first(place.agenda) {
+                self.graph.spans[id.0] = statement.span();
+            }
             self.graph.nodes[id.0] = self.build(place);
         }
         self.graph.analyse();
@@ -106,6 +109,7 @@ impl<'r> Lowering<'r> {
     fn add(&mut self, node: Node, total: bool) -> NodeId {
         self.graph.nodes.push(node);
         self.graph.total.push(total);
+        self.graph.spans.push(None);
         NodeId(self.graph.nodes.len() - 1)
     }
 

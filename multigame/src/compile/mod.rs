@@ -14,6 +14,7 @@ mod effects;
 mod entries;
 mod exposure;
 mod expressions;
+mod findings;
 mod function;
 mod graph;
 mod listing;
@@ -38,6 +39,7 @@ use plywood_game::Signing;
 
 use crate::layout::Layout;
 use crate::rules::{Op, Rules, Stmt};
+pub use findings::{Findings, Slowness};
 use function::Upkeep;
 use listing::{Moves, Purpose};
 use lower::{Goal, Lowering};
@@ -55,7 +57,7 @@ pub enum CompileError {
     Backend(String),
 }
 
-pub fn compile(rules: &Rules, layout: &Arc<Layout>) -> Result<Native, CompileError> {
+pub fn compile(rules: &Rules, layout: &Arc<Layout>) -> Result<(Native, Findings), CompileError> {
     let mut lowering = Lowering::new(rules);
     let each_side = rules.sides.iter().map(|side| {
         let dead_position = Op::Test(side.dead_position.clone().unwrap_or_else(Stmt::never)).into();
@@ -88,6 +90,7 @@ pub fn compile(rules: &Rules, layout: &Arc<Layout>) -> Result<Native, CompileErr
             .define(Upkeep::Board, |f, [state, role, mobility]| f.evaluate_function(state, role, mobility))?,
         variants: None,
     };
+    unit.define_backtracking()?;
     if unit.instructions() <= MOST_INSTRUCTIONS_TO_COPY {
         let mut expand = [define_expand(&mut unit, &moves, play, Upkeep::Signature)?; 2];
         // Where positions can repeat, a search needs every signature anyway.
@@ -100,7 +103,11 @@ pub fn compile(rules: &Rules, layout: &Arc<Layout>) -> Result<Native, CompileErr
             .map(|purpose| unit.define(Upkeep::Board, |f, [state, ..]| f.listing_function(&moves, state, purpose)));
         functions.variants = Some(Variants { any: any?, count: count?, expand });
     }
-    Ok(Native::new(unit.link()?, &functions, layout.clone()))
+    let mut slow = findings::slow_parts(&graph, &plans, &shapes, rules.main_span);
+    slow.append(&mut unit.loops);
+    let exact_shapes = shapes.iter().filter(|shape| !shape.needs_check).count();
+    let findings = Findings { shapes: shapes.len(), exact_shapes, instructions: unit.instructions(), slow };
+    Ok((Native::new(unit.link()?, &functions, layout.clone()), findings))
 }
 
 fn define_play(unit: &mut Unit<'_>, moves: &Moves<'_>, upkeep: Upkeep) -> Result<FuncId, CompileError> {

@@ -4,6 +4,7 @@
 //! Either way there is one set for each direction, so a step is a shift by a constant.
 
 use super::code::{Code, Word};
+use super::findings::Slowness;
 use super::function::{Bits, Function};
 use super::reach::ends_on_an_open_board;
 use super::registers::Registers;
@@ -298,7 +299,13 @@ impl Function<'_, '_> {
         self.thin(flow, |f, lane| match statement.op() {
             Op::PointsAt(pattern) => f.matching(pattern, &lane.fields, registers),
             Op::Compare(comparison, left, right) => {
-                f.where_it_compares(*comparison, [left, right], lane.direction, &lane.fields, registers)
+                let sides = [left, right];
+                f.where_it_compares(*comparison, sides, lane.direction, &lane.fields, registers).unwrap_or_else(|| {
+                    if lane.fingers == Fingers::Many {
+                        f.remark(statement, Slowness::ComparedByField);
+                    }
+                    f.compare_field_by_field(*comparison, sides, lane.direction, &lane.fields, registers)
+                })
             }
             Op::Test(body) | Op::Not(body) => {
                 let passing = if lane.fingers != Fingers::Many && body.reads().afar {
@@ -336,7 +343,10 @@ impl Function<'_, '_> {
             });
         }
         let strides: Option<Vec<_>> = lanes.iter().map(|direction| self.stride(body, direction)).collect();
-        let Some(strides) = strides else { return self.fixed_point(&flow, lanes, round) };
+        let Some(strides) = strides else {
+            self.remark(body, Slowness::Flood);
+            return self.fixed_point(&flow, lanes, round);
+        };
         let each = lanes.iter().zip(strides).filter_map(|(direction, stride)| {
             let lane = flow.iter().find(|lane| lane.direction == direction)?;
             let open = round(self, vec![many(direction, self.all_fields())]);

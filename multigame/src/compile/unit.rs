@@ -1,6 +1,6 @@
 //! The Cranelift module: its functions, and the tables that they read.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, AbiParam, FuncRef, Signature};
@@ -11,8 +11,10 @@ use cranelift_module::{FuncId, Module, default_libcall_names};
 
 use super::CompileError;
 use super::code::{Code, Word};
+use super::findings::Slowness;
 use super::function::{Function, Upkeep};
 use super::graph::{Graph, Node, NodeId};
+use crate::diagnostic::Span;
 use crate::layout::Layout;
 use crate::rules::Rules;
 
@@ -36,6 +38,8 @@ pub struct Unit<'u> {
     backtracking: HashMap<NodeId, FuncId>,
     undefined: Vec<NodeId>,
     tables: HashSet<Box<[u64]>>,
+    /// The statements that became loops.
+    pub loops: BTreeSet<(Span, Slowness)>,
     /// For each call site in use, the addresses of the functions to return to. They are filled in last.
     returns: HashMap<usize, Box<[u64]>>,
 }
@@ -77,7 +81,7 @@ impl<'u> Unit<'u> {
             };
             graph.successors(node).into_iter().chain(body).for_each(|next| arrivals[next.0] += 1);
         }
-        let (backtracking, undefined, tables, returns) = Default::default();
+        let (backtracking, undefined, tables, loops, returns) = Default::default();
         Ok(Self {
             rules,
             layout,
@@ -89,6 +93,7 @@ impl<'u> Unit<'u> {
             backtracking,
             undefined,
             tables,
+            loops,
             returns,
         })
     }
@@ -138,14 +143,20 @@ impl<'u> Unit<'u> {
         self.define_as(id, upkeep, body).map(|()| id)
     }
 
-    /// Compiles the backtracking functions that were asked for, and makes everything executable.
-    pub fn link(mut self) -> Result<Linked, CompileError> {
+    /// Compiles the backtracking functions that have been asked for.
+    pub fn define_backtracking(&mut self) -> Result<(), CompileError> {
         while let Some(node) = self.undefined.pop() {
             let id = self.backtracking[&node];
             self.define_as(id, Upkeep::Signature, |f, [registers, frame, _]| {
                 f.backtracking_function(node, registers, frame)
             })?;
         }
+        Ok(())
+    }
+
+    /// Makes everything executable.
+    pub fn link(mut self) -> Result<Linked, CompileError> {
+        self.define_backtracking()?;
         self.module.finalize_definitions().map_err(backend_error)?;
         for (&site, table) in &mut self.returns {
             for (address, node) in table.iter_mut().zip(self.graph.call_sites[site]) {

@@ -18,25 +18,28 @@ impl Rules {
             && self.variables.iter().map(range).eq(other.variables.iter().map(range))
             && (&self.layout, &self.target) == (&other.layout, &other.target)
             && (self.draws, self.merge_duplicates) == (other.draws, other.merge_duplicates)
-            && self.statements_in_play() == other.statements_in_play()
+            && self.entries() == other.entries()
+            && self.recursive_rules_in_play() == other.recursive_rules_in_play()
     }
 
-    /// Each player's rules for moving and for ending the game, then the recursive rules that those lead to.
-    fn statements_in_play(&self) -> Vec<&Stmt> {
-        let each_side =
-            self.sides.iter().map(|side| [&side.main, &side.no_moves].into_iter().chain(&side.dead_position));
-        let mut statements: Vec<&Stmt> = each_side.flatten().collect();
-        let (mut unread, mut called) = (statements.clone(), HashSet::new());
+    /// The recursive rules that moving and ending the game lead to.
+    pub(crate) fn recursive_rules_in_play(&self) -> Vec<&Stmt> {
+        let (mut unread, mut called, mut bodies) = (self.entries(), HashSet::new(), Vec::new());
         while let Some(statement) = unread.pop() {
             unread.extend(statement.op().children());
             if let Op::Call(rule) = statement.op()
                 && called.insert(rule)
             {
-                statements.push(&self.recursive[rule.0]);
+                bodies.push(&self.recursive[rule.0]);
                 unread.push(&self.recursive[rule.0]);
             }
         }
-        statements
+        bodies
+    }
+
+    /// Each player's rules for moving and for ending the game.
+    fn entries(&self) -> Vec<&Stmt> {
+        self.sides.iter().flat_map(|side| [&side.main, &side.no_moves].into_iter().chain(&side.dead_position)).collect()
     }
 }
 

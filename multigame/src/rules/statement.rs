@@ -6,6 +6,7 @@ use plywood_game::Role;
 
 use super::facts::{Facts, Reads};
 use super::{Comparison, Ending, Expr, Mark, Piece, PieceSet, RuleId, VariableId};
+use crate::diagnostic::Span;
 use crate::geometry::{Directions, Field, Fields};
 
 /// A set of fields that may depend on the position.
@@ -87,11 +88,12 @@ pub(crate) struct Stmt(Arc<Node>);
 struct Node {
     op: Op,
     facts: Facts,
+    span: Option<Span>,
 }
 
 impl From<Op> for Stmt {
     fn from(op: Op) -> Self {
-        Self(Arc::new(Node { facts: Facts::of(&op), op }))
+        Self(Arc::new(Node { facts: Facts::of(&op), span: op.children().into_iter().find_map(Self::span), op }))
     }
 }
 
@@ -104,6 +106,16 @@ impl PartialEq for Stmt {
 }
 
 impl Stmt {
+    /// A statement as the rule text has it at `span`.
+    pub fn written(op: Op, span: Span) -> Self {
+        Self(Arc::new(Node { facts: Facts::of(&op), span: Some(span), op }))
+    }
+
+    /// Where it is written. One that was put together has the place of its first written part.
+    pub fn span(&self) -> Option<Span> {
+        self.0.span
+    }
+
     /// The statement that does nothing, and succeeds.
     pub fn nothing() -> Self {
         Op::Sequence(Vec::new()).into()
