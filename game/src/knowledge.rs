@@ -1,6 +1,6 @@
 //! What is known about playing a game well, apart from its rules.
 
-use crate::{Endgame, Fault, State};
+use crate::{Endgame, Fault, State, Sweeper};
 
 /// Whether a position at the horizon is calm enough to evaluate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,10 +22,15 @@ pub struct Estimate {
     pub memo: [u64; 4],
 }
 
+impl Estimate {
+    /// The number of moves that stands for no solution at all.
+    pub const HOPELESS: u16 = u16::MAX;
+}
+
 /// An evaluation, a move ordering and an admissible bound. Every method is optional.
 ///
 /// Each method must depend on its arguments alone, so that every machine computes the same. Only
-/// [`Knowledge::estimate`] and [`Knowledge::endgame`] can make a proven answer wrong.
+/// [`Knowledge::estimate`], [`Knowledge::sweeper`] and [`Knowledge::endgame`] can make a proven answer wrong.
 pub trait Knowledge: Send + Sync {
     /// How good an unfinished position is for the side to move, in the units of the game's final score if it has one.
     fn evaluate(&self, _state: State<'_>) -> Result<i32, Fault> {
@@ -73,6 +78,11 @@ pub trait Knowledge: Send + Sync {
     ) -> Result<(), Fault> {
         *estimate = self.estimate(child)?;
         Ok(())
+    }
+
+    /// A faster way to search a puzzle's small subtrees with these same estimates.
+    fn sweeper(&self) -> Option<&dyn Sweeper> {
+        None
     }
 }
 

@@ -13,6 +13,7 @@ mod perft;
 mod playout;
 mod record;
 mod state;
+mod sweep;
 
 pub use contract::*;
 pub use digest::{Digest, Signature};
@@ -23,3 +24,4 @@ pub use perft::*;
 pub use playout::*;
 pub use record::{EndReason, Record};
 pub use state::*;
+pub use sweep::*;

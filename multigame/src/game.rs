@@ -300,6 +300,6 @@ impl<E: Engine> Knowledge for Running<E> {
     }
 
     fn estimate(&self, state: State<'_>) -> Result<Estimate, Fault> {
-        Ok(Estimate { moves: self.worth(state, Role(0))?.clamp(0, u16::MAX.into()) as u16, ..Estimate::default() })
+        Ok(Estimate { moves: self.worth(state, Role(0))?.clamp(0, MAX_POINTS.into()) as u16, ..Estimate::default() })
     }
 }

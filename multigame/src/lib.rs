@@ -32,6 +32,7 @@ mod text;
 mod trace;
 mod trial;
 
+pub use abstraction::{NoSkeleton, Skeleton, SkeletonMove};
 pub use board::{Board, Selection};
 pub use diagnostic::{Diagnostic, RuleErrors, Severity};
 pub use explanation::Explanation;

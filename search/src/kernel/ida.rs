@@ -1,11 +1,14 @@
 //! One iteration of IDA*: is there a solution within the task's depth, and if not, how long is one at least?
+//!
+//! Where the knowledge has a [`Sweeper`], small subtrees go to that. One that it does not settle is entered like any
+//! other, and the sweep's nodes are not counted: counts are those of the search without it.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use plywood_game::{Arena, Estimate, Fault, Move, Payoff, Role, Signature, State};
+use plywood_game::{Arena, Estimate, Fault, Move, Payoff, Role, Signature, State, Sweep, Sweeper};
 
-use super::sizes::Sizes;
+use super::sizes::{LONGEST_SWEEP, Sizes};
 use super::{Handover, Stack, Surroundings};
 use crate::context::entry;
 use crate::node::{Node, Solved, Task};
@@ -43,6 +46,8 @@ pub(super) struct Ida {
     unentered: Option<Option<Signature>>,
     moves: Vec<Move>,
     sizes: Sizes,
+    /// The nodes of the sweeps that have settled nothing since the last pause. They took time, and do not count.
+    abandoned: u64,
 }
 
 /// What entering a node found.
@@ -51,6 +56,11 @@ enum Entered {
     /// No solution from it is shorter than this.
     Beyond(u16),
     Frame,
+}
+
+/// What the knowledge says of the moves left, as a bound that the search can add to.
+fn bounded(moves: u16) -> u16 {
+    if moves == Estimate::HOPELESS { NEVER } else { moves.min(LARGEST_ESTIMATE) }
 }
 
 fn ceiling(shortest: u16) -> Score {
@@ -70,6 +80,7 @@ impl Ida {
             unentered: None,
             moves: Vec::new(),
             sizes: Sizes::default(),
+            abandoned: 0,
         }
     }
 
@@ -78,17 +89,27 @@ impl Ida {
         self.threshold - slot as u16
     }
 
-    /// Enters the state in the slot above the last frame.
+    #[inline]
+    fn slack(&self, slot: usize) -> u16 {
+        self.allowance(slot).saturating_sub(self.estimates[slot].moves)
+    }
+
+    /// Enters the state in the slot above the last frame. A sweep needs the parent in the slot below.
     #[inline(always)]
-    fn enter(&mut self, around: &mut Surroundings, came_from: Option<Signature>) -> Result<Entered, Fault> {
+    fn enter(
+        &mut self,
+        around: &mut Surroundings,
+        came_from: Option<Signature>,
+        sweeper: Option<&dyn Sweeper>,
+    ) -> Result<Entered, Fault> {
         let slot = self.frames.len();
         let (state, estimate, allowance) = (self.states.get(slot), &self.estimates[slot], self.allowance(slot));
         around.work.nodes += 1;
         around.work.evaluations += 1;
         if estimate.moves > allowance && !state.has_ended() {
-            return Ok(Entered::Beyond(estimate.moves.min(LARGEST_ESTIMATE)));
+            return Ok(Entered::Beyond(bounded(estimate.moves)));
         }
-        let uses_table = self.sizes.is_worth_a_probe(allowance.saturating_sub(estimate.moves)) && !state.has_ended();
+        let uses_table = self.sizes.is_worth_a_probe(self.slack(slot)) && !state.has_ended();
         if uses_table
             && let Some(known) =
                 around.probe(around.context.key(state, &[], Depth::default())).and_then(|entry| entry.ceiling)
@@ -98,7 +119,12 @@ impl Ida {
                 return Ok(Entered::Beyond(shortest));
             }
         }
-        let (game, first_move) = (&*around.context.game, self.moves.len());
+        if let Some(sweeper) = sweeper.filter(|_| self.sizes.is_worth_a_sweep(self.slack(slot)) && !state.has_ended())
+            && let Some(shortest) = self.sweep(around, sweeper, uses_table)
+        {
+            return Ok(Entered::Beyond(shortest));
+        }
+        let (game, state, first_move) = (&*around.context.game, self.states.get(slot), self.moves.len());
         game.moves(state, &mut self.moves)?;
         if self.moves.len() == first_move {
             return Ok(if game.payoff(state, Role(0))? == Payoff::Win {
@@ -127,24 +153,50 @@ impl Ida {
         Ok(Entered::Frame)
     }
 
+    /// Has the sweeper search the node that is being entered. Gives its bound, if that settles it.
+    fn sweep(&mut self, around: &mut Surroundings, sweeper: &dyn Sweeper, uses_table: bool) -> Option<u16> {
+        let slot = self.frames.len();
+        let Sweep { nodes, shortest } =
+            sweeper.sweep(self.states.get(slot - 1), self.states.get(slot), self.allowance(slot), LONGEST_SWEEP);
+        if shortest.is_some() || nodes >= LONGEST_SWEEP {
+            self.sizes.observe(self.slack(slot), nodes + 1);
+        }
+        let Some(shortest) = shortest else {
+            self.abandoned += nodes;
+            return None;
+        };
+        let shortest = bounded(shortest);
+        (around.work.nodes, around.work.evaluations) = (around.work.nodes + nodes, around.work.evaluations + nodes);
+        if uses_table {
+            self.store(around, slot, shortest, nodes + 1);
+        }
+        Some(shortest)
+    }
+
+    /// Stores the bound of a subtree that has no solution within its allowance.
+    #[inline]
+    fn store(&self, around: &mut Surroundings, slot: usize, shortest: u16, nodes: u64) {
+        // The bound leaves out the move back, so the entry is capped by what the parent could give. Once all lower
+        // thresholds are complete, the parent needs every move that it is allowed.
+        let parent_needs = match slot.checked_sub(1) {
+            _ if around.context.options.deepening => self.allowance(slot) + 1,
+            Some(parent) => self.estimates[parent].moves,
+            None => 0,
+        };
+        let value = Value::at_most(Bound::certain(ceiling(shortest.min(parent_needs + 1))));
+        let key = around.context.key(self.states.get(slot), &[], Depth::default());
+        around.store(key, entry(value, Depth::default(), None, nodes), nodes);
+    }
+
     /// Pops the top frame, which has no solution within its allowance. Gives its bound and its node count.
     #[inline]
     fn conclude(&mut self, around: &mut Surroundings) -> (u16, u64) {
         let slot = self.frames.len() - 1;
-        let (frame, allowance) = (&self.frames[slot], self.allowance(slot));
+        let frame = &self.frames[slot];
         let (shortest, nodes) = (frame.shortest, around.work.nodes - frame.nodes_at_entry);
-        self.sizes.observe(allowance.saturating_sub(self.estimates[slot].moves), nodes);
+        self.sizes.observe(self.slack(slot), nodes);
         if frame.uses_table {
-            // The bound leaves out the move back, so the entry is capped by what the parent could give. Once all lower
-            // thresholds are complete, the parent needs every move that it is allowed.
-            let parent_needs = match slot.checked_sub(1) {
-                _ if around.context.options.deepening => allowance + 1,
-                Some(parent) => self.estimates[parent].moves,
-                None => 0,
-            };
-            let value = Value::at_most(Bound::certain(ceiling(shortest.min(parent_needs + 1))));
-            let key = around.context.key(self.states.get(slot), &[], Depth::default());
-            around.store(key, entry(value, Depth::default(), None, nodes), nodes);
+            self.store(around, slot, shortest, nodes);
             if around.context.options.history {
                 around.history.reward(frame.closest, Depth::new(nodes.ilog2()));
             }
@@ -176,16 +228,17 @@ impl Stack for Ida {
 
     fn run(&mut self, around: &mut Surroundings, pause_at: u64) -> Result<Option<Solved>, Fault> {
         let context = around.context.clone();
-        let (game, knowledge) = (&*context.game, &*context.knowledge);
+        let (game, knowledge, sweeper) = (&*context.game, &*context.knowledge, context.knowledge.sweeper());
+        self.abandoned = 0;
         if let Some(came_from) = self.unentered.take() {
             self.estimates[0] = knowledge.estimate(self.states.get(0))?;
-            match self.enter(around, came_from)? {
+            match self.enter(around, came_from, None)? {
                 Entered::Solution => return Ok(Some(self.solution(around))),
                 Entered::Beyond(shortest) => return Ok(Some(no_solution(shortest, 1))),
                 Entered::Frame => {}
             }
         }
-        while around.work.nodes < pause_at {
+        while around.work.nodes + self.abandoned < pause_at {
             let slot = self.frames.len() - 1;
             let frame = &mut self.frames[slot];
             let shortest = if let Some(next) = frame.untried.next() {
@@ -198,7 +251,7 @@ impl Stack for Ida {
                 let (known, estimate) = self.estimates.split_at_mut(slot + 1);
                 knowledge.update_estimate(parent, &known[slot], child, &mut estimate[0])?;
                 let came_from = Some(parent.signature());
-                match self.enter(around, came_from)? {
+                match self.enter(around, came_from, sweeper)? {
                     Entered::Solution => return Ok(Some(self.solution(around))),
                     Entered::Beyond(shortest) => shortest,
                     Entered::Frame => continue,
@@ -236,7 +289,7 @@ impl Stack for Ida {
             around.context.knowledge.update_estimate(state, &self.estimates[slot], next, &mut estimate)?;
             if estimate.moves > self.allowance(slot + 1) && !next.has_ended() {
                 (around.work.nodes, around.work.evaluations) = (around.work.nodes + 1, around.work.evaluations + 1);
-                shortest = shortest.min(estimate.moves.min(LARGEST_ESTIMATE) + 1);
+                shortest = shortest.min(bounded(estimate.moves) + 1);
             } else {
                 let expected_nodes =
                     Some(self.sizes.expected_nodes(self.allowance(slot + 1).saturating_sub(estimate.moves)));
