@@ -9,8 +9,8 @@ pub enum Fault {
     /// The rules used up their steps or their stack in one position.
     #[error("the rules do not finish in one position: look for a repeat or a recursion that makes no progress")]
     Endless,
-    /// A position has more than [`MAX_MOVES`] moves, or as many that have to be tried.
-    #[error("a position has more than {MAX_MOVES} moves or candidates for moves, which is the limit")]
+    /// A position has more than [`MAX_MOVES`] moves.
+    #[error("a position has more than {MAX_MOVES} moves, which is the limit")]
     TooManyMoves,
     /// A move was played that the position does not have.
     #[error("a move was played that is not legal in its position")]

@@ -1,7 +1,8 @@
 //! The bundled games: their rules on both back ends, and their notations.
 
-use plywood_game::{Leaves, Payoff, Record, Role, StateBuf, perft};
+use plywood_game::{Leaves, Payoff, Record, Role, Signing, StateBuf, perft};
 use plywood_games::{Backend, LoadedGame, Registry, Source, load};
+use plywood_multigame::{Generic, Multigame, Rules};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -21,6 +22,7 @@ fn every_game_is_free_of_warnings_and_has_its_knowledge() {
         let game = bundled(&source.name);
         let multigame = game.multigame().unwrap();
         assert!(multigame.rules().warnings().is_empty() && multigame.try_out().is_empty(), "{}", source.name);
+        assert_eq!(game.game().profile().folds, source.text.contains("symmetries"), "{}", source.name);
         for name in Registry::names_for(&game) {
             assert_eq!(Registry::default().knowledge(&game, Some(&name)).unwrap().name, name);
         }
@@ -57,13 +59,23 @@ fn the_compiler_agrees_with_the_interpreter_in_random_games() {
             [Backend::Compiler, Backend::Interpreter].map(|backend| load(&source, backend).unwrap());
         let (fast, slow) = (&**compiled.game(), &**interpreted.game());
         let mut random = SmallRng::seed_from_u64(7);
-        let mut state = fast.initial();
+        let (mut state, mut moves, mut children) = (fast.initial(), Vec::new(), Vec::new());
         for _ in 0..if source.name == "gomoku" { 150 } else { 1_500 } {
             // Naming fails unless each compiled move leads to the very state of one of the interpreter's.
             let (here, named) = (state.as_state(), fast.named_moves(state.as_state()).unwrap());
             let text = fast.position_text(here);
             assert_eq!(slow.count_moves(here, &mut Vec::new()), Ok(named.len()), "{text}");
             assert_eq!(fast.count_moves(here, &mut Vec::new()), Ok(named.len()), "{text}");
+            assert_eq!(fast.is_over(here, &mut Vec::new()), Ok(named.is_empty()), "{text}");
+            for (signing, first_kept) in [(Signing::Signed, 0), (Signing::Unsigned, 1)] {
+                moves.clear();
+                fast.expand(here, signing, &mut moves, &mut children, 0).unwrap();
+                assert!(moves.iter().eq(named.iter().map(|(step, _)| step)), "{text}");
+                for (&step, child) in moves.iter().zip(children.chunks(fast.profile().state_words)) {
+                    let played = fast.successor(here, step).unwrap();
+                    assert_eq!(child[first_kept..], played.as_state().words()[first_kept..], "{text}");
+                }
+            }
             assert_eq!(fast.is_dead(here), slow.is_dead(here), "{text}");
             assert_eq!(fast.decode(&slow.encode(here)).as_ref(), Ok(&state), "{text}");
             let reread = fast.parse_position(&text).unwrap();
@@ -84,6 +96,42 @@ fn the_compiler_agrees_with_the_interpreter_in_random_games() {
                 }
             };
         }
+    }
+}
+
+/// The text with every rule but `main`, and every kind of piece, under another name.
+fn renamed(text: &str) -> String {
+    let is_in_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+    let pieces = text.split("pieces {").nth(1).and_then(|rest| rest.split('}').next()).unwrap().split_whitespace();
+    let rules = text.lines().filter_map(|line| Some(line.split_once(" =")?.0));
+    let names: Vec<&str> = pieces
+        .chain(rules)
+        .filter(|name| name.chars().all(is_in_word) && !["main", "evaluate"].contains(name))
+        .collect();
+    let each = text.split_inclusive(|letter| !is_in_word(letter)).map(|piece| {
+        match names.iter().position(|&name| name == piece.trim_end_matches(|letter| !is_in_word(letter))) {
+            Some(place) => format!("name{}_{piece}", names.len() - place),
+            None => piece.to_owned(),
+        }
+    });
+    each.collect()
+}
+
+#[test]
+fn a_renamed_copy_compiles_to_the_same_plan_and_as_much_code() {
+    for source in Source::all_bundled() {
+        let [original, copy] =
+            [(source.name.as_str(), source.text.clone()), ("other.mg", renamed(&source.text))].map(|(file, text)| {
+                Multigame::new(Rules::parse(file, &text).unwrap(), Box::new(Generic), Backend::Compiler).unwrap()
+            });
+        let compiled = |multigame: &Multigame| {
+            let (game, explanation) = (multigame.game(), multigame.explain().unwrap());
+            let notes: Vec<_> = explanation.notes.into_iter().map(|note| (note.line, note.message)).collect();
+            (explanation.shapes, explanation.instructions, notes, game.named_moves(game.initial().as_state()))
+        };
+        assert_ne!(original.game().profile().digest, copy.game().profile().digest);
+        assert!(original.rules().plays_like(copy.rules()), "{}", source.name);
+        assert_eq!(compiled(&original), compiled(&copy), "{}", source.name);
     }
 }
 

@@ -20,6 +20,14 @@ fn every_bundled_game_is_listed_and_its_printed_rules_check() {
 }
 
 #[test]
+fn check_explains_what_is_not_a_set_operation() {
+    assert!(run("check connect-four --explain", &[], "").stdout.contains("all moves are found by set operations"));
+    assert!(run("check checkers --explain", &[], "").stdout.contains("note: this loop runs by backtracking"));
+    let explanation = &run("check checkers --explain --json", &[], "").objects()[0]["explanation"];
+    assert_eq!((&explanation["notes"][0]["severity"], &explanation["shapes"]), (&json!("note"), &json!(24)));
+}
+
+#[test]
 fn show_draws_the_board_and_lists_the_moves() {
     let shown = run("show tic-tac-toe", &["--position", "X../.O./... X", "--moves", "B3 c3"], "");
     let expected = " 3  X X O\n 2  . O .\n 1  . . .\n    a b c\n\nposition: XXO/.O./... crosses\ncrosses to move\n5 legal moves: a1 a2 b1 c1 c2\n";

@@ -3,11 +3,16 @@
 use std::collections::HashMap;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, Value};
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{
+    Block, BlockArg, InstBuilder, JumpTableData, MemFlagsData, StackSlotData, StackSlotKind, Value,
+};
 use cranelift_frontend::{FunctionBuilder, Variable};
 
 use crate::rules::Comparison;
+
+/// So few comparisons cost less than a jump through a table.
+const MOST_CASES_COMPARED: usize = 4;
 
 /// A 64-bit value in generated code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,11 +53,13 @@ pub struct Code<'f> {
     pub builder: FunctionBuilder<'f>,
     /// For each value that is another with a constant mask applied: that other, and the mask.
     masked: HashMap<Value, (Word, u64)>,
+    /// For each value that is another shifted by a constant: that other, and the distance toward the high bits.
+    shifted: HashMap<Value, (Word, i32)>,
 }
 
 impl<'f> Code<'f> {
     pub fn new(builder: FunctionBuilder<'f>) -> Self {
-        Self { builder, masked: HashMap::new() }
+        Self { builder, masked: HashMap::new(), shifted: HashMap::new() }
     }
 
     pub fn value(&mut self, word: Word) -> Value {
@@ -86,8 +93,8 @@ impl<'f> Code<'f> {
                 other
             }
             _ => {
-                let a = self.unmasked(a, b.may_be_set());
-                let b = self.unmasked(b, a.may_be_set());
+                let a = self.cheaper(a, b.may_be_set());
+                let b = self.cheaper(b, a.may_be_set());
                 let result = self.binary(a, b, |a, b| a & b, |f, a, b| f.ins().band(a, b)).within(common);
                 if let ((Word::Known(mask), other) | (other, Word::Known(mask)), Word::Live { value, .. }) =
                     ((a, b), result)
@@ -97,6 +104,22 @@ impl<'f> Code<'f> {
                 result
             }
         }
+    }
+
+    /// A word that has the same `relevant` bits, and may take fewer instructions.
+    fn cheaper(&mut self, word: Word, relevant: u64) -> Word {
+        let word = self.unmasked(word, relevant);
+        let Word::Live { value, .. } = word else { return word };
+        let Some(&(whole, by)) = self.shifted.get(&value) else { return word };
+        // On x86, a shift overwrites its operand, which so has to be copied first. A rotation does not.
+        let (turn, shifted_in) =
+            (by.rem_euclid(64) as u32, if by > 0 { !(u64::MAX << by) } else { !(u64::MAX >> -by) });
+        let may_be_set = whole.may_be_set().rotate_left(turn);
+        if may_be_set & shifted_in & relevant != 0 {
+            return word;
+        }
+        let (whole, turn) = (self.value(whole), self.value(Word::Known(turn.into())));
+        Word::Live { value: self.builder.ins().rotl(whole, turn), may_be_set }
     }
 
     /// The word without its last mask, if that makes no difference to the `relevant` bits.
@@ -169,12 +192,16 @@ impl<'f> Code<'f> {
     /// Shifts toward the high bits, or toward the low bits if `by` is negative.
     pub fn shift(&mut self, a: Word, by: i32) -> Word {
         let distance = Word::Known(by.unsigned_abs().into());
-        match by {
-            0 => a,
+        let result = match by {
+            0 => return a,
             1..64 if a.may_be_set() << by != 0 => self.shift_left(a, distance).within(a.may_be_set() << by),
             -63..0 if a.may_be_set() >> -by != 0 => self.shift_right(a, distance).within(a.may_be_set() >> -by),
             _ => Word::ZERO,
+        };
+        if let Word::Live { value, .. } = result {
+            self.shifted.insert(value, (a, by));
         }
+        result
     }
 
     /// The distance is taken modulo 64.
@@ -334,6 +361,23 @@ impl<'f> Code<'f> {
         let (condition, then) = (self.value(condition), self.block());
         self.builder.ins().brif(condition, then, &[], exit, &[]);
         self.enter(then);
+    }
+
+    /// Ends the current block by going to the block that `index`, which fits in 32 bits, picks.
+    pub fn switch(&mut self, index: Word, blocks: &[Block], otherwise: Block) {
+        if blocks.len() <= MOST_CASES_COMPARED {
+            for (&block, case) in blocks.iter().zip(0..) {
+                let differs = self.compare(Comparison::Unequal, index, Word::Known(case));
+                self.leave_unless(differs, block);
+            }
+            return self.jump(otherwise, &[]);
+        }
+        let index = self.value(index);
+        let index = self.builder.ins().ireduce(I32, index);
+        let calls: Vec<_> =
+            [otherwise].iter().chain(blocks).map(|&block| self.builder.func.dfg.block_call(block, &[])).collect();
+        let table = self.builder.create_jump_table(JumpTableData::new(calls[0], &calls[1..]));
+        self.builder.ins().br_table(index, table);
     }
 
     pub fn give_back(&mut self, result: Word) {

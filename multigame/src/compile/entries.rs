@@ -1,6 +1,5 @@
 //! Generates the functions that take one move or one position: check a candidate, play a move, end and evaluate.
 
-use cranelift_codegen::ir::{InstBuilder, JumpTableData, types};
 use plywood_game::{Fault, MAX_MOVES, Role, Status};
 
 use super::abi::{Slot, fault_code};
@@ -193,13 +192,7 @@ impl Function<'_, '_> {
             shapes.iter().map(|shape| if wanted(shape) { self.code.block() } else { illegal }).collect();
         let loaded = self.load_state(state);
         let index = self.code.and(step, Word::Known(SHAPE_MASK));
-        let index = self.code.value(index);
-        let builder = &mut self.code.builder;
-        let index = builder.ins().ireduce(types::I32, index);
-        let calls: Vec<_> =
-            [illegal].iter().chain(&blocks).map(|&block| builder.func.dfg.block_call(block, &[])).collect();
-        let table = builder.create_jump_table(JumpTableData::new(calls[0], &calls[1..]));
-        builder.ins().br_table(index, table);
+        self.code.switch(index, &blocks, illegal);
         self.code.enter(illegal);
         self.code.give_back(Word::Known(fault_code(Fault::IllegalMove) as u64));
         for (shape, block) in shapes.iter().zip(blocks).filter(|(shape, _)| wanted(shape)) {
