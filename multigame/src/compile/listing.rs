@@ -20,8 +20,8 @@ use crate::geometry::Direction;
 use crate::layout::Layout;
 use crate::rules::{Comparison, Op, Stmt};
 
-/// Once a function has this many instructions, it calls out to build its children.
-const LONGEST_WITH_COPIES: usize = 12_000;
+/// After this many instructions for one player, a function calls out to check candidates and to build children.
+const LONGEST_WITH_COPIES: usize = 20_000;
 /// A test of this many statements is worth a branch around it.
 const COSTLY_TEST: usize = 10;
 
@@ -66,6 +66,8 @@ struct Listing<'l> {
     count: Variable,
     /// The address of the next child.
     child: Variable,
+    /// The function's length at which this player's copies stop.
+    longest: usize,
 }
 
 /// A shape, and the fields that it has chosen.
@@ -88,10 +90,11 @@ impl Function<'_, '_> {
                 if let Some(Shortcut::Unthreatened { threat, .. }) = &shape.shortcut
                     && exposures.iter().all(|known| known.threat != *threat)
                 {
-                    exposures.push(f.exposure(threat, &parent));
+                    exposures.push(f.exposure(threat, mover, &parent));
                 }
             }
-            let listing = Listing { moves, purpose, state, parent: &parent, exposures, count, child };
+            let longest = f.length() + LONGEST_WITH_COPIES;
+            let listing = Listing { moves, purpose, state, parent: &parent, exposures, count, child, longest };
             f.follow(&moves.plans[mover.index()], parent.clone(), &[], &listing);
         });
         let count = self.code.get(count);
@@ -178,14 +181,34 @@ impl Function<'_, '_> {
     fn take(&mut self, candidate: Candidate<'_>, listing: &Listing<'_>) {
         let shape = &listing.moves.shapes[candidate.shape.0];
         let (doubt, rest) = self.doubt(shape, candidate, listing);
-        self.when(doubt, |f| f.take_checked(candidate, listing), |f| f.take_certain(candidate, rest, listing));
+        if doubt == Word::ZERO || !self.graph.is_single(shape.rest) {
+            return self.when(
+                doubt,
+                |f| f.take_each_way(candidate, listing),
+                |f| f.take_certain(candidate, rest, listing),
+            );
+        }
+        let after = self.code.block();
+        let check = |f: &mut Self| {
+            let ways = f.ways(candidate, listing);
+            f.code.leave_unless(ways, after);
+        };
+        self.when(doubt, check, |_| {});
+        self.take_certain(candidate, rest, listing);
+        self.code.jump(after, &[]);
+        self.code.enter(after);
+    }
+
+    fn ways(&mut self, candidate: Candidate<'_>, listing: &Listing<'_>) -> Word {
+        let step = self.encode(candidate);
+        self.call_passing_faults_on(listing.moves.ways, [listing.state, step, Word::ZERO])
     }
 
     /// Zero only if the candidate is exactly one move, and the single node where that move goes on after its script.
     fn doubt(&mut self, shape: &Shape, candidate: Candidate<'_>, listing: &Listing<'_>) -> (Word, NodeId) {
         let after_script =
             |f: &mut Self| f.run_script(shape, listing.parent.child(), |_, index| candidate.fields[index]);
-        match &shape.shortcut {
+        match shape.shortcut.as_ref().filter(|_| self.length() < listing.longest) {
             Some(Shortcut::Unless { test, rest }) => {
                 let registers = after_script(self);
                 (self.holds(test, Direction::NORTH, &registers), *rest)
@@ -205,7 +228,7 @@ impl Function<'_, '_> {
     fn take_certain(&mut self, candidate: Candidate<'_>, rest: NodeId, listing: &Listing<'_>) {
         let step = self.encode(candidate);
         match listing.purpose {
-            Purpose::Expand { upkeep, .. } if self.length() < LONGEST_WITH_COPIES => {
+            Purpose::Expand { upkeep, .. } if self.length() < listing.longest => {
                 self.with_upkeep(upkeep, |f| f.build_child(candidate, rest, listing));
                 self.append(step, Word::Known(1), listing);
             }
@@ -213,9 +236,8 @@ impl Function<'_, '_> {
         }
     }
 
-    fn take_checked(&mut self, candidate: Candidate<'_>, listing: &Listing<'_>) {
-        let first = self.encode(candidate);
-        let ways = self.call_passing_faults_on(listing.moves.ways, [listing.state, first, Word::ZERO]);
+    fn take_each_way(&mut self, candidate: Candidate<'_>, listing: &Listing<'_>) {
+        let (first, ways) = (self.encode(candidate), self.ways(candidate, listing));
         let take_each = |f: &mut Self| {
             let way = f.code.variable(Word::ZERO);
             f.repeat_while(|f| {
@@ -232,10 +254,6 @@ impl Function<'_, '_> {
         };
         match listing.purpose {
             Purpose::Count => self.code.update(listing.count, Code::add, ways),
-            Purpose::Any => self.when(ways, Self::report_a_move, |_| {}),
-            _ if self.graph.is_single(listing.moves.shapes[candidate.shape.0].rest) => {
-                self.when(ways, |f| f.take_move(first, listing), |_| {});
-            }
             _ => self.when(ways, take_each, |_| {}),
         }
     }

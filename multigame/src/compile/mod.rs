@@ -41,15 +41,16 @@ use crate::layout::Layout;
 use crate::rules::{Op, Rules, Stmt};
 pub use findings::{Findings, Slowness};
 use function::Upkeep;
+use graph::{Graph, NodeId};
 use listing::{Moves, Purpose};
 use lower::{Goal, Lowering};
 pub use native::Native;
 use native::{EntryPoints, Variants};
-use plan::Planner;
+use plan::{FEW_FORKS, MOST_FORKS, Planner};
 use unit::Unit;
 
 /// Rules whose necessary functions have more instructions than this get no further copies of them.
-const MOST_INSTRUCTIONS_TO_COPY: usize = 25_000;
+const MOST_INSTRUCTIONS_TO_COPY: usize = 40_000;
 
 #[derive(Debug)]
 pub enum CompileError {
@@ -57,25 +58,45 @@ pub enum CompileError {
     Backend(String),
 }
 
+/// Where one player's rules start in the graph.
+struct Entries {
+    main: NodeId,
+    no_moves: NodeId,
+    dead_position: NodeId,
+}
+
 pub fn compile(rules: &Rules, layout: &Arc<Layout>) -> Result<(Native, Findings), CompileError> {
     let mut lowering = Lowering::new(rules);
     let each_side = rules.sides.iter().map(|side| {
         let dead_position = Op::Test(side.dead_position.clone().unwrap_or_else(Stmt::never)).into();
-        [&side.main, &side.no_moves, &dead_position].map(|rule| lowering.entry(rule, Goal::Done))
+        let [main, no_moves, dead_position] =
+            [&side.main, &side.no_moves, &dead_position].map(|rule| lowering.entry(rule, Goal::Done));
+        Entries { main, no_moves, dead_position }
     });
     let entries: Vec<_> = each_side.collect();
     let mut graph = lowering.finish()?;
     lookahead::simplify_probes(&mut graph);
+    match generate(rules, layout, &graph, &entries, MOST_FORKS) {
+        Err(CompileError::TooLarge) => generate(rules, layout, &graph, &entries, FEW_FORKS),
+        result => result,
+    }
+}
 
+fn generate(
+    rules: &Rules,
+    layout: &Arc<Layout>,
+    graph: &Graph,
+    entries: &[Entries],
+    forks: usize,
+) -> Result<(Native, Findings), CompileError> {
     let mut shapes = Vec::new();
-    let planned = rules
-        .roles()
-        .zip(&entries)
-        .map(|(mover, [main, ..])| Planner::plan(&graph, &mut shapes, mover, rules.anything(), *main));
-    let plans: Vec<_> = planned.collect();
-    let [no_moves, dead_position] = [1, 2].map(|rule| entries.iter().map(|side| side[rule]).collect::<Vec<_>>());
+    let plan =
+        |(mover, side): (_, &Entries)| Planner::plan(graph, &mut shapes, mover, rules.anything(), side.main, forks);
+    let plans: Vec<_> = rules.roles().zip(entries).map(plan).collect();
+    let (no_moves, dead_position): (Vec<_>, Vec<_>) =
+        entries.iter().map(|side| (side.no_moves, side.dead_position)).unzip();
 
-    let mut unit = Unit::new(rules, layout, &graph)?;
+    let mut unit = Unit::new(rules, layout, graph)?;
     let ways = unit.define(Upkeep::Board, |f, [state, step, _]| f.ways_function(&shapes, state, step))?;
     let moves = Moves { plans: &plans, shapes: &shapes, ways };
     let play = define_play(&mut unit, &moves, Upkeep::Signature)?;
@@ -103,7 +124,7 @@ pub fn compile(rules: &Rules, layout: &Arc<Layout>) -> Result<(Native, Findings)
             .map(|purpose| unit.define(Upkeep::Board, |f, [state, ..]| f.listing_function(&moves, state, purpose)));
         functions.variants = Some(Variants { any: any?, count: count?, expand });
     }
-    let mut slow = findings::slow_parts(&graph, &plans, &shapes, rules.main_span);
+    let mut slow = findings::slow_parts(graph, &plans, &shapes, rules.main_span);
     slow.append(&mut unit.loops);
     let exact_shapes = shapes.iter().filter(|shape| !shape.needs_check).count();
     let findings = Findings { shapes: shapes.len(), exact_shapes, instructions: unit.instructions(), slow };

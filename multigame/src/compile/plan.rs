@@ -13,7 +13,9 @@ use crate::rules::{Op, PieceSet, Stmt};
 use plywood_game::Role;
 
 /// How many paths one player's rules are split into before the rest is left to backtracking.
-const MOST_FORKS: usize = 300;
+pub const MOST_FORKS: usize = 300;
+/// The same for rules that make too much code with that many.
+pub const FEW_FORKS: usize = 20;
 const LONGEST_SCRIPT: usize = 200;
 
 #[derive(Clone, Debug)]
@@ -103,8 +105,15 @@ pub struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn plan(graph: &'a Graph, shapes: &'a mut Vec<Shape>, mover: Role, anything: PieceSet, main: NodeId) -> Plan {
-        Self { graph, shapes, mover, anything, forks_left: MOST_FORKS }.with_one_finger(main, Path::default())
+    pub fn plan(
+        graph: &'a Graph,
+        shapes: &'a mut Vec<Shape>,
+        mover: Role,
+        anything: PieceSet,
+        main: NodeId,
+        forks: usize,
+    ) -> Plan {
+        Self { graph, shapes, mover, anything, forks_left: forks }.with_one_finger(main, Path::default())
     }
 
     fn may_fork(&mut self, ways: usize, node: NodeId, path: &mut Path) -> bool {

@@ -105,6 +105,12 @@ impl Function<'_, '_> {
         self.combine(within, Code::and, &starts)
     }
 
+    /// The fields of a flow from which a pure statement has a way.
+    pub fn starts_in(&mut self, test: &Stmt, flow: Flow, registers: &Registers) -> Bits {
+        let starts = self.thin(flow, |f, lane| f.starts(test, lane.direction, &lane.fields, registers));
+        self.union(&starts)
+    }
+
     pub fn forward_from_finger(&mut self, query: &Stmt, direction: Direction, registers: &Registers) -> Flow {
         let finger = Lane { direction, fields: self.just(registers.finger), fingers: Fingers::Own };
         self.forward(query, vec![finger], registers)

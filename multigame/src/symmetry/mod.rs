@@ -78,3 +78,54 @@ fn counterexample(rules: &Rules, reflection: Reflection) -> Result<Option<Positi
     }
     Ok(None)
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::SmallRng;
+    use rand::seq::IndexedRandom;
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+    use crate::rules::Symmetry;
+
+    const SIMPLE: &str = "step|step|north|east|orthogonal|diagonal|any direction|rotate 90|either rotate 45 or rotate -45|\
+        find own mark|find empty field|points at any mark|not points at own mark|points at edge|remember spot|return to spot|\
+        remove|replace by own mark|pickup|putdown|win|row > 1|column = 2|cycle a1 c1|hop|repeat [step, points at empty field]|\
+        count [repeat [orthogonal, step, points at any mark]] > 2|remove all [step]";
+
+    fn statement(random: &mut SmallRng, depth: u32) -> String {
+        if depth == 0 || random.random_bool(0.4) {
+            return (*SIMPLE.split('|').collect::<Vec<_>>().choose(random).unwrap()).to_owned();
+        }
+        let [one, other] = [(); 2].map(|()| statement(random, depth - 1));
+        match random.random_range(0..7) {
+            0 => format!("[either [{one}] or [{other}]]"),
+            1 => format!("[try [{one}] else [{other}]]"),
+            2 => format!("not [{one}, {other}]"),
+            3 => format!("repeat 0 to 2 times [{one}]"),
+            _ => format!("{one}, {other}"),
+        }
+    }
+
+    #[test]
+    fn no_position_contradicts_a_proof() {
+        let (mut random, mut proofs) = (SmallRng::seed_from_u64(0), 0);
+        for _ in 0..300 {
+            let text = format!(
+                r#"dimensions (3, 3) pieces {{ mark 'X' 'O' }} layout {{ "XO." ".X." "O.X" }} regions {{ edge [a1 to c1] }}
+                main = {}, {}. hop = {}, step, points at any mark, remove, try hop. keep = remember spot."#,
+                ["find any field", "find own mark", "[]"].choose(&mut random).unwrap(),
+                statement(&mut random, 3),
+                ["[]", "north", "orthogonal", "rotate 90"].choose(&mut random).unwrap(),
+            );
+            let rules = Rules::parse("random.mg", &text).unwrap();
+            for symmetry in [Symmetry::Columns, Symmetry::Rows, Symmetry::Diagonal] {
+                if proof::is_proven(&rules, symmetry.into()) {
+                    proofs += 1;
+                    assert!(!matches!(counterexample(&rules, symmetry.into()), Ok(Some(_))), "{symmetry:?}: {text}");
+                }
+            }
+        }
+        assert!(proofs > 100, "only {proofs} symmetries were proven");
+    }
+}
