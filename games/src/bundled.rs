@@ -6,7 +6,7 @@ macro_rules! rule_files {
     };
 }
 
-const BUNDLED: [(&str, &str); 11] = rule_files!(
+const BUNDLED: [(&str, &str); 13] = rule_files!(
     "tic-tac-toe",
     "connect-four",
     "othello",
@@ -14,6 +14,8 @@ const BUNDLED: [(&str, &str); 11] = rule_files!(
     "chess",
     "breakthrough",
     "gomoku",
+    "lines-of-action",
+    "amazons",
     "8-puzzle",
     "15-puzzle",
     "24-puzzle",

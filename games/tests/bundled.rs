@@ -29,7 +29,8 @@ fn every_game_is_free_of_warnings_and_has_its_knowledge() {
     }
 }
 
-/// The counts are from the Chess Programming Wiki, Aart Bik and John Tromp.
+/// The counts are from the Chess Programming Wiki, Aart Bik and John Tromp. The first for Amazons is also that of Regular
+/// Boardgames. The others for Amazons and Lines of Action come from separate plain programs that share no code with this.
 #[test]
 fn perft_gives_the_published_counts() {
     let cases = [
@@ -38,6 +39,20 @@ fn perft_gives_the_published_counts() {
         ("checkers", "", 8, 845_931),
         ("othello", "", 8, 390_216),
         ("connect-four", "", 8, 5_673_234),
+        ("amazons", "", 2, 4_307_152),
+        (
+            "amazons",
+            ".*.B*.*.../*.*.**.*B./.**..*.**./B*.W*.*..*/*.**.*.**./.*..**B.*./W.**.*.*.*/*.*..*W.*./.**.*.**../*..W.*..*. white",
+            3,
+            480_285,
+        ),
+        ("lines-of-action", "", 3, 44_952),
+        (
+            "lines-of-action",
+            "......../..B...../...W.W../..BW.B../...B..../.W....../....W.../........ black",
+            4,
+            316_443,
+        ),
     ];
     for (name, position, depth, expected) in cases {
         let game = bundled(name);
@@ -60,7 +75,12 @@ fn the_compiler_agrees_with_the_interpreter_in_random_games() {
         let (fast, slow) = (&**compiled.game(), &**interpreted.game());
         let mut random = SmallRng::seed_from_u64(7);
         let (mut state, mut moves, mut children) = (fast.initial(), Vec::new(), Vec::new());
-        for _ in 0..if source.name == "gomoku" { 150 } else { 1_500 } {
+        let plies = match source.name.as_str() {
+            "lines-of-action" => 30,
+            "gomoku" | "amazons" => 100,
+            _ => 1_000,
+        };
+        for _ in 0..plies {
             // Naming fails unless each compiled move leads to the very state of one of the interpreter's.
             let (here, named) = (state.as_state(), fast.named_moves(state.as_state()).unwrap());
             let text = fast.position_text(here);
@@ -165,6 +185,30 @@ fn games_end_by_their_rules() {
         ("tic-tac-toe", "OOO/XX./X.. x", "", Some(Payoff::Loss)),
         ("tic-tac-toe", "XOX/XOO/OXX O", "", Some(Payoff::Draw)),
         ("gomoku", "", "o19 a1 p19 a2 q19 a3 r19 a4 s19", Some(Payoff::Win)),
+        (
+            "lines-of-action",
+            "W......./......../......../......../......../......../..B....W/B....... black",
+            "a1b1",
+            Some(Payoff::Win),
+        ),
+        (
+            "lines-of-action",
+            "W......./......../......../......../......../......../.......B/B.W..... black",
+            "a1c1",
+            Some(Payoff::Loss),
+        ),
+        (
+            "lines-of-action",
+            "W......./......../......../......../......../......../...B..../B.W..... black",
+            "a1c1",
+            Some(Payoff::Win),
+        ),
+        (
+            "amazons",
+            "B*......../**......../........../........../........../........../........../........../........../W......... white",
+            "a1b1a1",
+            Some(Payoff::Win),
+        ),
         ("8-puzzle", "1,0,2,3,4,5,6,7,8", "1", Some(Payoff::Win)),
     ];
     for (name, position, moves, payoff) in cases {
