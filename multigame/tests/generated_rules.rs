@@ -92,13 +92,13 @@ impl Writer {
         )
     }
 
-    /// The end of `main`, in the forms that have shortcuts: a motif that wins, and a threat that forbids the move.
+    /// The end of `main`, in the forms that have shortcuts: a motif, a threat, and the size of a group.
     fn closing(&mut self) -> String {
         let pieces = "own piece|own man|own king|opponent piece|empty field|any piece|wall";
         let (first, second, third) = (self.pick(pieces), self.pick(pieces), self.pick(pieces));
         let (motion, direction) =
             (self.motion(), self.pick("orthogonal|any direction|northwest|south|either east or north"));
-        match self.random.random_range(0..6) {
+        match self.random.random_range(0..7) {
             0 => {
                 let (times, stride) = (self.pick("1|2|3|4"), self.pick("step|step|step 2|step, rotate 90"));
                 format!(
@@ -111,6 +111,11 @@ impl Writer {
                 self.pick("|1 or more times|1 to 2 times"),
                 self.pick("|not"),
             ),
+            3 => {
+                let group = format!("count [repeat [{direction}, step, points at {second}]]");
+                let comparison = self.pick("_ > 2|_ = 2|3 >= _|_ < count own piece").replace('_', &group);
+                format!("remove all [find {}, {comparison}]", self.pick(&format!("{first}|{second}")))
+            }
             2 => format!("not [find {first}, {}]", self.statement(2, true)),
             _ => format!("try [{}]", self.statement(2, false)),
         }

@@ -96,14 +96,13 @@ impl Function<'_, '_> {
         within: &Bits,
         registers: &Registers,
     ) -> Bits {
-        let passing: Vec<_> = within.iter().map(|_| self.code.variable(Word::ZERO)).collect();
+        let passing = self.set_variable(&self.no_fields());
         self.for_each_field(within, |f, finger| {
             f.take_step();
             let holds = f.comparison(comparison, sides, direction, &Registers { finger, ..registers.clone() });
             let field = f.just(finger);
-            for (&word, bit) in passing.iter().zip(f.only_if(holds, &field)) {
-                f.code.update(word, Code::or, bit);
-            }
+            let passed = f.only_if(holds, &field);
+            f.update_set(&passing, Code::or, &passed);
         });
         passing.iter().zip(within).map(|(&word, all)| self.code.get(word).within(all.may_be_set())).collect()
     }

@@ -17,6 +17,7 @@ mod expressions;
 mod findings;
 mod function;
 mod graph;
+mod groups;
 mod listing;
 mod lookahead;
 mod lower;

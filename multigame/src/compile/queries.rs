@@ -6,6 +6,7 @@
 use super::code::{Code, Word};
 use super::findings::Slowness;
 use super::function::{Bits, Function};
+use super::groups::Groups;
 use super::reach::ends_on_an_open_board;
 use super::registers::Registers;
 use super::sets::{at_most, is_empty};
@@ -50,7 +51,7 @@ fn is_straight_on(statement: &Stmt) -> bool {
 }
 
 /// What follows the step, in a statement that steps once and then only looks.
-fn filters_after_a_step(statement: &Stmt) -> Option<&[Stmt]> {
+pub fn filters_after_a_step(statement: &Stmt) -> Option<&[Stmt]> {
     let (first, rest) = statement.parts().split_first()?;
     (matches!(first.op(), Op::Step) && rest.iter().all(Stmt::is_filter)).then_some(rest)
 }
@@ -308,6 +309,15 @@ impl Function<'_, '_> {
                 let sides = [left, right];
                 f.where_it_compares(*comparison, sides, lane.direction, &lane.fields, registers).unwrap_or_else(|| {
                     if lane.fingers == Fingers::Many {
+                        if let Some(groups) = Groups::compared(sides) {
+                            return f.compare_group_by_group(
+                                *comparison,
+                                &groups,
+                                lane.direction,
+                                &lane.fields,
+                                registers,
+                            );
+                        }
                         f.remark(statement, Slowness::ComparedByField);
                     }
                     f.compare_field_by_field(*comparison, sides, lane.direction, &lane.fields, registers)
@@ -351,7 +361,8 @@ impl Function<'_, '_> {
         let strides: Option<Vec<_>> = lanes.iter().map(|direction| self.stride(body, direction)).collect();
         let Some(strides) = strides else {
             self.remark(body, Slowness::Flood);
-            return self.fixed_point(&flow, lanes, round);
+            let forgets_direction = sense == 1 && body.sets_direction() && !body.reads_direction();
+            return if forgets_direction { self.flood(flow, round) } else { self.fixed_point(&flow, lanes, round) };
         };
         let each = lanes.iter().zip(strides).filter_map(|(direction, stride)| {
             let lane = flow.iter().find(|lane| lane.direction == direction)?;
@@ -371,26 +382,28 @@ impl Function<'_, '_> {
         }
     }
 
+    /// Like [`Function::fixed_point`], for rounds that choose their direction afresh, so that one lane is enough.
+    fn flood(&mut self, flow: Flow, round: &dyn Fn(&mut Self, Flow) -> Flow) -> Flow {
+        let one_lane = |f: &mut Self, flow: &Flow| vec![many(Direction::NORTH, f.union(flow))];
+        let start = one_lane(self, &flow);
+        let reached = self.fixed_point(&start, Direction::NORTH.into(), &|f, flow| {
+            let ends = round(f, flow);
+            one_lane(f, &ends)
+        });
+        let last_round = round(self, reached);
+        self.merge(flow, last_round)
+    }
+
     /// Loops until a round adds nothing.
     fn fixed_point(&mut self, flow: &Flow, lanes: Directions, round: &dyn Fn(&mut Self, Flow) -> Flow) -> Flow {
         let variables: Vec<(Direction, Vec<_>)> = (lanes.iter())
             .map(|direction| {
                 let fields = self.union(&facing_one_of(flow.clone(), direction.into()));
-                (direction, fields.into_iter().map(|word| self.code.variable(word)).collect())
+                (direction, self.set_variable(&fields))
             })
             .collect();
         let read = |f: &mut Self| -> Flow {
-            let each = variables.iter().map(|(direction, words)| {
-                many(
-                    *direction,
-                    words
-                        .iter()
-                        .zip(f.all_fields())
-                        .map(|(&word, all)| f.code.get(word).within(all.may_be_set()))
-                        .collect(),
-                )
-            });
-            each.collect()
+            variables.iter().map(|(direction, set)| many(*direction, f.get_set(set))).collect()
         };
         self.repeat_while(|f| {
             f.take_step();
@@ -399,7 +412,7 @@ impl Function<'_, '_> {
             before.iter().zip(&variables).fold(Word::ZERO, |grew, (lane, (_, words))| {
                 let reached = f.union(&facing_one_of(after.clone(), lane.direction.into()));
                 let new = f.combine(&reached, Code::and_not, &lane.fields);
-                words.iter().zip(&new).for_each(|(&word, &bits)| f.code.update(word, Code::or, bits));
+                f.update_set(words, Code::or, &new);
                 let any_new = f.any(&new);
                 f.code.or(grew, any_new)
             })

@@ -1,5 +1,7 @@
 //! Operations on sets of fields in generated code.
 
+use cranelift_frontend::Variable;
+
 use super::code::{Code, Word};
 use super::function::{Bits, Function};
 use super::registers::Registers;
@@ -30,6 +32,19 @@ impl<'f> Function<'f, '_> {
 
     pub fn combine(&mut self, a: &Bits, operation: fn(&mut Code<'f>, Word, Word) -> Word, b: &Bits) -> Bits {
         a.iter().zip(b).map(|(&a, &b)| operation(&mut self.code, a, b)).collect()
+    }
+
+    /// A set that a loop can change.
+    pub fn set_variable(&mut self, initial: &Bits) -> Vec<Variable> {
+        initial.iter().map(|&word| self.code.variable(word)).collect()
+    }
+
+    pub fn get_set(&mut self, set: &[Variable]) -> Bits {
+        set.iter().zip(self.all_fields()).map(|(&word, all)| self.code.get(word).within(all.may_be_set())).collect()
+    }
+
+    pub fn update_set(&mut self, set: &[Variable], operation: fn(&mut Code<'f>, Word, Word) -> Word, operand: &Bits) {
+        set.iter().zip(operand).for_each(|(&word, &bits)| self.code.update(word, operation, bits));
     }
 
     /// A word that is zero exactly when the set is empty.
