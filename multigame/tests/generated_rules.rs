@@ -262,6 +262,11 @@ fn compare(seed: u64) -> usize {
 #[test]
 fn the_compiler_agrees_with_the_interpreter() {
     let programs = std::env::var("PLYWOOD_PROGRAMS").map_or(PROGRAMS, |count| count.parse().unwrap());
-    let with_moves = (0..programs).filter(|&seed| compare(seed) > 0).count() as u64;
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let share = |first: u64| (first..programs).step_by(threads).filter(|&seed| compare(seed) > 0).count() as u64;
+    let with_moves: u64 = std::thread::scope(|scope| {
+        let running: Vec<_> = (0..threads as u64).map(|first| scope.spawn(move || share(first))).collect();
+        running.into_iter().map(|thread| thread.join().unwrap()).sum()
+    });
     assert!(with_moves > programs / 3, "only {with_moves} of {programs} programs had moves");
 }
