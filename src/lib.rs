@@ -37,7 +37,9 @@ mod search_arguments;
 use std::process::ExitCode;
 
 use clap::Parser;
-pub use plywood_game::{Estimate, Fault, Knowledge, Quiescence, State};
+pub use plywood_game::{
+    Bounds, Children, Endgame, Estimate, Fault, Knowledge, Outlook, Quiescence, Role, State, Worth,
+};
 pub use plywood_games::{LoadedGame, Registry};
 pub use plywood_multigame::{Board, Field, Multigame, Piece, Selection};
 

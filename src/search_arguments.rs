@@ -14,6 +14,8 @@ enum AlgorithmName {
     Alphabeta,
     Mtdf,
     Ida,
+    /// Proof-number search: who wins, but not how soon
+    Pn,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -94,6 +96,7 @@ impl SearchArgs {
             AlgorithmName::Alphabeta => Algorithm::AlphaBeta,
             AlgorithmName::Mtdf => Algorithm::Mtdf,
             AlgorithmName::Ida => Algorithm::Ida,
+            AlgorithmName::Pn => Algorithm::ProofNumber,
         };
         options.table = (!self.no_table).then_some(match table {
             TableName::Private => TableStrategy::Private,

@@ -22,6 +22,15 @@ pub struct Bounds {
     pub ceiling: Option<Worth>,
 }
 
+/// What can be told of one move without a search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Outlook {
+    /// Higher ranks are searched first.
+    pub rank: i32,
+    /// What is certain about the position that it leads to, for the side to move there.
+    pub bounds: Bounds,
+}
+
 /// The states that a position's moves lead to, side by side.
 #[derive(Clone, Copy, Debug)]
 pub struct Children<'a> {
@@ -36,10 +45,16 @@ impl<'a> Children<'a> {
         Self { words, state_words }
     }
 
+    /// The state that the move at this place in the list leads to.
+    #[inline]
+    pub fn get(self, place: usize) -> State<'a> {
+        State::new(&self.words[place * self.state_words..][..self.state_words])
+    }
+
     /// The states, in the order of the moves.
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = State<'a>> {
-        self.words.chunks_exact(self.state_words).map(State::new)
+        self.words.chunks(self.state_words).map(State::new)
     }
 }
 
@@ -47,11 +62,17 @@ impl<'a> Children<'a> {
 ///
 /// The states that it is shown may lack their signatures.
 pub trait Endgame: Send + Sync {
+    /// Whether the facts hold in every position that can follow this one. Users may set up positions that no game
+    /// reaches.
+    fn holds_from(&self, _root: State<'_>) -> bool {
+        true
+    }
+
     /// What is certain about a position that the last move did not end. It may have no moves left.
     ///
     /// The search wants to know whether the worth is above `threshold`, so a bound that cannot tell may be left out.
     fn bounds(&self, state: State<'_>, threshold: Worth) -> Bounds;
 
-    /// Ranks every child for a search to the end: higher ranks go first. `ranks` has a place for each.
-    fn rank_all(&self, parent: State<'_>, children: Children<'_>, ranks: &mut [i32]) -> Result<(), Fault>;
+    /// Fills in an outlook for each child, for a search to the end. They start as the default.
+    fn survey(&self, parent: State<'_>, children: Children<'_>, outlooks: &mut [Outlook]) -> Result<(), Fault>;
 }

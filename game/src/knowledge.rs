@@ -43,6 +43,11 @@ pub trait Knowledge: Send + Sync {
         0
     }
 
+    /// Whether [`Knowledge::rank`] tells moves apart. If not, a solver first tries those that leave the fewest replies.
+    fn has_ranks(&self) -> bool {
+        true
+    }
+
     /// Whether search should go on past the horizon here.
     fn quiescence(&self, _state: State<'_>) -> Quiescence {
         Quiescence::Quiet
@@ -90,4 +95,8 @@ pub trait Knowledge: Send + Sync {
 #[derive(Clone, Copy, Debug)]
 pub struct NoKnowledge;
 
-impl Knowledge for NoKnowledge {}
+impl Knowledge for NoKnowledge {
+    fn has_ranks(&self) -> bool {
+        false
+    }
+}

@@ -15,10 +15,11 @@
 
 use std::sync::Arc;
 
-use plywood_game::{DrawRules, Fault, Game, Kind, Knowledge, Record, Signature, State};
+use plywood_game::{DrawRules, Endgame, Fault, Game, Kind, Knowledge, Record, Signature, State};
 use plywood_table::{Entry, StoredBound};
 
-use crate::{Algorithm, Bound, Depth, Options, Score, Value};
+use crate::folding::{self, Key};
+use crate::{Algorithm, Bound, Depth, Options, Score, Value, Window};
 
 /// Why a search cannot start, or could not go on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -50,6 +51,11 @@ pub struct Context {
     pub(crate) last_chances: Vec<Signature>,
     /// Keeps apart the entries of different games, knowledge and histories.
     salt: Signature,
+    /// Mirror images share their entries.
+    folds: bool,
+    /// Nothing but the state decides a value, so a node's children can be searched with no signatures.
+    is_timeless: bool,
+    trusts_endgame: bool,
 }
 
 impl Context {
@@ -59,9 +65,11 @@ impl Context {
         knowledge: Arc<dyn Knowledge>,
         knowledge_name: &str,
         record: Record,
-        options: Options,
+        mut options: Options,
     ) -> Result<Self, SearchError> {
         let profile = game.profile();
+        let proves = options.algorithm == Algorithm::ProofNumber;
+        (options.solve, options.outcome_only) = (options.solve || proves, options.outcome_only || proves);
         Self::check(&*game, &options)?;
         if let Some(obstacle) = game.obstacle(record.state()) {
             return Err(SearchError::Unsolvable(obstacle));
@@ -69,11 +77,20 @@ impl Context {
         let last_chances = last_chances(&record, profile.draws, options.all_moves);
         let salt = profile.digest.key(format!("table {knowledge_name} {}", options.reproducible).as_bytes());
         let salt = last_chances.iter().fold(salt, |salt, position| salt ^ position.scrambled());
+        let is_puzzle = profile.kind == Kind::Puzzle;
+        // An evaluation need not be symmetric, and the past is not.
+        let may_fold = profile.folds && !is_puzzle && !options.reproducible && last_chances.is_empty();
+        let folds = may_fold && options.table.is_some() && folding::pays(&*game, record.state());
+        let is_timeless = !profile.draws.depend_on_history() && !profile.draws.dead_positions;
+        let holds = knowledge.endgame().is_some_and(|endgame| endgame.holds_from(record.state()));
         Ok(Self {
-            is_puzzle: profile.kind == Kind::Puzzle,
+            is_puzzle,
+            folds,
+            is_timeless,
+            trusts_endgame: holds && is_timeless && !options.reproducible,
             draws: profile.draws,
             last_chances,
-            salt,
+            salt: salt ^ Signature(u64::from(folds)).scrambled(),
             game,
             knowledge,
             record,
@@ -94,6 +111,14 @@ impl Context {
             Algorithm::Ida if !is_puzzle => {
                 "IDA* solves puzzles, and this game has two players: use alpha-beta or MTD(f)"
             }
+            Algorithm::ProofNumber if is_puzzle => {
+                "proof-number search needs two players, and this is a puzzle: use IDA*"
+            }
+            Algorithm::ProofNumber if options.limits.depth.is_some() || options.reproducible => {
+                "proof-number search has no depth, to limit or to reproduce: limit its time or its nodes"
+            }
+            Algorithm::ProofNumber if options.table.is_none() => "proof-number search needs the table",
+            Algorithm::ProofNumber => return Ok(()),
             _ if !options.deepening && options.limits.depth.is_none() && is_puzzle => {
                 "without iterative deepening, a puzzle needs a depth to start from"
             }
@@ -119,18 +144,52 @@ impl Context {
         &self.record
     }
 
-    /// A node's key in the table. `trail` ends with its parent.
+    /// Whether the algorithm is proof-number search.
+    pub(crate) fn proves(&self) -> bool {
+        self.options.algorithm == Algorithm::ProofNumber
+    }
+
+    /// About the moves that are left, if a search to this depth sees the end of the game.
+    #[inline]
+    pub(crate) fn end_in_sight(&self, state: State<'_>, depth: Depth) -> Option<u16> {
+        self.is_timeless.then(|| self.knowledge.moves_left(state))?.filter(|&left| left <= depth.plies().into())
+    }
+
+    /// The facts about the end of the game, if the search may use them.
+    #[inline]
+    pub(crate) fn endgame(&self) -> Option<&dyn Endgame> {
+        self.trusts_endgame.then(|| self.knowledge.endgame())?
+    }
+
+    /// The signature of [`Context::locate`].
     #[inline]
     pub(crate) fn key(&self, state: State<'_>, trail: &[Signature], depth: Depth) -> Signature {
-        let key = state.signature() ^ self.salt;
-        if self.clock_decides(state, depth) && state.clock() > 0 {
-            return key ^ Signature(state.clock().into()).scrambled();
+        self.locate(state, trail, depth).signature
+    }
+
+    /// A node's key in the table. `trail` ends with its parent.
+    #[inline]
+    pub(crate) fn locate(&self, state: State<'_>, trail: &[Signature], depth: Depth) -> Key {
+        let Key { signature: key, orientation } = self.position_key(state);
+        let signature = if self.clock_decides(state, depth) && state.clock() > 0 {
+            key ^ Signature(state.clock().into()).scrambled()
+        } else if !self.options.reproducible || self.is_puzzle {
+            key
+        } else {
+            let circumstances = Signature(u64::from(state.clock()) << 8 | u64::from(depth.plies())).scrambled();
+            self.repeatable(state, trail).iter().fold(key ^ circumstances, |key, earlier| key ^ earlier.scrambled())
+        };
+        Key { signature, orientation }
+    }
+
+    /// The part of a key that does not depend on the path.
+    #[inline]
+    pub(crate) fn position_key(&self, state: State<'_>) -> Key {
+        if !self.folds {
+            return Key { signature: state.signature() ^ self.salt, orientation: None };
         }
-        if !self.options.reproducible || self.is_puzzle {
-            return key;
-        }
-        let circumstances = Signature(u64::from(state.clock()) << 8 | u64::from(depth.plies())).scrambled();
-        self.repeatable(state, trail).iter().fold(key ^ circumstances, |key, earlier| key ^ earlier.scrambled())
+        let folded = self.game.fold(state);
+        Key { signature: folded.signature ^ self.salt, orientation: Some(folded.orientation) }
     }
 
     /// Whether every reversible line from a node reaches the move clock's limit before the horizon.
@@ -151,7 +210,17 @@ impl Context {
     /// Within the search one repetition is a draw: whoever could do better the second time could have done so the first.
     #[inline]
     pub(crate) fn draw(&self, state: State<'_>, trail: &[Signature], depth: Depth) -> Result<Option<Bound>, Fault> {
-        let clock_decides = self.clock_decides(state, depth);
+        self.draw_given(state, trail, self.clock_decides(state, depth))
+    }
+
+    /// The same for a search with no horizon.
+    #[inline]
+    pub(crate) fn draw_at_any_depth(&self, state: State<'_>, trail: &[Signature]) -> Result<Option<Bound>, Fault> {
+        self.draw_given(state, trail, self.draws.clock.is_some())
+    }
+
+    #[inline]
+    fn draw_given(&self, state: State<'_>, trail: &[Signature], clock_decides: bool) -> Result<Option<Bound>, Fault> {
         let reaching = |plies: usize| {
             Ok(Some(Bound { reach: plies.min(u8::MAX.into()) as u8, ..Bound::certain(Score::default()) }))
         };
@@ -170,6 +239,17 @@ impl Context {
             return reaching(if clock_decides { 0 } else { state.clock().into() });
         }
         if self.draws.dead_positions && self.game.is_dead(state)? { reaching(0) } else { Ok(None) }
+    }
+
+    /// What an entry says of a node, if that settles it.
+    #[inline]
+    pub(crate) fn cutoff(&self, stored: Entry, state: State<'_>, depth: Depth, window: Window) -> Option<Value> {
+        let guesses_will_do = stored.depth >= depth.plies() && !window.wants_proof();
+        let unkeyed_clock = if self.clock_decides(state, depth) { 0 } else { state.clock() };
+        let usable = |bound, sense| self.usable(bound, sense, guesses_will_do, unkeyed_clock);
+        let floor = usable(stored.floor, 1).filter(|floor| floor.score >= window.beta);
+        let ceiling = || usable(stored.ceiling, -1).filter(|ceiling| ceiling.score <= window.alpha);
+        floor.map(Value::at_least).or_else(|| ceiling().map(Value::at_most))
     }
 
     /// A stored bound, if it can stand in for a search. `sense` is 1 for a floor and -1 for a ceiling.

@@ -64,7 +64,8 @@ impl Node {
             let through_parent = Score::win_in(u16::from(self.depth.plies()) + 2);
             value = Value::at_most(Bound::certain(value.ceiling.score.max(through_parent)));
         }
-        let key = context.key(self.state.as_state(), &self.trail, self.depth);
-        Some((key, entry(value, self.depth, self.tally.best.map(|best| best.1), self.nodes)))
+        let key = context.locate(self.state.as_state(), &self.trail, self.depth);
+        let best = self.tally.best.and_then(|best| key.stored_best(best.1));
+        Some((key.signature, entry(value, self.depth, best, self.nodes)))
     }
 }

@@ -8,7 +8,7 @@ use crate::Depth;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Algorithm {
-    /// IDA* for a puzzle, and alpha-beta for a game of two.
+    /// IDA* for a puzzle. For a game of two alpha-beta, with null windows once it goes to the end of the game.
     #[default]
     Auto,
     /// Alpha-beta, as principal variation search.
@@ -17,6 +17,8 @@ pub enum Algorithm {
     Mtdf,
     /// IDA*, for puzzles.
     Ida,
+    /// Depth-first proof-number search, which finds who wins but not how soon.
+    ProofNumber,
 }
 
 /// How the machines of a cluster share what is in their tables.

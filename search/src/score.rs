@@ -4,7 +4,7 @@
 //! on how far the root is, so a job or a table entry means the same wherever it turns up. A puzzle's value is a win in
 //! as many moves as its shortest solution.
 
-use plywood_game::{MAX_POINTS, Payoff};
+use plywood_game::{Bounds, MAX_POINTS, Payoff, Worth};
 
 /// Moves left to search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,7 +21,7 @@ impl Depth {
 
     /// The number of moves.
     #[inline]
-    pub fn plies(self) -> u8 {
+    pub const fn plies(self) -> u8 {
         self.0
     }
 
@@ -68,6 +68,25 @@ impl Score {
             Payoff::Loss => -Self::win_in(0),
             Payoff::Draw => Self(0),
             Payoff::Points(points) => Self::points(points.into()),
+        }
+    }
+
+    #[inline]
+    fn of_worth(worth: Worth) -> Self {
+        match worth {
+            Worth::LossIn(plies) => -Self::win_in(plies.into()),
+            Worth::Points(points) => Self::points(points.into()),
+            Worth::WinIn(plies) => Self::win_in(plies.into()),
+        }
+    }
+
+    /// The nearest worth that knowledge can be asked about.
+    #[inline]
+    pub(crate) fn worth(self) -> Worth {
+        match self.distance().map(|plies| plies.min(u8::MAX.into()) as u8) {
+            None => Worth::Points(self.0),
+            Some(plies) if self.0 > 0 => Worth::WinIn(plies),
+            Some(plies) => Worth::LossIn(plies),
         }
     }
 
@@ -210,6 +229,20 @@ impl Value {
     #[inline]
     pub(crate) fn at_most(ceiling: Bound) -> Self {
         Self { floor: Bound::certain(-Score::INFINITY), ceiling }
+    }
+
+    #[inline]
+    pub(crate) fn within(bounds: Bounds) -> Self {
+        Self {
+            floor: Bound::certain(bounds.floor.map_or(-Score::INFINITY, Score::of_worth)),
+            ceiling: Bound::certain(bounds.ceiling.map_or(Score::INFINITY, Score::of_worth)),
+        }
+    }
+
+    /// Whether it is outside the window, so that a search could add nothing that matters.
+    #[inline]
+    pub(crate) fn settles(self, window: Window) -> bool {
+        self.floor.score >= window.beta || self.ceiling.score <= window.alpha
     }
 
     #[inline]

@@ -92,6 +92,15 @@ impl Tally {
         if cuts { Ruling::Cutoff } else { Ruling::Best }
     }
 
+    /// Takes in what is known of a child without a search. Such a child does not count as the eldest brother.
+    #[inline]
+    pub fn foresee(&mut self, attempt: Attempt, child: Value) -> Ruling {
+        let settled = self.settled;
+        let ruling = self.absorb(attempt, child);
+        self.settled = settled;
+        ruling
+    }
+
     /// Whether the children so far make the others pointless.
     #[inline]
     pub fn is_cut(&self) -> bool {

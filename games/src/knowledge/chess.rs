@@ -1,7 +1,7 @@
 //! Chess: material, placement, pawn structure and the king, in centipawns. Captures are followed past the horizon.
 
 use plywood_game::{Fault, Knowledge, Quiescence, State};
-use plywood_multigame::{Board, Multigame, Selection, set_bits};
+use plywood_multigame::{Board, Field, Multigame, Selection, set_bits};
 
 use super::eight_by_eight::{FILE_A, RANK_8, and_south, around, beside, seen_by, selections};
 use super::{count, mover};
@@ -30,6 +30,7 @@ pub struct Chess {
     board: Board,
     kinds: [Selection; 6],
     sides: [Selection; 2],
+    worth_of: [i32; 256],
 }
 
 fn steps_from_rim(field: usize) -> i32 {
@@ -72,11 +73,15 @@ fn worth(own: [u64; 6], other: [u64; 6]) -> i32 {
 impl Chess {
     pub fn new(game: &Multigame) -> Option<Self> {
         let kinds = selections(game, ["Pp", "Nn", "Bb", "Rr", "Qq", "Kk"])?;
-        Some(Self { kinds, sides: selections(game, ["PNBRQK", "pnbrqk"])?, board: game.board().clone() })
+        let mut worth_of = [0; 256];
+        for (symbol, worth) in "PNBRQKpnbrqk".chars().zip(WORTH.into_iter().cycle()) {
+            worth_of[game.rules().piece(symbol)?.index()] = worth;
+        }
+        Some(Self { kinds, worth_of, sides: selections(game, ["PNBRQK", "pnbrqk"])?, board: game.board().clone() })
     }
 
     fn worth_on(&self, state: State<'_>, fields: u64) -> i32 {
-        (PAWN..KING).map(|kind| WORTH[kind] * count(fields & self.board.bitboard(state, &self.kinds[kind]))).sum()
+        sum_over(fields, |field| self.worth_of[self.board.piece_at(state, Field(field as u16)).index()])
     }
 
     /// What a move wins by capture and promotion, and the worth of the piece that it moves. Zeros for a quiet move.

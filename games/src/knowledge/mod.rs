@@ -7,6 +7,7 @@ mod eight_by_eight;
 mod linear_conflict;
 mod manhattan;
 mod othello;
+mod standard;
 
 use std::sync::Arc;
 

@@ -13,11 +13,12 @@ use crate::Request;
 use crate::wire::search_options::{Algorithm as WireAlgorithm, Table};
 use crate::wire::{self, verdict};
 
-const ALGORITHMS: [(Algorithm, WireAlgorithm); 4] = [
+const ALGORITHMS: [(Algorithm, WireAlgorithm); 5] = [
     (Algorithm::Auto, WireAlgorithm::Auto),
     (Algorithm::AlphaBeta, WireAlgorithm::Alphabeta),
     (Algorithm::Mtdf, WireAlgorithm::Mtdf),
     (Algorithm::Ida, WireAlgorithm::Ida),
+    (Algorithm::ProofNumber, WireAlgorithm::Pn),
 ];
 const TABLES: [(Option<TableStrategy>, Table); 4] = [
     (None, Table::None),

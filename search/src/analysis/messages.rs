@@ -18,7 +18,9 @@ impl Analysis {
                 if self.tree.is_stolen_by(job, from) {
                     adopt(&site.table, &entries);
                     let solved = Solved { value, line, nodes };
-                    self.record(self.tree.fingerprint(job), &solved, site);
+                    if let Some(child) = self.tree.fingerprint(job) {
+                        self.record(Some(child), &solved, site);
+                    }
                     self.tree.finish(job, solved);
                 }
             }

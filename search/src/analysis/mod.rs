@@ -234,6 +234,11 @@ impl Analysis {
         self.carry_out_consequences(site);
         self.work_since = self.work_since.or(Some(site.now));
         self.trade(site);
+        // A proof can be completed by the search for its next job.
+        while !self.tree.consequences.is_empty() {
+            self.carry_out_consequences(site);
+            self.trade(site);
+        }
         self.work_since = self.work_since.filter(|_| self.has_work());
         match &self.role {
             Role::Home(home) if home.is_past_a_limit(&self.ledger.work, site.now) => self.stop(site),
@@ -319,6 +324,7 @@ impl Analysis {
                         self.send(thief, SearchMessage::Retarget(job, window), site)
                     }
                     Consequence::Finished(node) => self.store(&node, site),
+                    Consequence::Failed(fault) => self.fail(fault.into(), site),
                 }
             }
         }

@@ -18,10 +18,13 @@ impl Analysis {
                 self.absorb_pass(whole.clone().into_solved(), site);
                 continue;
             }
-            self.tree.queue(Client::Root, task);
-            if site.idle.is_empty()
-                && let Err(fault) = self.expand_root(recorded, site)
-            {
+            let started = if self.context.proves() && self.processors() != 1 {
+                self.tree.spread_proof(task, &site.table)
+            } else {
+                self.tree.queue(Client::Root, task);
+                if site.idle.is_empty() { self.expand_root(recorded, site) } else { Ok(()) }
+            };
+            if let Err(fault) = started {
                 self.fail(fault.into(), site);
             }
             return;

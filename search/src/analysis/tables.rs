@@ -7,6 +7,7 @@ use plywood_game::{Signature, StateBuf};
 use super::{Analysis, Site};
 use crate::history::History;
 use crate::node::{Node, Task};
+use crate::proof::keys_around;
 use crate::{Depth, JobId, Keyed, Message, PeerId, SearchMessage, TableMessage, TableStrategy};
 
 /// Children that take this long are worth a message to ask for their entries.
@@ -75,24 +76,28 @@ impl Analysis {
         }
     }
 
-    /// The entries along a task's best line. They travel with a job and with its result, because they are needed at
+    /// The entries along a task's best line, or in a proof those of its children. They travel with a job and with its result, because they are needed at
     /// once, and a batch would come too late or leave the small ones out.
     pub(super) fn entries_along(&self, task: &Task, site: &Site) -> Vec<Keyed> {
         let (context, mut entries) = (&*self.context, Vec::new());
+        if context.proves() {
+            let keys = keys_around(context, task).into_iter();
+            return keys.filter_map(|key| Some((key, site.table.probe(key)?.pack()))).collect();
+        }
         let (mut state, mut trail, mut depth): (StateBuf, _, Depth) =
             (task.state.clone(), task.trail.clone(), task.depth);
         while self.has_shared_table() && depth.plies() > 0 && entries.len() < LONGEST_LINE {
             let mut keys =
-                [depth, depth.less_one()].map(|depth| context.key(state.as_state(), &trail, depth)).into_iter();
-            let Some((key, entry)) = keys.find_map(|key| Some((key, site.table.probe(key)?))) else { break };
-            entries.push((key, entry.pack()));
+                [depth, depth.less_one()].map(|depth| context.locate(state.as_state(), &trail, depth)).into_iter();
+            let Some((key, entry)) = keys.find_map(|key| Some((key, site.table.probe(key.signature)?))) else { break };
+            entries.push((key.signature, entry.pack()));
             let mut moves = Vec::new();
             // A fault in the rules is left for the search to report.
             let step = context
                 .game
                 .moves(state.as_state(), &mut moves)
                 .ok()
-                .and_then(|()| moves.get(usize::from(entry.best?)));
+                .and_then(|()| moves.get(usize::from(key.best(entry)?)));
             let Some(next) = step.and_then(|&step| context.game.successor(state.as_state(), step).ok()) else { break };
             trail.push(state.as_state().signature());
             (state, depth) = (next, depth.less_one());
@@ -116,6 +121,9 @@ impl Analysis {
         let (game, state, mut moves) = (&*self.context.game, task.state.as_state(), Vec::new());
         if !self.fetches() || game.moves(state, &mut moves).is_err() {
             return;
+        }
+        if self.context.proves() {
+            return self.send_to_tables(self.sharing.fetches(keys_around(&self.context, task)), site);
         }
         let trail = [&task.trail[..], &[state.signature()]].concat();
         let children = moves.into_iter().filter_map(|step| game.successor(state, step).ok());

@@ -96,9 +96,12 @@ impl Analysis {
             && let Some(lease @ Lease { thief, .. }) = self.leases.best()
             && let Some(node) = self.loot(lease, site)
         {
-            self.leases.forget(thief);
             match self.tree.take_child(node, Some(thief)) {
-                Ok(assignment) => grants.extend(assignment.map(|assignment| (thief, assignment))),
+                Ok(Some(assignment)) => {
+                    self.leases.forget(thief);
+                    grants.push((thief, assignment));
+                }
+                Ok(None) => break,
                 Err(fault) => return self.fail(fault.into(), site),
             }
         }

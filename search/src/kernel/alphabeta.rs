@@ -3,11 +3,16 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use plywood_game::{Arena, Fault, Fingerprint, Game, Move, Payoff, Role, Signature, State, Word};
+use plywood_game::{Arena, Fault, Fingerprint, Game, Move, Role, Signature, Signing, State, Word};
+use plywood_table::Entry;
 
+use super::ordering::{Killers, Promise, Ranked};
 use super::quiescence::{QUIESCENCE_PLIES, Quiescing};
+use super::solver::{MOST_MOVES_LEFT, Solver};
+use super::survey::{Subject, Survey};
 use super::{Handover, Stack, Surroundings};
 use crate::context::entry;
+use crate::folding::Key;
 use crate::node::{Node, Solved, Task};
 use crate::tally::{Attempt, Ruling, Tally};
 use crate::{Bound, Depth, Score, Value, Window};
@@ -15,32 +20,19 @@ use crate::{Bound, Depth, Score, Value, Window};
 /// Nearer the horizon than this, playing every move to rank it costs more than the order saves.
 const LEAST_RANKED_DEPTH: u8 = 2;
 
-/// A move's rank and place in one number, which sorts the best move last.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Ranked(u64);
-
-impl Ranked {
-    #[inline]
-    fn new(rank: i32, credit: u32, place: usize) -> Self {
-        let rank = (rank.clamp(-(1 << 17), (1 << 17) - 1) + (1 << 17)) as u64;
-        Self(rank << 46 | u64::from(credit) << 14 | (0x3fff - place as u64))
-    }
-
-    #[inline]
-    fn place(self) -> u16 {
-        0x3fff - (self.0 & 0x3fff) as u16
-    }
-}
+/// From this depth on, and wherever the end is in sight, every child is looked up before any is searched.
+const LEAST_SURVEYED_DEPTH: u8 = 4;
 
 struct Frame {
     tally: Tally,
     depth: Depth,
-    key: Signature,
+    key: Key,
     /// Its moves, in [`AlphaBeta::moves`].
     moves: Range<usize>,
     /// The table's move, which is searched before the others are ranked.
     hint: Option<u16>,
-
+    /// Its children's entries are in the cache already, if it needs them.
+    is_surveyed: bool,
     /// Its untried moves in [`AlphaBeta::order`], once they are ranked.
     untried: Option<Range<usize>>,
     /// Where its part of [`AlphaBeta::order`] starts.
@@ -66,11 +58,14 @@ pub(super) struct AlphaBeta {
     lines: Vec<Vec<Fingerprint>>,
     /// Room for the states of quiescence and ranking.
     scratch: Vec<Word>,
+    killers: Killers,
+    survey: Survey,
+    solver: Solver,
 }
 
 /// The value of a state where the game is over.
 #[inline]
-pub(super) fn final_score(game: &dyn Game, state: State<'_>) -> Result<Score, Fault> {
+pub(crate) fn final_score(game: &dyn Game, state: State<'_>) -> Result<Score, Fault> {
     game.payoff(state, state.mover().unwrap_or(Role(0))).map(Score::of)
 }
 
@@ -88,6 +83,9 @@ impl AlphaBeta {
             trail: Vec::new(),
             lines: vec![Vec::new(); slots],
             scratch: vec![0; state_words * (QUIESCENCE_PLIES + 1)],
+            killers: Killers::new(slots),
+            survey: Survey::default(),
+            solver: Solver::new(),
         }
     }
 
@@ -122,35 +120,64 @@ impl AlphaBeta {
             return Ok(Some(value));
         }
 
-        // 2. The table may settle it. A wide window is always searched, to get its line.
-        let key = context.key(state, &self.trail, depth);
-        let shallower_key = context.options.reproducible.then(|| context.key(state, &self.trail, depth.less_one()));
-        let stored = around.probe(key);
-        if let Some(stored) = stored.filter(|_| !window.is_wide()) {
-            let guesses_will_do = stored.depth >= depth.plies() && !window.wants_proof();
-            let unkeyed_clock = if around.context.clock_decides(state, depth) { 0 } else { state.clock() };
-            let usable = |bound, sense| around.context.usable(bound, sense, guesses_will_do, unkeyed_clock);
-            if let Some(floor) = usable(stored.floor, 1).filter(|floor| floor.score >= window.beta) {
-                return Ok(Some(Value::at_least(floor)));
-            }
-            if let Some(ceiling) = usable(stored.ceiling, -1).filter(|ceiling| ceiling.score <= window.alpha) {
-                return Ok(Some(Value::at_most(ceiling)));
+        // 2. Near the end of the game, the solver or the knowledge may settle it. A wide window is always searched, to
+        // get its line.
+        let moves_left = context.end_in_sight(state, depth);
+        if let Some(moves_left) = moves_left.filter(|_| !window.is_wide()) {
+            let known = if moves_left <= MOST_MOVES_LEFT {
+                self.solver.test((context, &mut around.work), state, (depth, window), moves_left)?
+            } else {
+                context.endgame().map(|endgame| Value::within(endgame.bounds(state, window.alpha.worth())))
+            };
+            if let Some(known) = known.filter(|known| known.settles(window)) {
+                return Ok(Some(known));
             }
         }
-        let hint = stored.and_then(|stored| stored.best).or_else(|| around.probe(shallower_key?)?.best);
 
-        // 3. Expand it.
-        let start = self.moves.len();
-        around.context.game.moves(state, &mut self.moves)?;
+        // 3. So may the table.
+        let key = context.locate(state, &self.trail, depth);
+        let shallower_key = context.options.reproducible.then(|| context.key(state, &self.trail, depth.less_one()));
+        let stored = around.probe(key.signature);
+        if let Some(stored) = stored.filter(|_| !window.is_wide())
+            && let Some(known) = around.context.cutoff(stored, state, depth, window)
+        {
+            return Ok(Some(known));
+        }
+        // Endgame knowledge orders moves better than a shallow iteration does.
+        let is_sound =
+            |stored: &Entry| around.context.endgame().and(moves_left).is_none_or(|left| left <= stored.depth.into());
+        let hint =
+            stored.filter(is_sound).and_then(|stored| key.best(stored)).or_else(|| around.probe(shallower_key?)?.best);
+        self.expand(around, (depth, window), key, hint, moves_left)
+    }
+
+    /// Pushes the next node's frame, unless it has no moves or a look at its children settles it.
+    #[inline]
+    fn expand(
+        &mut self,
+        around: &mut Surroundings,
+        (depth, window): (Depth, Window),
+        key: Key,
+        hint: Option<u16>,
+        moves_left: Option<u16>,
+    ) -> Result<Option<Value>, Fault> {
+        let (state, game, start) = (self.states.get(self.frames.len()), &*around.context.game, self.moves.len());
+        let surveys = moves_left.is_some() || (depth.plies() >= LEAST_SURVEYED_DEPTH && !window.is_wide());
+        if surveys {
+            game.expand(state, Signing::Signed, &mut self.moves, &mut self.survey.children, 0)?;
+        } else {
+            game.moves(state, &mut self.moves)?;
+        }
         let moves = start..self.moves.len();
         if moves.is_empty() {
             around.work.evaluations += 1;
-            return Ok(Some(Value::exactly(Bound::certain(final_score(&*around.context.game, state)?))));
+            return Ok(Some(Value::exactly(Bound::certain(final_score(game, state)?))));
         }
         self.trail.push(state.signature());
-        self.frames.push(Frame {
+        let mut frame = Frame {
             tally: Tally::new(window),
             hint: if moves.len() == 1 { Some(0) } else { hint.filter(|&place| usize::from(place) < moves.len()) },
+            is_surveyed: surveys,
             untried: None,
             order_start: self.order.len(),
             current: Attempt::test(Move(0), 0),
@@ -158,27 +185,31 @@ impl AlphaBeta {
             depth,
             key,
             moves,
-        });
-        Ok(None)
+        };
+        if surveys {
+            let (trail, moves, hint, killers) = (&self.trail, &self.moves[start..], frame.hint.take(), &self.killers);
+            let node = Subject { state, trail, moves, depth, moves_left, hint, killers };
+            self.survey.run(around, &node, &mut frame.tally, &mut self.order)?;
+            self.order[frame.order_start..].sort_unstable();
+            frame.untried = Some(frame.order_start..self.order.len());
+        }
+        let is_cut = frame.tally.is_cut();
+        self.frames.push(frame);
+        Ok(is_cut.then(|| self.conclude(around)))
     }
 
     /// Appends the moves of a frame, except the table's, to `order`, sorted with the best last.
     fn rank(&mut self, around: &Surroundings, slot: usize) -> Result<Range<usize>, Fault> {
         let (frame, parent, context) = (&self.frames[slot], self.states.get(slot), &*around.context);
         let start = self.order.len();
-        for (place, &step) in self.moves[frame.moves.clone()].iter().enumerate() {
-            if frame.hint == Some(place as u16) {
-                continue;
-            }
-            let mut rank = 0;
+        for place in (0..frame.moves.len()).filter(|&place| frame.hint != Some(place as u16)) {
+            let (step, mut promise) = (self.moves[frame.moves.start + place], Promise::default());
             if frame.depth.plies() >= LEAST_RANKED_DEPTH {
                 context.game.play(parent, step, &mut self.scratch)?;
-                let child = State::new(&self.scratch);
-                let wins =
-                    child.has_ended() && context.game.payoff(child, parent.mover().unwrap_or(Role(0)))? == Payoff::Win;
-                rank = if wins { i32::MAX } else { context.knowledge.rank(parent, child) };
+                let states = (parent, State::new(&self.scratch));
+                promise = Promise::of(context, states, (frame.depth, frame.tally.window), &mut self.moves)?;
             }
-            self.order.push(Ranked::new(rank, around.history.credit(step), place));
+            self.order.push(Ranked::new(promise, self.killers.credit(&around.history, frame.depth, step), place));
         }
         self.order[start..].sort_unstable();
         Ok(start..self.order.len())
@@ -206,7 +237,7 @@ impl AlphaBeta {
         let (parent, room) = self.states.parent_and_child(slot);
         around.context.game.play(parent, step, room)?;
         let child = State::new(room);
-        if let Some(table) = around.table.as_ref().filter(|_| frame.depth.plies() > 1) {
+        if let Some(table) = around.table.as_ref().filter(|_| frame.depth.plies() > 1 && !frame.is_surveyed) {
             table.prefetch(around.context.key(child, &self.trail, frame.depth.less_one()));
         }
         frame.current = Attempt {
@@ -222,9 +253,11 @@ impl AlphaBeta {
     fn conclude(&mut self, around: &mut Surroundings) -> Value {
         let frame = self.frames.pop().expect("a frame is being searched");
         let (value, nodes) = (frame.tally.value(), around.work.nodes - frame.nodes_at_entry);
-        around.store(frame.key, entry(value, frame.depth, frame.tally.best.map(|best| best.1), nodes), nodes);
+        let best = frame.tally.best.and_then(|best| frame.key.stored_best(best.1));
+        around.store(frame.key.signature, entry(value, frame.depth, best, nodes), nodes);
         if let Some((step, _)) = frame.tally.best.filter(|_| around.context.options.history) {
             around.history.reward(step, frame.depth);
+            self.killers.reward(frame.depth, step);
         }
         self.moves.truncate(frame.moves.start);
         self.order.truncate(frame.order_start);

@@ -5,8 +5,12 @@
 
 mod alphabeta;
 mod ida;
+mod ordering;
+mod prover;
 mod quiescence;
 mod sizes;
+mod solver;
+mod survey;
 
 use std::sync::Arc;
 
@@ -18,7 +22,9 @@ use crate::node::{Node, Solved, Task};
 use crate::tally::Attempt;
 use crate::{Context, Work};
 use alphabeta::AlphaBeta;
+pub(crate) use alphabeta::final_score;
 use ida::Ida;
+use prover::Prover;
 
 /// What a kernel reads and writes besides its own stack.
 pub(crate) struct Surroundings {
@@ -32,8 +38,19 @@ pub(crate) struct Surroundings {
 }
 
 impl Surroundings {
+    pub fn new(context: Arc<Context>, table: &Arc<Table>) -> Self {
+        let table = context.options.table.map(|_| table.clone());
+        let (history, work, to_share) = Default::default();
+        Self { context, table, history, work, worth_sharing: u64::MAX, to_share }
+    }
+
     #[inline]
-    fn probe(&mut self, key: Signature) -> Option<Entry> {
+    pub fn prefetch(&self, key: Signature) {
+        self.table.iter().for_each(|table| table.prefetch(key));
+    }
+
+    #[inline]
+    pub fn probe(&mut self, key: Signature) -> Option<Entry> {
         let table = self.table.as_ref()?;
         self.work.table_probes += 1;
         let entry = table.probe(key)?;
@@ -75,11 +92,14 @@ pub(crate) struct Kernel {
 impl Kernel {
     pub fn new(context: Arc<Context>, table: &Arc<Table>) -> Self {
         let words = context.game.profile().state_words;
-        let stack: Box<dyn Stack> =
-            if context.is_puzzle { Box::new(Ida::new(words)) } else { Box::new(AlphaBeta::new(words)) };
-        let table = context.options.table.map(|_| table.clone());
-        let (history, work, to_share) = Default::default();
-        Self { around: Surroundings { context, table, history, work, worth_sharing: u64::MAX, to_share }, stack }
+        let stack: Box<dyn Stack> = if context.proves() {
+            Box::new(Prover::new(words))
+        } else if context.is_puzzle {
+            Box::new(Ida::new(words))
+        } else {
+            Box::new(AlphaBeta::new(words))
+        };
+        Self { around: Surroundings::new(context, table), stack }
     }
 
     pub fn start(&mut self, task: &Task) {

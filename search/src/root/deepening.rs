@@ -2,19 +2,21 @@
 
 use plywood_game::State;
 
+use super::interval::Interval;
+use super::probes::Probes;
 use super::{Certainty, Driver, Finding};
 use crate::node::Solved;
 use crate::{Algorithm, Context, Depth, Options, Score, Value, Window};
 
+/// The scores of shallower iterations say too little to narrow a window by.
+const LEAST_ASPIRING_DEPTH: u8 = 4;
+/// The depth that gives a fair move to report, should a solver be stopped.
+const QUICK_LOOK: u32 = 4;
+
 /// The passes of one iteration.
 enum Stage {
-    /// MTD(f): the value lies between two scores, and the next test is `stride` past the one that moved last.
-    Closing {
-        floor: Score,
-        ceiling: Score,
-        test: Score,
-        stride: i32,
-    },
+    /// Null windows close in on the value.
+    Closing(Interval),
     /// A window that should hold the value. This pass gives the line.
     Exact(Window),
     /// An iteration ended in a win or a loss that rests on the horizon. A window that asks only about its distance
@@ -31,6 +33,13 @@ pub(super) struct Deepening {
     moves_left: Option<Depth>,
     /// The last iteration's score.
     guess: Score,
+    /// How far the score has been moving from one iteration to the next.
+    swing: Option<i32>,
+    /// Scores are wins and losses at some distance, or a draw.
+    is_won_or_lost: bool,
+    /// The deepest iteration that is worth its cost before the one that goes to the end.
+    last_preview: Option<Depth>,
+    probes: Probes,
     stage: Stage,
 }
 
@@ -40,7 +49,26 @@ impl Deepening {
         let solves = options.solve && options.limits.depth.is_none();
         let moves_left = context.knowledge.moves_left(state).filter(|_| solves).map(|moves| Depth::new(moves.into()));
         let depth = if options.deepening { first.min(limit) } else { limit };
-        let mut deepening = Self { options, depth, limit, moves_left, guess: Score::default(), stage: Stage::Done };
+        let is_won_or_lost = !context.game.profile().has_points;
+        // With endgame knowledge to order the moves, the iterations only give a first guess at the points.
+        let last_preview = moves_left.map(|left| match context.endgame() {
+            None => u32::from(left.plies()).div_ceil(2),
+            Some(_) if is_won_or_lost => QUICK_LOOK,
+            Some(_) => u32::from(left.plies()).div_ceil(4),
+        });
+        let is_free = solves && options.algorithm == Algorithm::Auto && options.deepening && !options.reproducible;
+        let mut deepening = Self {
+            options,
+            depth,
+            limit,
+            moves_left,
+            guess: Score::default(),
+            swing: None,
+            is_won_or_lost,
+            last_preview: last_preview.map(Depth::new),
+            probes: Probes::new(is_free && is_won_or_lost && moves_left.is_none()),
+            stage: Stage::Done,
+        };
         deepening.begin(depth);
         deepening
     }
@@ -54,11 +82,25 @@ impl Deepening {
         self.depth = depth;
         self.stage = if self.options.outcome_only && self.is_last() {
             Stage::Exact(Window::around(Score::default()))
-        } else if self.options.algorithm == Algorithm::Mtdf {
-            Stage::Closing { floor: -Score::INFINITY, ceiling: Score::INFINITY, test: self.guess, stride: 0 }
+        } else if self.options.algorithm == Algorithm::Mtdf
+            || (self.options.algorithm == Algorithm::Auto && self.is_last())
+        {
+            Stage::Closing(match self.moves_left.filter(|_| self.is_won_or_lost && self.is_last()) {
+                Some(moves_left) => Interval::of_distances(moves_left),
+                None => Interval::around(self.guess),
+            })
         } else {
-            Stage::Exact(Window::FULL)
+            Stage::Exact(self.aspiration())
         };
+    }
+
+    /// A window that is likely to hold the next iteration's score.
+    fn aspiration(&self) -> Window {
+        let is_settled = self.depth.plies() >= LEAST_ASPIRING_DEPTH && self.guess.distance().is_none();
+        match self.swing.filter(|_| is_settled && !(self.is_won_or_lost && self.is_last())) {
+            Some(swing) => Window { alpha: self.guess.plus(-swing - 2), beta: self.guess.plus(swing + 2) },
+            None => Window::FULL,
+        }
     }
 
     fn end_iteration(&mut self, mut finding: Finding) -> Option<Finding> {
@@ -69,10 +111,12 @@ impl Deepening {
         if self.is_last() && finding.certainty >= enough {
             finding.depth = self.moves_left.unwrap_or(finding.depth);
         }
+        let moved = (i32::from(finding.score.get()) - i32::from(self.guess.get())).abs();
+        self.swing = Some(self.swing.map_or(0, |swing| (swing + moved + 1) / 2));
         self.guess = finding.score;
         if finding.certainty >= enough || self.depth >= self.limit {
             self.stage = Stage::Done;
-        } else if self.moves_left.is_some_and(|left| 2 * u32::from(self.depth.plies()) >= left.plies().into()) {
+        } else if self.last_preview.is_some_and(|last| self.depth >= last) {
             // The iterations from here on would cost more than their move ordering saves.
             self.begin(Depth::MAX);
         } else {
@@ -94,26 +138,11 @@ impl Deepening {
     }
 }
 
-/// The stage after one MTD(f) test. Steps grow while the tests fail the same way, and then the interval is halved.
-fn close_in(value: Value, mut floor: Score, mut ceiling: Score, test: Score, stride: i32) -> Stage {
-    let rose = value.floor.score >= test;
-    if rose {
-        floor = value.floor.score;
-    } else {
-        ceiling = value.ceiling.score;
-    }
-    if floor >= ceiling {
-        return Stage::Exact(Window::around(if rose { floor } else { ceiling }));
-    }
-    let half = (i32::from(ceiling.get()) - i32::from(floor.get()) - 1) / 2;
-    let test = if rose { floor.plus(1 + (stride / 2).min(half)) } else { ceiling.plus(-(stride / 2).min(half)) };
-    Stage::Closing { floor, ceiling, test, stride: (stride + 1 + stride / 2).min(1 << 16) }
-}
-
 impl Driver for Deepening {
     fn pass(&self) -> Option<(Depth, Window)> {
         match &self.stage {
-            Stage::Closing { test, .. } => Some((self.depth, Window::test(*test))),
+            Stage::Exact(_) if self.probes.due().is_some() => self.probes.due(),
+            Stage::Closing(interval) => Some((self.depth, Window::test(interval.test()))),
             Stage::Exact(window) => Some((self.depth, *window)),
             Stage::Proving(finding, depth) if finding.score > Score::default() => {
                 Some((*depth, Window { alpha: finding.score.plus(-1), ..Window::FULL }))
@@ -124,9 +153,21 @@ impl Driver for Deepening {
     }
 
     fn absorb(&mut self, solved: Solved) -> Option<Finding> {
+        if matches!(self.stage, Stage::Exact(_)) && self.probes.due().is_some() {
+            if let Some((score, depth)) = self.probes.absorb(&solved) {
+                self.depth = self.depth.max(depth);
+                let finding = Finding { depth: self.depth, score, certainty: Certainty::Guess, line: Vec::new() };
+                self.stage = Stage::Proving(finding, Depth::new(u32::from(depth.plies()) + 1));
+            }
+            return None;
+        }
         let value = solved.value;
+        self.probes.count_iteration(solved.nodes);
         self.stage = match std::mem::replace(&mut self.stage, Stage::Done) {
-            Stage::Closing { floor, ceiling, test, stride } => close_in(value, floor, ceiling, test, stride),
+            Stage::Closing(mut interval) => match interval.absorb(value) {
+                Some(score) => Stage::Exact(Window::around(score)),
+                None => Stage::Closing(interval),
+            },
             Stage::Exact(window) => {
                 let (high, low) = (value.floor.score >= window.beta, value.ceiling.score <= window.alpha);
                 let finding = self.finding(value, if low { value.ceiling.score } else { value.floor.score }, solved);

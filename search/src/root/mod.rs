@@ -2,6 +2,9 @@
 
 mod deepening;
 mod home;
+mod interval;
+mod probes;
+mod questions;
 mod thresholds;
 
 use plywood_game::{Fault, Fingerprint, Role, StateBuf};
@@ -10,6 +13,7 @@ use crate::node::{Solved, Task};
 use crate::{Context, Depth, Score, Value, Window};
 use deepening::Deepening;
 pub(crate) use home::{Home, Phase};
+use questions::Questions;
 use thresholds::Thresholds;
 
 /// How far a finding can be trusted.
@@ -173,6 +177,8 @@ impl Branch {
         let limit = if flips.is_some() { limit.less_one() } else { limit };
         let driver: Box<dyn Driver> = if context.is_puzzle {
             Box::new(Thresholds::new(context, state.as_state(), limit)?)
+        } else if context.proves() {
+            Box::new(Questions::default())
         } else {
             Box::new(Deepening::new(context, state.as_state(), Depth::new(flips.is_none().into()), limit))
         };

@@ -10,7 +10,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
 /// Pieces shuffle about and capture, so lines repeat and the clock runs out.
-const SHUFFLE: &str = "dimensions (3, 2) pieces { man 'X' 'O' } layout { \"O.O\" \"X.X\" }
+pub const SHUFFLE: &str = "dimensions (3, 2) pieces { man 'X' 'O' } layout { \"O.O\" \"X.X\" }
     draw by repetition 3 times  draw after 7 reversible moves
     main = find own man, pickup,
       either [orthogonal, step, points at empty] or [diagonal, step, points at opponent man, irreversible], putdown.
@@ -38,7 +38,7 @@ pub fn random_options(random: &mut SmallRng, change: impl FnOnce(&mut Options)) 
     let tables =
         [None, Some(TableStrategy::Private), Some(TableStrategy::Partitioned), Some(TableStrategy::Replicated)];
     options(|options| {
-        options.algorithm = *[Algorithm::AlphaBeta, Algorithm::Mtdf].choose(random).unwrap();
+        options.algorithm = *[Algorithm::Auto, Algorithm::AlphaBeta, Algorithm::Mtdf].choose(random).unwrap();
         options.table = *tables.choose(random).unwrap();
         (options.history, options.deepening) = (random.random_bool(0.8), random.random_bool(0.8));
         change(options);

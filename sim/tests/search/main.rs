@@ -2,4 +2,6 @@
 
 mod exactness;
 mod mishaps;
+mod proofs;
+mod shortcuts;
 mod support;

@@ -157,6 +157,7 @@ impl Scale {
             Context::check(loaded.game(), &options)?;
             let algorithm = match options.algorithm {
                 Algorithm::Mtdf => "mtdf",
+                Algorithm::ProofNumber => "pn",
                 _ if is_puzzle => "ida",
                 _ => "alphabeta",
             };

@@ -48,6 +48,31 @@ impl Subject {
         }
     }
 
+    /// The same, but with moves that do not lose at once and do not win, so that the game is still open.
+    pub fn careful_record(&self, plies: usize, random: &mut SmallRng) -> Record {
+        let after = |record: &Record| {
+            let mut moves = Vec::new();
+            self.game.moves(record.state(), &mut moves).unwrap();
+            let played = moves.into_iter().map(|step| {
+                let mut child = record.clone();
+                child.play(&*self.game, step).unwrap();
+                child
+            });
+            played.collect::<Vec<_>>()
+        };
+        let is_open = |record: &Record| record.end(&*self.game) == Ok(None);
+        loop {
+            let reached = (0..plies).try_fold(Record::new(self.game.initial()), |record, _| {
+                let mut children = after(&record);
+                children.retain(|child| is_open(child) && after(child).iter().all(is_open));
+                children.choose(random).cloned()
+            });
+            if let Some(record) = reached {
+                return record;
+            }
+        }
+    }
+
     pub fn context(&self, record: &Record, options: Options) -> Arc<Context> {
         Arc::new(Context::new(self.game.clone(), self.knowledge.clone(), "default", record.clone(), options).unwrap())
     }

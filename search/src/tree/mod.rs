@@ -8,6 +8,8 @@
 //! - A node's later children are handed out only once its eldest is settled. In a puzzle they need not wait.
 //! - Only a finished node is stored in the table, and a cancelled job leaves no trace.
 
+mod proof;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -15,6 +17,7 @@ use plywood_game::{Fault, Fingerprint};
 
 use crate::kernel::Handover;
 use crate::node::{Node, Solved, Task};
+use crate::proof::{Frontier, VertexId};
 use crate::tally::{Attempt, Ruling};
 use crate::{Context, JobId, PeerId, Window};
 
@@ -31,6 +34,7 @@ pub(crate) enum Client {
 enum Parent {
     Client(Client, Box<Task>),
     Node(JobId, Attempt, Fingerprint),
+    Frontier(VertexId),
 }
 
 #[derive(Debug)]
@@ -70,6 +74,7 @@ pub(crate) enum Consequence {
     Retarget(PeerId, JobId, Window),
     /// A node is finished, and can be stored.
     Finished(Node),
+    Failed(Fault),
 }
 
 /// A job that was just handed out.
@@ -84,6 +89,8 @@ pub(crate) struct Tree {
     context: Arc<Context>,
     jobs: BTreeMap<JobId, Job>,
     next_id: u64,
+    /// The top of a parallel proof, if its root is here.
+    frontier: Option<Frontier>,
     /// The nodes that this machine has searched.
     pub searched: u64,
     pub consequences: Vec<Consequence>,
@@ -111,7 +118,7 @@ impl Split {
 
 impl Tree {
     pub fn new(context: Arc<Context>) -> Self {
-        Self { context, jobs: BTreeMap::new(), next_id: 0, searched: 0, consequences: Vec::new() }
+        Self { context, jobs: BTreeMap::new(), next_id: 0, frontier: None, searched: 0, consequences: Vec::new() }
     }
 
     /// Adds a job for this machine's processors.
@@ -150,6 +157,9 @@ impl Tree {
     /// The node to take a child from. One that nobody is working under holds everything up, so it comes first, however
     /// small. After that comes the one with the largest or deepest child, if that is likely to take `least_nodes`.
     pub fn best_node(&self, least_nodes: u64) -> Option<JobId> {
+        if self.frontier.is_some() {
+            return Some(proof::FRONTIER);
+        }
         let free = self.splits().filter(|(_, split)| split.has_free_child(self.context.is_puzzle));
         let worthwhile =
             free.filter(|(_, split)| split.children.is_empty() || split.typical_child(self.searched) >= least_nodes);
@@ -167,11 +177,14 @@ impl Tree {
 
     /// Hands out a node's next child, to a thief or else to a processor here.
     pub fn take_child(&mut self, node: JobId, thief: Option<PeerId>) -> Result<Option<Assignment>, Fault> {
-        let context = self.context.clone();
+        let (context, place) =
+            (self.context.clone(), thief.map_or(Place::Running { retargeted: false }, Place::Stolen));
+        if node == proof::FRONTIER {
+            return self.take_leaf(place);
+        }
         let Some(split) = self.split_mut(node) else { return Ok(None) };
         let Some(mut attempt) = split.node.waiting.pop_front() else { return Ok(None) };
         let (task, origin) = (split.node.child(&context, &mut attempt)?, Some(split.origin));
-        let place = thief.map_or(Place::Running { retargeted: false }, Place::Stolen);
         let job = self.add(Parent::Node(node, attempt, task.state.as_state().fingerprint()), task.window, place);
         Ok(Some(Assignment { job, task, origin }))
     }
@@ -234,6 +247,10 @@ impl Tree {
         let (parent, attempt, fingerprint) = match self.remove(id)?.parent {
             Parent::Client(client, task) => {
                 self.consequences.push(Consequence::Deliver(client, task, solved));
+                return None;
+            }
+            Parent::Frontier(leaf) => {
+                self.finish_leaf(leaf, solved);
                 return None;
             }
             Parent::Node(parent, attempt, fingerprint) => (parent, attempt, fingerprint),
@@ -363,6 +380,9 @@ impl Tree {
             && let Some(split) = self.split_mut(node)
         {
             split.children.retain(|&child| child != id);
+        }
+        if let (Parent::Frontier(leaf), Some(frontier)) = (&job.parent, &mut self.frontier) {
+            frontier.release(*leaf);
         }
         Some(job)
     }

@@ -1,9 +1,13 @@
 //! Connect Four: threats, the rows they are on, and the lines through each disc.
 
-use plywood_game::{Fault, Knowledge, State};
+mod endgame;
+
+use plywood_game::{Endgame, Fault, Knowledge, State};
 use plywood_multigame::{Board, Multigame, Selection, set_bits};
 
+use super::standard::plays_like;
 use super::{count, mover};
+use endgame::Zugzwang;
 
 const THREAT: i32 = 12;
 /// With best play the board fills so that the first player gets the odd rows, and the second the even ones.
@@ -14,12 +18,15 @@ const ABOUT_TO_WIN: i32 = 500;
 pub struct ConnectFour {
     board: Board,
     discs: [Selection; 2],
+    empty: Selection,
     columns: usize,
     rows: usize,
     fields: u64,
     odd_rows: u64,
     /// How many lines of four pass through each field.
     lines: [i32; 64],
+    /// Only for the very rules that it is true of.
+    endgame: Option<Zugzwang>,
 }
 
 impl ConnectFour {
@@ -36,7 +43,9 @@ impl ConnectFour {
             let starts = (1..4).fold(fields, |starts, distance| starts & fields >> (distance * step));
             set_bits(starts).for_each(|start| (0..4).for_each(|distance| lines[start + distance * step] += 1));
         }
-        Some(Self { discs: [board.select("X")?, board.select("O")?], board, columns, rows, fields, odd_rows, lines })
+        let discs = [board.select("X")?, board.select("O")?];
+        let endgame = plays_like(game, "connect-four").then(|| Zugzwang::new(board.clone(), discs.clone()));
+        Some(Self { discs, empty: board.select(".")?, board, columns, rows, fields, odd_rows, lines, endgame })
     }
 
     /// The mover's discs and the opponent's.
@@ -95,7 +104,10 @@ impl Knowledge for ConnectFour {
     }
 
     fn moves_left(&self, state: State<'_>) -> Option<u16> {
-        let [own, other] = self.discs(state);
-        Some(count(self.fields & !(own | other)) as u16)
+        Some(self.board.bitboard(state, &self.empty).count_ones() as u16)
+    }
+
+    fn endgame(&self) -> Option<&dyn Endgame> {
+        self.endgame.as_ref().map(|endgame| endgame as _)
     }
 }
