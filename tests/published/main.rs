@@ -50,6 +50,9 @@ fn main() {
             add(format!("{suite}::{engine}"), Box::new(move || test(&format!("--table-size 64MiB {flags}"))));
         }
     }
+    add("mates::all".to_owned(), Box::new(|| mates_within(5, "--table-size 256MiB --threads 2")));
+    add("mates::proofs".to_owned(), Box::new(|| proofs_of_mates(5, "--threads 2")));
+    add("mates::proofs_on_a_cluster".to_owned(), Box::new(|| proofs_of_mates(3, "--table-size 64MiB --local 2")));
     let mut arguments = Arguments::from_args();
     // Each trial uses several cores by itself.
     arguments.test_threads.get_or_insert(1);
@@ -152,8 +155,22 @@ fn connect_four(flags: &str) {
 }
 
 fn mates(flags: &str) {
-    let short = rows("chess-mates").into_iter().filter(|row| row.number("mate_in_moves") <= 3).collect();
-    for (row, result) in solve("chess", flags, short, |row| row.text("fen").to_owned()) {
+    mates_within(3, flags);
+}
+
+fn mates_of_at_most(moves: i64) -> Vec<Row> {
+    rows("chess-mates").into_iter().filter(|row| row.number("mate_in_moves") <= moves).collect()
+}
+
+fn proofs_of_mates(moves: i64, flags: &str) {
+    let positions: Vec<String> = mates_of_at_most(moves).iter().map(|row| row.text("fen").to_owned()).collect();
+    for result in results(&format!("analyze chess --algorithm pn --solve {flags}"), &positions) {
+        assert_eq!((&result["outcome"], &result["plies"]), (&json!("win"), &Value::Null), "{result}");
+    }
+}
+
+fn mates_within(moves: i64, flags: &str) {
+    for (row, result) in solve("chess", flags, mates_of_at_most(moves), |row| row.text("fen").to_owned()) {
         assert_eq!((&result["outcome"], &result["plies"]), (&json!("win"), &json!(row.number("plies"))), "{row:?}");
         assert!(row.text("key_moves_uci").split(',').any(|key| result["best_move"] == key), "{row:?}");
     }

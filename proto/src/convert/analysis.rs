@@ -33,11 +33,11 @@ const OUTCOMES: [(Option<Outcome>, verdict::Outcome); 4] = [
     (Some(Outcome::Draw), verdict::Outcome::Draw),
 ];
 
-fn encode<T: PartialEq, W: Into<i32>>(pairs: [(T, W); 4], value: T) -> i32 {
+fn encode<T: PartialEq, W: Into<i32>, const N: usize>(pairs: [(T, W); N], value: T) -> i32 {
     pairs.into_iter().find(|pair| pair.0 == value).map_or(0, |pair| pair.1.into())
 }
 
-fn decode<T, W: Into<i32>>(pairs: [(T, W); 4], number: i32) -> Option<T> {
+fn decode<T, W: Into<i32>, const N: usize>(pairs: [(T, W); N], number: i32) -> Option<T> {
     pairs.into_iter().find_map(|(value, wire)| (wire.into() == number).then_some(value))
 }
 

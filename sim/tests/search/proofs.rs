@@ -58,9 +58,8 @@ fn a_proof_agrees_with_minimax_under_any_schedule() {
 /// With no clock, a draw can take too long to prove. No win here is long, so a long clock gives the same values.
 #[test]
 fn a_proof_is_safe_where_only_repetition_ends_a_game() {
-    let [endless, clocked] = ["", "draw after 30 reversible moves"].map(|clock| {
-        Subject::new(&SHUFFLE.replace("draw after 7 reversible moves", clock))
-    });
+    let [endless, clocked] = ["", "draw after 30 reversible moves"]
+        .map(|clock| Subject::new(&SHUFFLE.replace("draw after 7 reversible moves", clock)));
     let (shared, mut outcomes) = (table(), Vec::new());
     for seed in 0..40 {
         let record = endless.random_record(seed % 8, &mut SmallRng::seed_from_u64(seed as u64));
@@ -74,7 +73,10 @@ fn a_proof_is_safe_where_only_repetition_ends_a_game() {
             outcomes.push(outcome);
         }
     }
-    assert!([Outcome::Win, Outcome::Loss, Outcome::Draw].iter().all(|outcome| outcomes.contains(outcome)), "{outcomes:?}");
+    assert!(
+        [Outcome::Win, Outcome::Loss, Outcome::Draw].iter().all(|outcome| outcomes.contains(outcome)),
+        "{outcomes:?}"
+    );
 }
 
 /// These take many jobs, and are too large for plain minimax.

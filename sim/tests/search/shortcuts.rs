@@ -58,7 +58,7 @@ fn endgame_knowledge_is_for_the_very_rules_that_it_is_true_of() {
 fn endgame_knowledge_is_not_used_where_discs_float_or_a_line_is_complete() {
     let subject = Subject::new(&Source::bundled("connect-four").unwrap().text.replace("notation \"columns\"", ""));
     for position in
-        ["XXX..../......./OXOXOXO/OXOXOXO/XOXOXOX/XOXOOOX", "......./......./......./......./OO.OO../XXXX..."]
+        ["XXX..../......./OXOXOXO/OXOXOXO/XOXOXOX/XOXOOOX red", "......./......./......./......./OO.OO../XXXX... red"]
     {
         let holds = subject.knowledge.endgame().unwrap().holds_from(subject.record(position, "").state());
         assert!(!holds, "{position}");
