@@ -27,6 +27,7 @@
 mod arguments;
 mod commands;
 mod connection;
+mod databases;
 mod failure;
 mod input;
 mod interrupt;

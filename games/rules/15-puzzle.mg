@@ -15,6 +15,6 @@ target {
   "CDEF"
 }
 notation "tiles"
-knowledge "linear-conflict" "manhattan"
+knowledge "pdb" "linear-conflict" "manhattan"
 
 main = find any tile, pickup, orthogonal, step, points at empty field, putdown.

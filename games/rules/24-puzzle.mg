@@ -17,6 +17,6 @@ target {
   "KLMNO"
 }
 notation "tiles"
-knowledge "linear-conflict" "manhattan"
+knowledge "pdb" "linear-conflict" "manhattan"
 
 main = find any tile, pickup, orthogonal, step, points at empty field, putdown.

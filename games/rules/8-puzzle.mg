@@ -13,6 +13,6 @@ target {
   "678"
 }
 notation "tiles"
-knowledge "linear-conflict" "manhattan"
+knowledge "pdb" "linear-conflict" "manhattan"
 
 main = find any tile, pickup, orthogonal, step, points at empty field, putdown.

@@ -22,6 +22,7 @@ target {
   "##YY####"
 }
 notation "pocket-cube"
+knowledge "pdb"
 
 main =
   either [say "R", either right_face or [say "2", repeat 2 times right_face] or [say "'", repeat 3 times right_face]]

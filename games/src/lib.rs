@@ -21,4 +21,5 @@ pub use bundled::Source;
 pub use library::Library;
 pub use loaded::{LoadError, LoadedGame, load};
 pub use plywood_multigame::Backend;
+pub use plywood_patterns::{BuildError, Progress};
 pub use registry::{KnowledgeError, NamedKnowledge, Registry};

@@ -3,6 +3,9 @@
 use std::collections::VecDeque;
 use std::sync::{Mutex, PoisonError};
 
+use plywood_patterns::{BuildError, Size, Watch};
+
+use crate::knowledge::SIZES;
 use crate::{Backend, LoadError, LoadedGame, Registry, Source, load};
 
 const GAMES_KEPT: usize = 16;
@@ -34,4 +37,25 @@ impl Library {
         games.truncate(GAMES_KEPT);
         Ok(game)
     }
+
+    /// Whether this knowledge, or else the game's strongest, has pattern databases that this process lacks. Until they
+    /// are built, the registry gives a weak stand-in for it.
+    pub fn lacks_databases(&self, game: &LoadedGame, knowledge: Option<&str>) -> bool {
+        lacking_size(game, knowledge).is_some()
+    }
+
+    /// Maps those databases from the user's cache, after building any that it lacks.
+    pub fn build_databases(
+        &self,
+        game: &LoadedGame,
+        knowledge: Option<&str>,
+        watch: &mut Watch<'_>,
+    ) -> Result<(), BuildError> {
+        lacking_size(game, knowledge).map_or(Ok(()), |size| game.abstraction().build(size, watch))
+    }
+}
+
+fn lacking_size(game: &LoadedGame, knowledge: Option<&str>) -> Option<Size> {
+    let wanted = Registry::name_or_strongest(game, knowledge);
+    SIZES.into_iter().find(|&(name, size)| name == wanted && game.abstraction().lacks(size)).map(|(_, size)| size)
 }

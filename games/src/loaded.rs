@@ -5,6 +5,7 @@ use std::sync::Arc;
 use plywood_game::Game;
 use plywood_multigame::{Backend, Multigame, RuleErrors, Rules};
 
+use crate::knowledge::Abstraction;
 use crate::{Source, notation};
 
 /// Why rule text is not a game.
@@ -23,6 +24,7 @@ pub enum LoadError {
 #[derive(Clone)]
 pub struct LoadedGame {
     multigame: Multigame,
+    abstraction: Arc<Abstraction>,
 }
 
 impl LoadedGame {
@@ -35,6 +37,10 @@ impl LoadedGame {
     pub fn multigame(&self) -> Option<&Multigame> {
         Some(&self.multigame)
     }
+
+    pub(crate) fn abstraction(&self) -> &Abstraction {
+        &self.abstraction
+    }
 }
 
 /// Picks the front end for the text, checks the rules and compiles them.
@@ -44,5 +50,6 @@ pub fn load(source: &Source, backend: Backend) -> Result<LoadedGame, LoadError> 
     }
     let rules = Rules::parse(&source.name, &source.text)?;
     let notation = notation::declared_in(&rules)?;
-    Ok(LoadedGame { multigame: Multigame::new(rules, notation, backend)? })
+    let multigame = Multigame::new(rules, notation, backend)?;
+    Ok(LoadedGame { abstraction: Arc::new(Abstraction::new(multigame.clone())), multigame })
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use plywood_game::{Knowledge, NoKnowledge};
 use plywood_multigame::RuleErrors;
 
-use crate::{LoadedGame, knowledge};
+use crate::LoadedGame;
+use crate::knowledge::{self, PDB};
 
 const NONE: &str = "none";
 const RULES: &str = "rules";
@@ -76,16 +77,25 @@ impl Registry {
         self.factories.insert(name.to_ascii_lowercase(), Arc::new(factory));
     }
 
-    /// The names of the knowledge that a game's rules declare or contain, the strongest first.
+    /// The names of the knowledge that a game's rules declare, contain or give rise to, the strongest first.
     pub fn names_for(game: &LoadedGame) -> Vec<String> {
         let declared = game.multigame().into_iter().flat_map(|multigame| multigame.rules().knowledge());
         let evaluates = game.multigame().is_some_and(|multigame| multigame.knowledge().is_some());
-        declared.chain(evaluates.then_some(RULES)).chain([NONE]).map(str::to_ascii_lowercase).collect()
+        let mut names: Vec<_> = declared.chain(evaluates.then_some(RULES)).map(str::to_ascii_lowercase).collect();
+        if !names.iter().any(|name| name == PDB) && game.abstraction().puzzle().is_ok() {
+            names.push(PDB.to_owned());
+        }
+        names.push(NONE.to_owned());
+        names
+    }
+
+    pub(crate) fn name_or_strongest(game: &LoadedGame, name: Option<&str>) -> String {
+        name.map_or_else(|| Self::names_for(game).swap_remove(0), str::to_ascii_lowercase)
     }
 
     /// The knowledge with this name, or else the strongest that the game has.
     pub fn knowledge(&self, game: &LoadedGame, name: Option<&str>) -> Result<NamedKnowledge, KnowledgeError> {
-        let name = name.map_or_else(|| Self::names_for(game).swap_remove(0), str::to_ascii_lowercase);
+        let name = Self::name_or_strongest(game, name);
         self.named(game, name.clone()).map_err(|error| {
             let hint = "remove it, or run a program whose registry has it";
             let declared =
@@ -95,8 +105,8 @@ impl Registry {
     }
 
     fn named(&self, game: &LoadedGame, name: String) -> Result<NamedKnowledge, KnowledgeError> {
-        let mut offered = Self::names_for(game);
         let Some(factory) = self.factories.get(&name) else {
+            let mut offered = Self::names_for(game);
             offered.retain(|other| self.factories.contains_key(other));
             return Err(KnowledgeError::Unknown { name, offered: offered.join(", ") });
         };

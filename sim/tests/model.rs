@@ -42,7 +42,7 @@ fn every_cost_shows_in_the_virtual_time() {
         |model| model.jitter *= 2000,
         |model| model.bandwidth = "1Mbit/s".parse().unwrap(),
         |model| model.message_time *= 20,
-        |model| model.entry_time *= 200,
+        |model| model.entry_time *= 10_000,
         |model| model.speeds = vec![Speed::new(0.5).unwrap()],
     ];
     for (index, change) in dearer.into_iter().enumerate() {

@@ -6,8 +6,8 @@ plywood=$repository/target/release/plywood
 scratch=$(mktemp -d)
 chmod 755 "$scratch"
 namespaces=()
-# Instance 2 of Richard Korf's, which takes 55 moves.
-puzzle=(15-puzzle --knowledge manhattan --position "13 5 4 10 9 12 8 14 2 3 7 1 0 15 11 6")
+# Instance 1 of Richard Korf's, which takes 57 moves.
+puzzle=(15-puzzle --knowledge manhattan --position "14 13 15 7 11 12 9 5 6 0 2 1 4 8 10 3")
 
 clean_up() {
   [[ $? == 0 ]] || tail -n 20 "$scratch"/*.log >&2 || true

@@ -69,7 +69,7 @@ for id in $(plywoods_in "$node"); do
   if grep -qaP '\0worker\0' "/proc/$id/cmdline"; then kill -9 "$id" && break; fi
 done
 eventually has_a_new_worker
-expect "$(run jobs watch "$job" "${client[@]}")" 'solved in 55 moves, proven'
+expect "$(run jobs watch "$job" "${client[@]}")" 'solved in 57 moves, proven'
 
 run cluster down "$lab"
 run cluster down "$lab"

@@ -68,7 +68,7 @@ eventually worker_count_is 1
 heal
 eventually worker_count_is 2
 for job in "$solved" "$second"; do
-  expect "$(run jobs watch "$job" --json "${client[@]}")" '"proven":true,"outcome":"win","plies":55'
+  expect "$(run jobs watch "$job" --json "${client[@]}")" '"proven":true,"outcome":"win","plies":57'
 done
 run jobs cancel "$endless" "${client[@]}"
 
@@ -81,7 +81,7 @@ assert_nothing_is_left() {
 run cluster down
 assert_nothing_is_left
 run cluster up
-expect "$(run jobs result "$solved" "${client[@]}")" 'solved in 55 moves'
+expect "$(run jobs result "$solved" "${client[@]}")" 'solved in 57 moves'
 run cluster down
 run cluster down
 assert_nothing_is_left

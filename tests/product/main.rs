@@ -6,6 +6,7 @@ mod cluster;
 mod commands;
 mod docs;
 mod jobs;
+mod patterns;
 mod processes;
 mod protocol;
 mod recovery;

@@ -4,7 +4,7 @@ use crate::KORF_2;
 use crate::processes::{Cluster, Process};
 
 /// Workers are throttled so that the solve is still under way when something is done to them.
-const SLOW_WORKER: &str = "worker --threads 1 --throttle 0.05";
+const SLOW_WORKER: &str = "worker --threads 1 --throttle 0.01";
 const WORKER: &str = "worker --threads 1";
 
 fn solve_until_depth_51(cluster: &Cluster) -> Process {

@@ -38,6 +38,7 @@ fn main() {
         add(format!("perft::{game}"), Box::new(move || perft(game, sheet, depth, leaves)));
     }
     add("perft::checkers_with_duplicates_merged".to_owned(), Box::new(merged_checkers_perft));
+    add("korf::all_with_pattern_databases".to_owned(), Box::new(all_of_korf));
     for (engine, flags) in ENGINES {
         let suites = [
             ("korf", korf as fn(&str)),
@@ -108,7 +109,7 @@ fn korf(flags: &str) {
     let mut easiest = rows("korf100");
     easiest.sort_by_key(|row| row.number("korf_nodes_generated"));
     easiest.truncate(10);
-    for knowledge in ["manhattan", "linear-conflict"] {
+    for knowledge in ["manhattan", "linear-conflict", "pdb"] {
         for (row, result) in solve("15-puzzle", &format!("{flags} --knowledge {knowledge}"), easiest.clone(), |row| {
             row.text("tiles").to_owned()
         }) {
@@ -117,8 +118,18 @@ fn korf(flags: &str) {
     }
 }
 
+fn all_of_korf() {
+    let solved = solve("15-puzzle", "--threads 1 --knowledge pdb", rows("korf100"), |row| row.text("tiles").to_owned());
+    assert_eq!(solved.len(), 100);
+    for (row, result) in solved {
+        assert_eq!(result["plies"], row.number("optimal_length"), "{row:?}");
+    }
+}
+
 fn korf_66(flags: &str) {
     let instance = rows("korf100").into_iter().filter(|row| row.number("id") == 66).collect();
+    // With pattern databases it ends before much is shared.
+    let flags = &format!("{flags} --knowledge linear-conflict");
     let (_, result) = &solve("15-puzzle", flags, instance, |row| row.text("tiles").to_owned())[0];
     assert_eq!(result["plies"], 61);
     assert_eq!(per_worker(result, "nodes").iter().filter(|&&nodes| nodes > 0).count(), 2);

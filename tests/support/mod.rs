@@ -11,6 +11,7 @@ pub fn plywood(line: &str, more: &[&str]) -> Command {
     command
         .args(line.split_whitespace())
         .args(more)
+        .env("PLYWOOD_CACHE", env!("CARGO_TARGET_TMPDIR"))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod in_process;
+mod lobby;
 mod service;
 mod threads;
 mod throttle;

@@ -2,17 +2,19 @@
 
 use std::num::NonZero;
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
 
+use crossbeam::channel::{Receiver, Sender, unbounded};
 use plywood_games::Library;
 use plywood_proto::{COORDINATOR, ClusterError, Handler, Links, MemberConfig, MemberHandler, Request, serve_as_member};
-use plywood_search::{Action, AnalysisId, Crew, Message, PeerId, PeerKind, SearchMessage, Vitals};
+use plywood_search::{Action, AnalysisId, Context, Crew, Message, PeerId, PeerKind, SearchMessage, Vitals};
 use plywood_table::Table;
 
 use crate::Manners;
+use crate::lobby::{Lobby, Ticket, build_databases, lacks_databases};
 use crate::threads::Threads;
-use crate::throttle::thread_time;
+use crate::throttle::{Throttle, thread_time};
 
 /// Searches for a cluster until `watch` breaks. Its links then close, and the others take its jobs back at once.
 pub fn serve(
@@ -31,16 +33,59 @@ pub fn serve(
     };
     let started = Threads::start(COORDINATOR, table, threads, manners, send);
     let started = started.map_err(|error| ClusterError::Failed(format!("cannot start the search threads: {error}")))?;
-    let worker = Worker { threads: started, library, links: links.clone(), charged: Mutex::new(thread_time()) };
-    serve_as_member(config, threads.get(), &links, Arc::new(worker), watch)
+    let (builds, queue) = unbounded();
+    let (lobby, charged) = (Lobby::default(), Mutex::new(thread_time()));
+    let worker = Arc::new(Worker { threads: started, library, links: links.clone(), lobby, builds, charged });
+    let served = Arc::downgrade(&worker);
+    // It is not waited for: a build that is cut short leaves nothing in the cache.
+    let builder =
+        std::thread::Builder::new().name("databases".to_owned()).spawn(move || build(&queue, &served, manners));
+    builder.map_err(|error| ClusterError::Failed(format!("cannot start a thread: {error}")))?;
+    serve_as_member(config, threads.get(), &links, worker, watch)
+}
+
+type Build = (Ticket, Request, Crew);
+
+/// Gets the databases of the analyses in the lobby, and has the worker join them.
+fn build(queue: &Receiver<Build>, worker: &Weak<Worker>, manners: Manners) {
+    Throttle::start(manners);
+    for (ticket, request, crew) in queue {
+        let Some(worker) = worker.upgrade().filter(|worker| worker.lobby.has(ticket)) else { continue };
+        let context = build_databases(&request, &worker.library).and_then(|()| worker.prepare(&request));
+        worker.lobby.leave(ticket, |is_paused| worker.join(ticket.analysis, context, crew, is_paused));
+    }
 }
 
 struct Worker {
     threads: Threads,
     library: Library,
     links: Links,
+    lobby: Lobby,
+    builds: Sender<Build>,
     /// The network thread's processor time, up to which analyses have been charged.
     charged: Mutex<Duration>,
+}
+
+impl Worker {
+    fn prepare(&self, request: &Request) -> Result<Arc<Context>, String> {
+        request.prepare(&self.library).map_err(|error| error.to_string())
+    }
+
+    fn join(&self, id: AnalysisId, context: Result<Arc<Context>, String>, crew: Crew, is_paused: bool) {
+        match context {
+            Ok(context) => self.threads.tell(|machine, now| {
+                machine.join(id, context, COORDINATOR, crew, now);
+                if is_paused {
+                    machine.receive(COORDINATOR, Message::Search(id, SearchMessage::Paused(true)), now);
+                }
+            }),
+            Err(error) => {
+                let reason = format!("a worker cannot take part: {error}");
+                tracing::warn!("{reason}");
+                self.links.send(COORDINATOR, Message::Search(id, SearchMessage::Failed(reason)));
+            }
+        }
+    }
 }
 
 impl MemberHandler for Worker {
@@ -68,10 +113,16 @@ impl Handler for Worker {
     }
 
     fn lost(&self, peer: PeerId) {
+        if peer == COORDINATOR {
+            self.lobby.clear();
+        }
         self.threads.tell(|machine, now| machine.peer_lost(peer, now));
     }
 
     fn receive(&self, from: PeerId, message: Message) {
+        if let (COORDINATOR, Message::Search(id, message)) = (from, &message) {
+            self.lobby.overhear(*id, message);
+        }
         let mut communicating = Duration::ZERO;
         if matches!(message, Message::Search(_, SearchMessage::Close(_))) {
             let (now, mut charged) = (thread_time(), self.charged.lock().unwrap_or_else(PoisonError::into_inner));
@@ -84,13 +135,10 @@ impl Handler for Worker {
     }
 
     fn open(&self, id: AnalysisId, request: Request, crew: Crew) {
-        match request.prepare(&self.library) {
-            Ok(context) => self.threads.tell(|machine, now| machine.join(id, context, COORDINATOR, crew, now)),
-            Err(error) => {
-                let reason = format!("a worker cannot take part: {error}");
-                tracing::warn!("{reason}");
-                self.links.send(COORDINATOR, Message::Search(id, SearchMessage::Failed(reason)));
-            }
+        if !lacks_databases(&request, &self.library) {
+            self.join(id, self.prepare(&request), crew, false);
+        } else if self.builds.send((self.lobby.enter(id), request, crew)).is_err() {
+            self.join(id, Err("the thread that builds pattern databases has panicked".to_owned()), crew, false);
         }
     }
 }

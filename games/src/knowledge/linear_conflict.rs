@@ -7,10 +7,11 @@
 //! The memo's first three words are the lines, 16 bits each. Its last is four more such numbers: the blank's field,
 //! the estimate without the last move, and the fields of the two tiles that can make the last move.
 
-use plywood_game::{Estimate, Fault, Knowledge, State};
-use plywood_multigame::Multigame;
+use plywood_game::{Estimate, Fault, Knowledge, State, Sweep, Sweeper};
+use plywood_patterns::{Slide, SlideBound, Tiles};
 
-use super::manhattan::{Manhattan, Place, Slide};
+use super::manhattan::{Manhattan, Place};
+use crate::LoadedGame;
 
 const LONGEST_LINE: usize = 5;
 const DIGIT_BITS: usize = 3;
@@ -93,8 +94,8 @@ impl Axis {
 }
 
 impl LinearConflict {
-    pub fn new(game: &Multigame) -> Option<Self> {
-        let geometry = game.board().geometry();
+    pub fn new(game: &LoadedGame) -> Option<Self> {
+        let geometry = game.multigame()?.board().geometry();
         let manhattan = Manhattan::new(game).filter(|_| geometry.columns().max(geometry.rows()) <= LONGEST_LINE)?;
         let mut conflicts = Box::new([0; 1 << 16]);
         conflicts
@@ -108,6 +109,19 @@ impl LinearConflict {
     #[inline(always)]
     fn conflicts(&self, line: u16) -> u16 {
         self.conflicts[usize::from(line)].into()
+    }
+
+    /// The memo for these tiles, each with its field.
+    fn memo(&self, tiles: impl Iterator<Item = (usize, usize)>) -> [u64; 4] {
+        let mut memo = [0; 4];
+        for (tile, field) in tiles {
+            if tile == 0 {
+                set(&mut memo, BLANK, field as u16);
+            } else {
+                self.place(&mut memo, tile, None, field);
+            }
+        }
+        memo
     }
 
     /// Puts a tile on a field, after taking it off another if one is given.
@@ -146,14 +160,7 @@ impl LinearConflict {
 
 impl Knowledge for LinearConflict {
     fn estimate(&self, state: State<'_>) -> Result<Estimate, Fault> {
-        let mut memo = [0; 4];
-        for (tile, field) in self.manhattan.tiles(state) {
-            if tile == 0 {
-                set(&mut memo, BLANK, field as u16);
-            } else {
-                self.place(&mut memo, tile, None, field);
-            }
-        }
+        let memo = self.memo(self.manhattan.tiles(state));
         Ok(Estimate { moves: self.with_last_move(&memo), memo })
     }
 
@@ -173,5 +180,36 @@ impl Knowledge for LinearConflict {
         set(&mut estimate.memo, BLANK, from as u16);
         estimate.moves = self.with_last_move(&estimate.memo);
         Ok(())
+    }
+
+    fn sweeper(&self) -> Option<&dyn Sweeper> {
+        Some(self)
+    }
+}
+
+impl Sweeper for LinearConflict {
+    fn sweep(&self, parent: State<'_>, state: State<'_>, moves: u16, most_nodes: u64) -> Sweep {
+        self.manhattan.slides.sweep(self, (parent, state), moves, most_nodes)
+    }
+}
+
+impl SlideBound for LinearConflict {
+    type Known = [u64; 4];
+    type Change = [u64; 4];
+
+    fn start(&self, tiles: &Tiles) -> [u64; 4] {
+        self.memo(tiles.iter().map(|&tile| tile.into()).zip(0..self.manhattan.places.len()))
+    }
+
+    #[inline(always)]
+    fn after(&self, known: &[u64; 4], Slide { tile, from, to }: Slide) -> (u16, [u64; 4]) {
+        let mut memo = *known;
+        self.place(&mut memo, tile, Some(from), to);
+        (self.with_last_move(&memo), memo)
+    }
+
+    #[inline(always)]
+    fn apply(&self, known: &mut [u64; 4], _tile: usize, change: [u64; 4]) -> [u64; 4] {
+        std::mem::replace(known, change)
     }
 }

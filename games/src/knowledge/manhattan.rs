@@ -1,8 +1,12 @@
 //! Sliding puzzles: the sum of the tiles' distances from their goals.
 
-use plywood_game::{Estimate, Fault, Knowledge, State};
-use plywood_multigame::{Board, Field, Multigame, Piece};
+use std::sync::Arc;
 
+use plywood_game::{Estimate, Fault, Knowledge, State, Sweep, Sweeper};
+use plywood_multigame::{Board, Field, Piece};
+use plywood_patterns::{Slide, SlideBound, Slides, Tiles};
+
+use crate::LoadedGame;
 use crate::notation::is_sliding_puzzle;
 
 /// A column and a row.
@@ -10,6 +14,7 @@ pub type Place = [usize; 2];
 
 pub struct Manhattan {
     board: Board,
+    pub slides: Arc<Slides>,
     /// Indexed by field.
     pub places: Vec<Place>,
     /// Indexed by tile.
@@ -17,15 +22,11 @@ pub struct Manhattan {
     distances: Box<[[u8; 64]; 64]>,
 }
 
-/// The slide that one move made.
-pub struct Slide {
-    pub tile: usize,
-    pub from: usize,
-    pub to: usize,
-}
-
 impl Manhattan {
-    pub fn new(game: &Multigame) -> Option<Self> {
+    pub fn new(loaded: &LoadedGame) -> Option<Self> {
+        // With any other moves, as on a torus, the distance would be no bound.
+        let slides = loaded.abstraction().slides().filter(|slides| slides.are_orthogonal_steps())?.clone();
+        let game = loaded.multigame()?;
         let (board, geometry) = (game.board().clone(), game.board().geometry());
         let target = game.rules().target().filter(|_| is_sliding_puzzle(game.rules()))?;
         let places: Vec<Place> =
@@ -38,7 +39,7 @@ impl Manhattan {
                 *distance = (goal[0].abs_diff(place[0]) + goal[1].abs_diff(place[1])) as u8;
             }
         }
-        Some(Self { board, places, goals, distances })
+        Some(Self { board, slides, places, goals, distances })
     }
 
     /// Each tile, the blank included, with its field.
@@ -89,5 +90,35 @@ impl Knowledge for Manhattan {
             None => *estimate = self.estimate(child)?,
         }
         Ok(())
+    }
+
+    fn sweeper(&self) -> Option<&dyn Sweeper> {
+        Some(self)
+    }
+}
+
+impl Sweeper for Manhattan {
+    fn sweep(&self, parent: State<'_>, state: State<'_>, moves: u16, most_nodes: u64) -> Sweep {
+        self.slides.sweep(self, (parent, state), moves, most_nodes)
+    }
+}
+
+impl SlideBound for Manhattan {
+    type Known = u16;
+    type Change = u16;
+
+    fn start(&self, tiles: &Tiles) -> u16 {
+        (0..self.places.len()).zip(tiles).map(|(field, &tile)| self.distance(tile.into(), field)).sum()
+    }
+
+    #[inline(always)]
+    fn after(&self, known: &u16, Slide { tile, from, to }: Slide) -> (u16, u16) {
+        let moves = known + self.distance(tile, to) - self.distance(tile, from);
+        (moves, moves)
+    }
+
+    #[inline(always)]
+    fn apply(&self, known: &mut u16, _tile: usize, change: u16) -> u16 {
+        std::mem::replace(known, change)
     }
 }

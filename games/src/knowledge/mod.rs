@@ -3,6 +3,7 @@
 mod checkers;
 mod chess;
 mod connect_four;
+mod databases;
 mod eight_by_eight;
 mod linear_conflict;
 mod manhattan;
@@ -15,14 +16,20 @@ use plywood_game::{Knowledge, State};
 use plywood_multigame::Multigame;
 
 use crate::Registry;
+pub use databases::{Abstraction, PDB, SIZES};
 
 pub fn add_bundled(registry: &mut Registry) {
     add(registry, "checkers", "an 8 x 8 board and the pieces b, w, B and W", checkers::Checkers::new);
     add(registry, "chess", "an 8 x 8 board and the pieces of chess", chess::Chess::new);
     add(registry, "connect-four", "the pieces X and O on a board of about 7 x 6", connect_four::ConnectFour::new);
     add(registry, "othello", "an 8 x 8 board and the pieces X and O", othello::Othello::new);
-    add(registry, "manhattan", "a sliding puzzle", manhattan::Manhattan::new);
-    add(registry, "linear-conflict", "a sliding puzzle of at most 5 x 5", linear_conflict::LinearConflict::new);
+    let needs = "a sliding puzzle whose tiles move one step along a row or a column";
+    registry.add("manhattan", move |game| fitted(manhattan::Manhattan::new(game), needs));
+    let needs = "a sliding puzzle of at most 5 x 5 whose tiles move one step along a row or a column";
+    registry.add("linear-conflict", move |game| fitted(linear_conflict::LinearConflict::new(game), needs));
+    for (name, size) in SIZES {
+        registry.add(name, move |game| game.abstraction().knowledge(size));
+    }
 }
 
 fn add<K: Knowledge + 'static>(
@@ -31,9 +38,11 @@ fn add<K: Knowledge + 'static>(
     needs: &'static str,
     new: fn(&Multigame) -> Option<K>,
 ) {
-    registry.add(name, move |game| {
-        game.multigame().and_then(new).map(|fitted| Arc::new(fitted) as _).ok_or_else(|| needs.to_owned())
-    });
+    registry.add(name, move |game| fitted(game.multigame().and_then(new), needs));
+}
+
+fn fitted(knowledge: Option<impl Knowledge + 'static>, needs: &str) -> Result<Arc<dyn Knowledge>, String> {
+    knowledge.map(|knowledge| Arc::new(knowledge) as _).ok_or_else(|| needs.to_owned())
 }
 
 /// 0 if the first player is to move, and 1 if the second is.

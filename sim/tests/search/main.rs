@@ -5,3 +5,4 @@ mod mishaps;
 mod proofs;
 mod shortcuts;
 mod support;
+mod sweeps;

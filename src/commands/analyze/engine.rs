@@ -43,6 +43,11 @@ pub enum Engine {
 }
 
 impl EngineArgs {
+    /// Whether the search runs on this machine.
+    pub fn is_here(&self) -> bool {
+        self.cluster.is_none()
+    }
+
     pub fn connect(&self) -> Result<Box<Connection>> {
         Connection::open(self.cluster.as_deref().unwrap_or_default(), self.security.security()?)
     }

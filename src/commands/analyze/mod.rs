@@ -12,6 +12,7 @@ use plywood_proto::{Request, wire};
 use plywood_search::Context;
 
 use crate::arguments::{GameArgs, Given, PositionArgs, user_name};
+use crate::databases;
 use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
 use crate::output::{print, print_either};
@@ -61,7 +62,7 @@ impl Analyze {
         let (interrupt, outcome_only) = (Interrupt::catch()?, request.options.outcome_only);
         let mut display = Display::new(game, positions.len(), outcome_only, self.quiet, self.game.json);
         // It is started for the first position that is in order, so that bad input is reported at once.
-        let mut engine: Option<Engine> = None;
+        let (mut engine, mut compile_seconds) = (None::<Engine>, loaded.compile_seconds);
         self.positions.for_each(&positions, |given| {
             if interrupt.is_raised() {
                 return Err(Failure::other(format!(
@@ -70,8 +71,11 @@ impl Analyze {
                     positions.len()
                 )));
             }
-            let showing = display.next_position();
             (request.position, request.moves) = (given.position.clone(), given.moves.clone());
+            if engine.is_none() && self.engine.is_here() && request.prepare(library).is_ok() {
+                compile_seconds += databases::build(&request, library, self.quiet, &interrupt)?;
+            }
+            let showing = display.next_position();
             let context = request.prepare(library)?;
             let engine = match &mut engine {
                 Some(engine) => engine,
@@ -88,7 +92,7 @@ impl Analyze {
                 outcome_only,
                 interrupted: interrupt.is_raised(),
             };
-            if self.game.json { print(outcome.json(loaded.compile_seconds)) } else { print(outcome.text()?) }
+            if self.game.json { print(outcome.json(compile_seconds)) } else { print(outcome.text()?) }
         })
     }
 

@@ -19,6 +19,7 @@ use plywood_table::Table;
 use serde_json::{Value, json};
 
 use crate::arguments::{GameArgs, Loaded, PositionArgs, all_cores, parse_count, user_name};
+use crate::databases;
 use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
 use crate::output::print;
@@ -89,6 +90,7 @@ impl Scale {
         if suite.is_empty() {
             suite = self.generated_suite(&loaded, library, &template, &interrupt)?;
         }
+        databases::build(&template, library, self.quiet, &interrupt)?;
         let mut sequential = Sequential::new(library, &interrupt, self.platform.table_size.as_u64())?;
         if let Platform::Simulated(simulator) = &mut platform {
             simulator.model.node_time =

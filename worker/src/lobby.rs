@@ -1,0 +1,92 @@
+//! Analyses that a worker joins once it has their pattern databases.
+//!
+//! Invariants: databases are built on a thread of their own, one at a time, so the worker goes on answering and
+//! searching. An analysis leaves the lobby and joins the machine under the lobby's lock, so no pause or end is lost
+//! between the two. A build that has begun is finished even if its analysis ends: the next one will want it.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use plywood_games::{Library, Progress};
+use plywood_proto::Request;
+use plywood_search::{AnalysisId, SearchMessage};
+
+/// Tells an analysis from one with the same id under an earlier coordinator.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Ticket {
+    pub analysis: AnalysisId,
+    serial: u64,
+}
+
+#[derive(Default)]
+struct Waiting {
+    /// With whether each is paused.
+    analyses: BTreeMap<AnalysisId, (Ticket, bool)>,
+    tickets: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Lobby(Mutex<Waiting>);
+
+impl Lobby {
+    pub fn enter(&self, analysis: AnalysisId) -> Ticket {
+        let mut waiting = self.lock();
+        waiting.tickets += 1;
+        let ticket = Ticket { analysis, serial: waiting.tickets };
+        waiting.analyses.insert(analysis, (ticket, false));
+        ticket
+    }
+
+    /// Takes note of what the coordinator says about an analysis, before the machine is told.
+    pub fn overhear(&self, analysis: AnalysisId, message: &SearchMessage) {
+        match *message {
+            SearchMessage::Close(_) => drop(self.lock().analyses.remove(&analysis)),
+            SearchMessage::Paused(is_paused) => {
+                self.lock().analyses.entry(analysis).and_modify(|waiting| waiting.1 = is_paused);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn clear(&self) {
+        self.lock().analyses.clear();
+    }
+
+    pub fn has(&self, ticket: Ticket) -> bool {
+        self.lock().analyses.get(&ticket.analysis).is_some_and(|waiting| waiting.0 == ticket)
+    }
+
+    /// Calls `join` with whether the analysis is paused, unless it has ended.
+    pub fn leave(&self, ticket: Ticket, join: impl FnOnce(bool)) {
+        let mut waiting = self.lock();
+        if let Some(&(_, is_paused)) = waiting.analyses.get(&ticket.analysis).filter(|waiting| waiting.0 == ticket) {
+            waiting.analyses.remove(&ticket.analysis);
+            join(is_paused);
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Waiting> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Rules that do not load lack nothing: they are refused when the request is prepared.
+pub(crate) fn lacks_databases(request: &Request, library: &Library) -> bool {
+    let game = library.load(&request.source, request.backend);
+    game.is_ok_and(|game| library.lacks_databases(&game, request.knowledge.as_deref()))
+}
+
+pub(crate) fn build_databases(request: &Request, library: &Library) -> Result<(), String> {
+    let game = library.load(&request.source, request.backend).map_err(|error| error.to_string())?;
+    let mut has_begun = false;
+    let mut log = |progress: Progress<'_>| {
+        if let Progress::Warning(warning) = progress {
+            tracing::warn!("{warning}");
+        } else if !std::mem::replace(&mut has_begun, true) {
+            tracing::info!("building pattern databases for {}", request.source.name.escape_debug());
+        }
+        ControlFlow::Continue(())
+    };
+    library.build_databases(&game, request.knowledge.as_deref(), &mut log).map_err(|error| error.to_string())
+}
