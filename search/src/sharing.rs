@@ -26,6 +26,7 @@ const MOST_WITHOUT_GROUPS: usize = 12;
 const SUBTREE_PER_COPY: Duration = Duration::from_nanos(500);
 /// A table server has nothing else to do, so it can spend much of its time on messages.
 const SERVER_WAIT_PER_MESSAGE: Duration = Duration::from_micros(60);
+const BATCHES_PER_GROWTH: u32 = 12;
 
 /// How sparingly entries are shared.
 #[derive(Clone, Copy)]
@@ -34,6 +35,8 @@ struct Thrift {
     shortest_wait: Duration,
     /// The wait between batches, for each message that a batch takes.
     wait_per_message: Duration,
+    /// The shortest wait grows to this many times itself.
+    most_growth: u32,
 }
 
 impl Thrift {
@@ -41,7 +44,17 @@ impl Thrift {
     fn of(kind: Kind) -> Self {
         let [shortest_subtree, shortest_wait, wait_per_message] =
             if kind == Kind::Puzzle { [12, 8_000, 1_500] } else { [4, 3_000, 400] }.map(Duration::from_micros);
-        Self { shortest_subtree, shortest_wait, wait_per_message }
+        Self {
+            shortest_subtree,
+            shortest_wait,
+            wait_per_message,
+            most_growth: if kind == Kind::Puzzle { 8 } else { 1 },
+        }
+    }
+
+    /// The longer a puzzle has taken, the longer its iterations, and the less an entry loses by coming late.
+    fn wait_after(&self, batches: u32) -> Duration {
+        self.shortest_wait * self.most_growth.min(1 + batches / BATCHES_PER_GROWTH)
     }
 }
 
@@ -104,6 +117,7 @@ pub(crate) struct Sharing {
     own: Vec<Keyed>,
     relayed: Vec<Batch>,
     sent_at: Duration,
+    batches_sent: u32,
 }
 
 impl Sharing {
@@ -119,6 +133,7 @@ impl Sharing {
             own: Vec::new(),
             relayed: Vec::new(),
             sent_at: Duration::ZERO,
+            batches_sent: 0,
         };
         sharing.regroup(peers);
         sharing
@@ -178,7 +193,7 @@ impl Sharing {
         let wait = if waiting >= LARGEST_BATCH {
             Duration::ZERO
         } else {
-            self.thrift.shortest_wait.max(per_message * destinations as u32)
+            self.thrift.wait_after(self.batches_sent).max(per_message * destinations as u32)
         };
         (waiting > 0).then(|| self.sent_at + wait)
     }
@@ -188,7 +203,7 @@ impl Sharing {
         if self.deadline().is_none_or(|deadline| now < deadline) {
             return Vec::new();
         }
-        self.sent_at = now;
+        (self.sent_at, self.batches_sent) = (now, self.batches_sent.saturating_add(1));
         let (own, mut batches) = (std::mem::take(&mut self.own), std::mem::take(&mut self.relayed));
         let addressed = |to, entries, audience| Some((to, store(entries, audience)?));
         match &self.route {

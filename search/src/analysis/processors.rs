@@ -12,6 +12,9 @@ use crate::{JobId, Work};
 
 /// A subtree that takes this long is handed over by its kernel, so that others can help.
 const WORTH_SPLITTING: Duration = Duration::from_micros(100);
+/// While nobody is asking for work, a puzzle's must take this many times longer. Its frames have few children, so each
+/// one that is handed over soon costs a check-in.
+const CALM_PUZZLE_SPLITTING: u32 = 10;
 const CALM_AFTER: Duration = Duration::from_millis(2);
 const LOCAL_HISTORY_INTERVAL: Duration = Duration::from_millis(20);
 
@@ -29,7 +32,7 @@ impl Analysis {
             processor.pace.observe(work.nodes, site.now.saturating_sub(seat.started_at));
             self.pace = processor.pace;
         }
-        let nearby = self.follow_up(seat, processor.index).and_then(|node| {
+        let nearby = self.follow_up(seat, processor.index, site).and_then(|node| {
             let Some(node) = node else { return Ok(None) };
             self.prefetch_children(node, site);
             // A job that was stolen for this processor must not wait behind a whole subtree.
@@ -72,8 +75,7 @@ impl Analysis {
     pub fn prepare_stretch(&mut self, processor: &mut Processor, site: &Site) {
         let Some(seat) = processor.seat.as_mut() else { return };
         let nodes_left = if let Role::Home(home) = &self.role { home.nodes_left(&self.ledger.work) } else { u64::MAX };
-        let is_calm = site.now >= self.wanted_at + CALM_AFTER;
-        (seat.stretch, seat.started_at) = (processor.pace.stretch(is_calm).min(nodes_left), site.now);
+        (seat.stretch, seat.started_at) = (processor.pace.stretch(self.is_calm(site)).min(nodes_left), site.now);
         self.ledger.begin_stretch(processor.index, self.work_since.unwrap_or(site.now), site.now);
         seat.kernel.around.worth_sharing = self.worth_sharing().map_or(u64::MAX, |time| processor.pace.nodes_in(time));
         if site.now >= seat.exchanged.1 + LOCAL_HISTORY_INTERVAL && self.has_company() {
@@ -86,7 +88,7 @@ impl Analysis {
     }
 
     /// Acts on the state of a processor's job. If that leaves it without one, gives the node that it was last under.
-    fn follow_up(&mut self, seat: &mut Seat, index: usize) -> Result<Option<JobId>, Fault> {
+    fn follow_up(&mut self, seat: &mut Seat, index: usize, site: &Site) -> Result<Option<JobId>, Fault> {
         let outcome = std::mem::replace(&mut seat.outcome, Ok(None));
         let Some((job, retargeted)) = seat.job.take().and_then(|job| Some((job, self.tree.is_retargeted(job)?))) else {
             return Ok(None);
@@ -98,8 +100,11 @@ impl Analysis {
         // comes out for a pause too, so that the processor is free and no work is lost.
         let least_nodes = match retargeted || self.is_paused {
             true => 0,
-            false if self.has_company() => self.pace.nodes_in(WORTH_SPLITTING),
-            false => u64::MAX,
+            false if !self.has_company() => u64::MAX,
+            false if self.context.is_puzzle && self.is_calm(site) => {
+                self.pace.nodes_in(WORTH_SPLITTING * CALM_PUZZLE_SPLITTING)
+            }
+            false => self.pace.nodes_in(WORTH_SPLITTING),
         };
         let mut last = job;
         seat.job = Some(job);
@@ -138,6 +143,11 @@ impl Analysis {
             reported: Work::default(),
             exchanged: (self.history.clone(), site.now),
         }
+    }
+
+    /// Whether nobody has wanted work for a while.
+    fn is_calm(&self, site: &Site) -> bool {
+        site.now >= self.wanted_at + CALM_AFTER
     }
 
     /// Whether any other processor could take work from this machine's.
