@@ -6,7 +6,7 @@ use crate::support::run;
 
 #[test]
 fn bad_usage_names_the_cause() {
-    let cases: [(&str, &[&str], &str); 14] = [
+    let cases: [(&str, &[&str], &str); 17] = [
         ("show chees", &[], "neither a file nor a bundled game"),
         ("show missing.mg", &[], "cannot read missing.mg"),
         ("show chess --moves e2e5", &[], "`e2e5` is not a legal move; the legal moves are a2a3"),
