@@ -11,7 +11,7 @@ use super::reach::ends_on_an_open_board;
 use super::registers::Registers;
 use super::sets::{at_most, is_empty};
 use crate::geometry::{Direction, Directions, Offset};
-use crate::rules::{Comparison, Op, Stmt, motifs};
+use crate::rules::{Comparison, Expr, Op, Stmt, motifs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Fingers {
@@ -54,6 +54,21 @@ fn is_straight_on(statement: &Stmt) -> bool {
 pub fn filters_after_a_step(statement: &Stmt) -> Option<&[Stmt]> {
     let (first, rest) = statement.parts().split_first()?;
     (matches!(first.op(), Op::Step) && rest.iter().all(Stmt::is_filter)).then_some(rest)
+}
+
+fn faces_one_way(statement: &Stmt) -> bool {
+    matches!(statement.op(), Op::Face(directions) if directions.len() == 1)
+}
+
+/// Whether a test compares a count that depends on the finger, which takes a round of a loop for each field.
+fn compares_counts_by_field(test: &Stmt) -> bool {
+    let counts =
+        |side: &Expr| side.any_operand(&|operand| matches!(operand, Expr::Count { .. }) && operand.reads_finger());
+    match test.op() {
+        Op::Compare(_, left, right) => counts(left) || counts(right),
+        Op::Sequence(_) | Op::Test(_) | Op::Not(_) => test.op().children().into_iter().any(compares_counts_by_field),
+        _ => false,
+    }
 }
 
 fn facing_one_of(mut flow: Flow, wanted: Directions) -> Flow {
@@ -100,6 +115,17 @@ impl Function<'_, '_> {
 
     /// The fields of `within` from which a pure statement has a way.
     pub fn starts(&mut self, test: &Stmt, direction: Direction, within: &Bits, registers: &Registers) -> Bits {
+        let is_rigid = |part: &&Stmt| part.is_filter() || faces_one_way(part) || matches!(part.op(), Op::Step);
+        let (opening, rest) = test.parts().split_at(test.parts().iter().take_while(is_rigid).count());
+        if opening.iter().any(compares_counts_by_field) {
+            // Going backward would compare on every field of the board. Rigid motion can be made forward and undone.
+            let motion = Stmt::sequence(opening.iter().filter(|part| !part.is_filter()).cloned());
+            let [opening, rest] = [opening, rest].map(|parts| Stmt::sequence(parts.to_vec()));
+            let ends = self.forward(&opening, vec![many(direction, within.clone())], registers);
+            let ends = self.thin(ends, |f, lane| f.starts(&rest, lane.direction, &lane.fields, registers));
+            let starts = self.backward(&motion, direction.into(), ends, registers);
+            return self.union(&starts);
+        }
         let anywhere = test.exits(direction.into()).iter().map(|exit| many(exit, self.all_fields())).collect();
         let starts = self.backward(test, direction.into(), anywhere, registers);
         let starts = self.union(&starts);
@@ -329,6 +355,8 @@ impl Function<'_, '_> {
                     let ends = f.union(&ends);
                     let has_way = f.any(&ends);
                     f.only_if(has_way, &lane.fields)
+                } else if compares_counts_by_field(body) {
+                    f.starts(body, lane.direction, &lane.fields, registers)
                 } else {
                     f.starts(body, lane.direction, &f.all_fields(), registers)
                 };
