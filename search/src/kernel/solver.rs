@@ -11,7 +11,7 @@ use crate::{Bound, Context, Depth, Score, Value, Window, Work};
 pub(super) const MOST_MOVES_LEFT: u16 = 7;
 /// With fewer moves left than this, so does ranking them.
 const LEAST_RANKED: u16 = 3;
-/// With fewer than this, so does asking for bounds, until none is left.
+/// With fewer than this, so does asking for bounds, until the last move.
 const LEAST_BOUNDED: u16 = 4;
 const MOST_NODES: u64 = 8192;
 /// Passes make a game last longer than the moves that are left.
@@ -60,20 +60,34 @@ impl Solver {
     }
 }
 
+/// The place of the highest rank, which is then marked as tried.
+#[inline]
+fn take_best(outlooks: &mut [Outlook]) -> usize {
+    let keys = outlooks.iter().zip(0..).map(|(outlook, place): (_, i64)| i64::from(outlook.rank) << 32 | place);
+    let place = keys.fold(i64::MIN, i64::max) as u32 as usize;
+    outlooks[place].rank = i32::MIN;
+    place
+}
+
 impl Run<'_> {
     /// A floor if it is at least beta, and otherwise a ceiling.
+    #[inline(always)]
     fn test(&mut self, state: State<'_>, window: Window, moves_left: u16, plies: &mut [Ply]) -> Option<Score> {
         self.nodes += 1;
         if state.has_ended() {
             return self.final_score(state);
         }
-        if let Some(endgame) = self.endgame.filter(|_| moves_left == 0 || moves_left >= LEAST_BOUNDED) {
+        if let Some(endgame) = self.endgame.filter(|_| moves_left <= 1 || moves_left >= LEAST_BOUNDED) {
             let known = Value::within(endgame.bounds(state, window.alpha.worth()));
             if known.settles(window) {
                 self.evaluations += 1;
                 return Some(if known.floor.score >= window.beta { known.floor.score } else { known.ceiling.score });
             }
         }
+        self.test_children(state, window, moves_left, plies)
+    }
+
+    fn test_children(&mut self, state: State<'_>, window: Window, moves_left: u16, plies: &mut [Ply]) -> Option<Score> {
         let (ply, deeper) = plies.split_first_mut()?;
         ply.moves.clear();
         self.noting(self.game.expand(state, Signing::Unsigned, &mut ply.moves, &mut ply.children, 0))?;
@@ -96,8 +110,7 @@ impl Run<'_> {
         ply.outlooks.resize(count, Outlook::default());
         self.noting(self.rank(state, children, &mut ply.outlooks, &mut ply.moves))?;
         for _ in 0..count {
-            let (place, outlook) = ply.outlooks.iter_mut().enumerate().max_by_key(|(_, outlook)| outlook.rank)?;
-            outlook.rank = i32::MIN;
+            let place = take_best(&mut ply.outlooks);
             best = best.max(self.test_child(state, children.get(place), window, moves_left, deeper)?);
             if best >= window.beta {
                 break;

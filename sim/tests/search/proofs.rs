@@ -58,14 +58,16 @@ fn a_proof_agrees_with_minimax_under_any_schedule() {
 /// With no clock, a draw can take too long to prove. No win here is long, so a long clock gives the same values.
 #[test]
 fn a_proof_is_safe_where_only_repetition_ends_a_game() {
-    let [endless, clocked] = ["", "draw after 30 reversible moves"]
-        .map(|clock| Subject::new(&SHUFFLE.replace("draw after 7 reversible moves", clock)));
+    let [endless, clocked] = ["", "draw after 30 reversible moves"].map(|clock| {
+        let rules = SHUFFLE.replace("draw after 7 reversible moves", clock);
+        Subject::new(&rules.replace("(3, 2)", "(3, 3)").replace("\"O.O\" \"X.X\"", "\"O.O\" \"...\" \".X.\""))
+    });
     let (shared, mut outcomes) = (table(), Vec::new());
     for seed in 0..40 {
-        let record = endless.random_record(seed % 8, &mut SmallRng::seed_from_u64(seed as u64));
+        let record = endless.random_record(seed % 20, &mut SmallRng::seed_from_u64(seed as u64));
         let same = clocked.record(&endless.game.position_text(record.state()), "");
         let mut limited = proving();
-        limited.limits.nodes = Some(100_000);
+        limited.limits.nodes = Some(50_000);
         let fresh = Record::new(record.state().to_buf());
         if let Some(outcome) = endless.search(&fresh, limited, &shared).verdict.outcome {
             let expected = clocked.search(&same, options(|options| options.solve = true), &table()).verdict.outcome;
@@ -73,10 +75,17 @@ fn a_proof_is_safe_where_only_repetition_ends_a_game() {
             outcomes.push(outcome);
         }
     }
-    assert!(
-        [Outcome::Win, Outcome::Loss, Outcome::Draw].iter().all(|outcome| outcomes.contains(outcome)),
-        "{outcomes:?}"
+    assert!(outcomes.len() > 30 && outcomes.contains(&Outcome::Win) && outcomes.contains(&Outcome::Loss));
+
+    let circling = Subject::new(
+        "dimensions (2, 2) pieces { man 'X' 'O' } layout { \"O.\" \".X\" } draw by repetition 3 times
+        main = find own man, pickup, orthogonal, step, points at empty, putdown.",
     );
+    let context = circling.context(&Record::new(circling.game.initial()), proving());
+    let spread = Schedules::default().analyze(&context, &mut SmallRng::seed_from_u64(1));
+    for report in [circling.search(context.record(), proving(), &table()), spread] {
+        assert_eq!(report.verdict.outcome, Some(Outcome::Draw));
+    }
 }
 
 /// These take many jobs, and are too large for plain minimax.

@@ -30,9 +30,12 @@ fn plain_score(subject: &Subject, record: &Record) -> i32 {
 
 #[test]
 fn endgame_knowledge_changes_no_value() {
-    for (game, plies, seeds) in
-        [("connect-four", [22, 23], 150), ("connect-four", [17, 18], 10), ("othello", [48, 49], 15)]
-    {
+    for (game, plies, seeds) in [
+        ("connect-four", [22, 23], 150),
+        ("connect-four", [17, 18], 10),
+        ("othello", [48, 49], 15),
+        ("othello", [55, 56], 200),
+    ] {
         let subject = Subject::new(game);
         assert!(subject.knowledge.endgame().is_some());
         for seed in 0..seeds {

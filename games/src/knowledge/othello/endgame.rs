@@ -2,6 +2,7 @@
 
 use plywood_game::{Bounds, Children, Endgame, Fault, Knowledge, Outlook, Signing, State, Worth};
 
+use super::last_field::final_score;
 use super::stability::{full_lines, stable};
 use super::{BESIDE_OPEN_CORNER, CORNER, CORNERS, Othello, placement};
 use crate::knowledge::count;
@@ -34,16 +35,17 @@ fn odd_quarters(empty: u64) -> u64 {
 
 impl Othello {
     #[inline(always)]
-    fn ceiling(own: u64, other: u64, threshold: i32) -> Option<Worth> {
-        let empty = !(own | other);
-        if empty == 0 {
-            return Some(Worth::Points((2 * count(own) - 64) as i16));
+    fn certain(own: u64, other: u64, threshold: i32) -> Bounds {
+        let (empty, points) = (!(own | other), |score: i32| Some(Worth::Points(score as i16)));
+        if count(empty) <= 1 {
+            let score = points(if empty == 0 { 2 * count(own) - 64 } else { final_score(own, other) });
+            return Bounds { floor: score, ceiling: score };
         }
         // Below that, the discs are so seldom stable enough that looking costs more than it saves.
         if threshold < (2 * count(empty)).max(64 - 2 * count(other)) {
-            return None;
+            return Bounds::default();
         }
-        Some(Worth::Points((64 - 2 * count(stable(other, full_lines(empty)))) as i16))
+        Bounds { floor: None, ceiling: points(64 - 2 * count(stable(other, full_lines(empty)))) }
     }
 
     /// The fewer fields are empty, the less time a better order is worth.
@@ -82,7 +84,7 @@ impl Othello {
             game.expand(state, Signing::Unsigned, &mut moves, &mut words, 0)?;
         }
         if moves.is_empty() {
-            return self.processor.dispatch(
+            return self.natively(
                 #[inline(always)]
                 || self.tenths(state),
             );
@@ -105,15 +107,14 @@ impl Endgame for Othello {
     fn bounds(&self, state: State<'_>, threshold: Worth) -> Bounds {
         let Worth::Points(threshold) = threshold else { return Bounds::default() };
         let [own, other] = self.discs(state);
-        let ceiling = self.processor.dispatch(
+        self.natively(
             #[inline(always)]
-            || Self::ceiling(own, other, threshold.into()),
-        );
-        Bounds { floor: ceiling.filter(|_| own | other == u64::MAX), ceiling }
+            || Self::certain(own, other, threshold.into()),
+        )
     }
 
     fn survey(&self, parent: State<'_>, children: Children<'_>, outlooks: &mut [Outlook]) -> Result<(), Fault> {
-        self.processor.dispatch(
+        self.natively(
             #[inline(always)]
             || self.rank_all(parent, children, outlooks),
         )

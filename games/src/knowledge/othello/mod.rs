@@ -1,6 +1,7 @@
 //! Othello: mobility, corners, frontier and stability.
 
 mod endgame;
+mod last_field;
 mod stability;
 
 use plywood_game::{Endgame, Fault, Knowledge, Role, State};
@@ -46,6 +47,12 @@ impl Othello {
         [board.bitboard(state, &self.discs[mover(state)]), board.bitboard(state, &self.discs[1 - mover(state)])]
     }
 
+    /// Compiles whatever is inlined into `work` for this processor too. As `FnOnce`, the closure itself is inlined.
+    #[inline(always)]
+    fn natively<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.processor.dispatch(work)
+    }
+
     /// The evaluation, in tenths of a disc.
     #[inline(always)]
     fn tenths(&self, state: State<'_>) -> Result<i32, Fault> {
@@ -76,7 +83,7 @@ fn placement(discs: u64, empty: u64) -> i32 {
 
 impl Knowledge for Othello {
     fn evaluate(&self, state: State<'_>) -> Result<i32, Fault> {
-        let tenths = self.processor.dispatch(
+        let tenths = self.natively(
             #[inline(always)]
             || self.tenths(state),
         )?;
@@ -88,7 +95,7 @@ impl Knowledge for Othello {
         let [other, own] = self.discs(child);
         let replies = self.game.mobility(child, Role(mover(child) as u8)).unwrap_or(0) as i32;
         let empty = !(own | other);
-        self.processor.dispatch(
+        self.natively(
             #[inline(always)]
             || placement(own, empty) - placement(other, empty),
         ) - 20 * replies
