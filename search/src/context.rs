@@ -74,7 +74,11 @@ impl Context {
         if let Some(obstacle) = game.obstacle(record.state()) {
             return Err(SearchError::Unsolvable(obstacle));
         }
-        let last_chances = last_chances(&record, profile.draws, options.all_moves);
+        let mut last_chances = last_chances(&record, profile.draws, options.all_moves);
+        // A proof is not of the shortest win, so it could otherwise start with a way back to the root.
+        let bars_the_root = proves && !options.all_moves && profile.draws.repetitions.is_some();
+        let root = record.state().signature();
+        last_chances.extend((bars_the_root && !last_chances.contains(&root)).then_some(root));
         let salt = profile.digest.key(format!("table {knowledge_name} {}", options.reproducible).as_bytes());
         let salt = last_chances.iter().fold(salt, |salt, position| salt ^ position.scrambled());
         let is_puzzle = profile.kind == Kind::Puzzle;

@@ -10,7 +10,7 @@ use plywood_proto::{Event, JobId};
 use serde_json::{Value, json};
 
 use super::analyze::display::Display;
-use super::analyze::results::Analysed;
+use super::analyze::results::{Aim, Analysed};
 use crate::arguments::{Given, SecurityArgs};
 use crate::connection::{Connection, Watcher};
 use crate::failure::{Failure, Result, note};
@@ -95,8 +95,8 @@ impl Jobs {
         let (follow, interrupt) = (self.action == Action::Watch, Interrupt::catch()?);
         let (job, request) = connection.runtime.block_on(connection.client.job(id))?;
         let loaded = library.load(&request.source, request.backend)?;
-        let (game, outcome_only) = (&**loaded.game(), request.options.outcome_only);
-        let mut display = Display::new(game, job.positions as usize, outcome_only, !follow, self.json);
+        let (game, aim) = (&**loaded.game(), Aim::of(&request.options));
+        let mut display = Display::new(game, job.positions as usize, aim, !follow, self.json);
         let (mut showing, mut outcome) = (display.next_position(), Ok(()));
         let mut events = connection.runtime.block_on(connection.client.watch(id, follow))?;
         // After a reconnection, the results start again from the first.
@@ -114,7 +114,7 @@ impl Jobs {
                     match result {
                         Ok(report) => {
                             let record = &Record::read(game, given.position.as_deref(), &given.moves)?;
-                            let analysed = Analysed { game, given, record, report: &report, outcome_only, interrupted };
+                            let analysed = Analysed { game, given, record, report: &report, aim, interrupted };
                             if self.json { print(analysed.json(0.0)) } else { print(analysed.text()?) }?;
                         }
                         Err(error) => {

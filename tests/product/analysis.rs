@@ -106,3 +106,12 @@ fn a_users_own_rules_travel_to_the_workers() {
     let result = &run(&format!("analyze - --json --local 2 {SMALL}"), &[], rules).objects()[0];
     assert_eq!((&result["best_move"], &result["outcome"], &result["plies"]), (&json!("j1"), &json!("win"), &json!(7)));
 }
+
+#[test]
+fn a_proof_says_what_it_has_and_has_not_shown() {
+    let text = |flags: &str| {
+        crate::support::run(&format!("analyze {flags} --algorithm pn --table-size 16MiB"), &[], "").stdout
+    };
+    assert!(text("tic-tac-toe --local 2").contains(": draw, proven"));
+    assert!(text("chess --threads 2 --nodes 50000").contains(": unknown, not proven"));
+}

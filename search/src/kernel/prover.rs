@@ -7,7 +7,7 @@ use plywood_game::{Arena, Fault, Signature};
 
 use super::{Handover, Stack, Surroundings};
 use crate::node::{Solved, Task};
-use crate::proof::{Branch, Budget, Effort, Examiner, Goal, Standing, total};
+use crate::proof::{Branch, Budget, Effort, Examiner, Goal, Standing, most_promising, total};
 use crate::{Bound, Depth, Score};
 
 /// A node is left as soon as one of its numbers reaches its threshold.
@@ -116,7 +116,11 @@ impl Prover {
             around.store(frame.key, entry, nodes);
         }
         let Some(parent) = self.frames.last() else {
-            let line = self.examiner.line(around, (self.states.get(0), &self.trail), frame.goal, &self.branches)?;
+            let state = self.states.get(0);
+            let line = match most_promising(self.branches.iter().copied()).filter(|_| standing.answer().is_none()) {
+                Some(step) => vec![around.context.game.successor(state, step)?.as_state().fingerprint()],
+                None => self.examiner.line(around, (state, &self.trail), frame.goal, &self.branches)?,
+            };
             return Ok(Some(Solved { value: standing.to_value(), line, nodes }));
         };
         self.branches.truncate(frame.first);

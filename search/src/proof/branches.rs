@@ -76,6 +76,8 @@ impl Examiner {
     ) -> Result<Option<Standing>, Fault> {
         let end = if context.game.is_over(state, &mut self.scratch)? {
             Some(Bound::certain(final_score(&*context.game, state)?))
+        } else if trail.is_empty() && state.fingerprint() == context.record.state().fingerprint() {
+            None
         } else {
             context.draw_at_any_depth(state, trail)?
         };
@@ -153,6 +155,11 @@ pub(super) fn telling<T>(each: &[T], branch: impl Fn(&T) -> Branch) -> Option<&T
     simplest.or_else(|| {
         each.iter().max_by_key(|item| branch(item).work).filter(|_| each.iter().all(|item| answer(item).is_some()))
     })
+}
+
+/// The open branch that is nearest to reaching the goal.
+pub(crate) fn most_promising(each: impl Iterator<Item = Branch>) -> Option<Move> {
+    each.min_by_key(|branch| branch.standing.to_prove).map(|branch| branch.step)
 }
 
 /// How a state stands that the table does not know: to refute it, every one of its moves must be.

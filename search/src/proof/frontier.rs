@@ -11,7 +11,7 @@ use plywood_game::{Fault, Fingerprint, Move, Signature, StateBuf};
 use plywood_table::Table;
 
 use super::branches::telling;
-use super::{Branch, Budget, Effort, Examiner, Goal, Standing, total};
+use super::{Branch, Budget, Effort, Examiner, Goal, Standing, most_promising, total};
 use crate::Context;
 use crate::kernel::Surroundings;
 use crate::node::{Solved, Task};
@@ -79,9 +79,9 @@ impl Frontier {
         Ok(frontier)
     }
 
-    /// The job to do next. There is one until the root is answered.
+    /// The job to do next. There is one until the root is answered, or its budget is spent.
     pub fn next_job(&mut self) -> Result<Option<(VertexId, Task)>, Fault> {
-        while self.vertices[ROOT.0].is_open() {
+        while self.needs(ROOT) {
             let id = self.most_proving();
             let vertex = &self.vertices[id.0];
             if self.has_room() && (vertex.jobs > 0 || vertex.nodes >= BUDGETS_PER_LEAF * self.first_budget()) {
@@ -114,7 +114,7 @@ impl Frontier {
             return Ok(());
         }
         if standing.answer().is_some() || vertex.children.is_empty() {
-            vertex.line = solved.line;
+            vertex.line = if standing.answer().is_some() { solved.line } else { Vec::new() };
             self.back_up(id, standing);
         }
         let vertex = &self.vertices[id.0];
@@ -124,14 +124,27 @@ impl Frontier {
 
     /// Whether a job's result could still matter.
     pub fn needs(&self, id: VertexId) -> bool {
-        self.lineage(id).into_iter().all(|id| self.vertices[id.0].is_open())
+        self.vertices[ROOT.0].nodes < Budget::of(&self.root).0
+            && self.lineage(id).into_iter().all(|id| self.vertices[id.0].is_open())
     }
 
-    /// The root's task and its result, once it is answered.
+    /// The root's task and its result, once no more jobs are needed.
     pub fn result(&mut self) -> Result<Option<(Task, Solved)>, Fault> {
-        if self.vertices[ROOT.0].is_open() {
+        if self.needs(ROOT) {
             return Ok(None);
         }
+        let root = &self.vertices[ROOT.0];
+        let (value, nodes, children) = (root.branch.standing.to_value(), root.nodes, root.children.clone());
+        let line = match most_promising(self.vertices[children].iter().map(|child| child.branch)) {
+            Some(step) if root.is_open() => {
+                vec![self.around.context.game.successor(self.root.state.as_state(), step)?.as_state().fingerprint()]
+            }
+            _ => self.line()?,
+        };
+        Ok(Some((self.root.clone(), Solved { value, line, nodes })))
+    }
+
+    fn line(&mut self) -> Result<Vec<Fingerprint>, Fault> {
         let (mut id, mut line) = (ROOT, Vec::new());
         while self.vertices[id.0].line.is_empty()
             && let children = &self.vertices[id.0].children.clone().collect::<Vec<_>>()
@@ -142,8 +155,7 @@ impl Frontier {
         }
         let rest = self.vertices[id.0].line.clone();
         line.extend(if rest.is_empty() { self.line_from_table(id)? } else { rest });
-        let Vertex { branch, nodes, .. } = self.vertices[ROOT.0];
-        Ok(Some((self.root.clone(), Solved { value: branch.standing.to_value(), line, nodes })))
+        Ok(line)
     }
 
     fn line_from_table(&mut self, id: VertexId) -> Result<Vec<Fingerprint>, Fault> {

@@ -17,7 +17,7 @@ use plywood_game::{Signature, State};
 
 use crate::node::Task;
 use crate::{Context, Depth, Score, Window};
-pub(crate) use branches::{Branch, Examiner, keys_around, total};
+pub(crate) use branches::{Branch, Examiner, keys_around, most_promising, total};
 pub(crate) use frontier::{Frontier, VertexId};
 pub(crate) use standing::{Effort, Standing};
 
@@ -56,13 +56,11 @@ impl Goal {
 pub(crate) struct Budget(pub u64);
 
 impl Budget {
-    pub const UNLIMITED: Depth = Depth::MAX;
-
     pub fn of(task: &Task) -> Self {
         Self(1u64.checked_shl(task.depth.plies().into()).unwrap_or(u64::MAX))
     }
 
-    fn as_depth(self) -> Depth {
+    pub fn as_depth(self) -> Depth {
         Depth::new(self.0.max(1).ilog2())
     }
 }

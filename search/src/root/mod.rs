@@ -98,7 +98,8 @@ impl Root {
             finding(Score::win_in(context.knowledge.estimate(state)?.moves.max(1)), Certainty::Guess, Vec::new())
         } else {
             let first = game.successor(state, moves[0])?.as_state().fingerprint();
-            finding(Score::points(context.knowledge.evaluate(state)?), Certainty::Guess, vec![first])
+            let guess = if context.proves() { 0 } else { context.knowledge.evaluate(state)? };
+            finding(Score::points(guess), Certainty::Guess, vec![first])
         };
         let turn = branches.iter().position(|branch| branch.driver.pass().is_some()).unwrap_or(0);
         Ok(Self { branches, turn, findings, position, is_puzzle, quickest: None })

@@ -5,42 +5,50 @@ use crate::node::Solved;
 use crate::proof::{Budget, Goal, Standing};
 use crate::{Depth, Score, Window};
 
-#[derive(Default)]
-pub(super) enum Questions {
-    #[default]
-    Win,
-    Draw {
-        surely_no_win: bool,
-    },
-    Done,
+const FIRST_BUDGET: Budget = Budget(1 << 14);
+/// Each round has this many times the nodes of the last.
+const GROWTH: u64 = 4;
+
+/// It goes in rounds, so that there is a move to report on the way, and one hard move does not hold up the others.
+pub(super) struct Questions {
+    /// `None` once it is answered.
+    goal: Option<Goal>,
+    surely_no_win: bool,
+    budget: Budget,
+    rounds: u32,
+}
+
+impl Default for Questions {
+    fn default() -> Self {
+        Self { goal: Some(Goal::Win), surely_no_win: false, budget: FIRST_BUDGET, rounds: 0 }
+    }
 }
 
 impl Driver for Questions {
     fn pass(&self) -> Option<(Depth, Window)> {
-        let goal = match self {
-            Self::Win => Goal::Win,
-            Self::Draw { .. } => Goal::AtLeastDraw,
-            Self::Done => return None,
-        };
-        Some((Budget::UNLIMITED, goal.window()))
+        Some((self.budget.as_depth(), self.goal?.window()))
     }
 
     fn absorb(&mut self, Solved { value, mut line, .. }: Solved) -> Option<Finding> {
         let standing = Standing::from_value(value);
-        let (score, certainty) = match (&*self, standing.answer()?) {
-            (Self::Win, true) => (1, Certainty::Outcome),
-            (Self::Win, false) => {
-                *self = Self::Draw { surely_no_win: standing.is_sure };
+        let (score, certainty) = match (self.goal?, standing.answer()) {
+            (Goal::Win, Some(false)) => {
+                (self.goal, self.surely_no_win) = (Some(Goal::AtLeastDraw), standing.is_sure);
                 return None;
             }
-            (&Self::Draw { surely_no_win }, true) => {
-                // After its first move, the line may be one that the opponent loses.
-                line.truncate(1);
-                (0, if surely_no_win && standing.is_sure { Certainty::Exact } else { Certainty::Guess })
-            }
-            _ => (-1, Certainty::Outcome),
+            (Goal::Win, Some(true)) => (1, Certainty::Outcome),
+            (Goal::AtLeastDraw, Some(false)) => (-1, Certainty::Outcome),
+            (Goal::AtLeastDraw, Some(true)) if self.surely_no_win && standing.is_sure => (0, Certainty::Exact),
+            _ => (0, Certainty::Guess),
         };
-        *self = Self::Done;
-        Some(Finding { depth: Depth::new(line.len() as u32), score: Score::points(score), certainty, line })
+        if score == 0 {
+            // After its first move, the line may be one that the opponent loses.
+            line.truncate(1);
+        }
+        (self.rounds, self.budget) = (self.rounds + 1, Budget(self.budget.0.saturating_mul(GROWTH)));
+        self.goal = self.goal.filter(|_| standing.answer().is_none());
+        let met_the_longest_line = self.goal.is_none() && certainty == Certainty::Guess;
+        let depth = if met_the_longest_line { Depth::MAX } else { Depth::new(self.rounds) };
+        Some(Finding { depth, score: Score::points(score), certainty, line })
     }
 }

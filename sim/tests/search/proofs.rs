@@ -141,3 +141,33 @@ fn every_move_gets_its_own_outcome() {
         assert_eq!((verdict.score, verdict.outcome.is_some()), (-subject.minimax(&child, 100).signum(), true));
     }
 }
+
+#[test]
+fn a_proof_does_not_start_with_a_way_back_to_the_root() {
+    let subject = Subject::new(
+        r#"dimensions (1, 1) pieces { mark 'X' 'O' } variables { n 0 to 3 }
+        draw by repetition 3 times  draw after 100 reversible moves
+        main = either [n = 0, set n to 1, say "wait"] or [n = 1, set n to 0, say "back"] or [n = 0, set n to 2, say "go"]
+          or [n = 2, set n to 3, either say "a" or say "b" or say "c"] or [n = 3, win]."#,
+    );
+    let record = Record::read(&*subject.game, None, &["wait", "back"].map(str::to_owned)).unwrap();
+    for seed in 0..10 {
+        let report =
+            Schedules::default().analyze(&subject.context(&record, proving()), &mut SmallRng::seed_from_u64(seed));
+        assert_eq!(
+            (report.verdict.outcome, report.verdict.line[0].as_str()),
+            (Some(Outcome::Win), "go"),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn a_hard_move_does_not_hide_one_that_wins() {
+    let chess = Subject::new("chess");
+    let mut all = proving();
+    (all.all_moves, all.limits.nodes) = (true, Some(400_000));
+    let report = chess.search(&chess.record("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1", ""), all, &table());
+    assert_eq!((report.verdict.outcome, report.verdict.line[0].as_str()), (Some(Outcome::Win), "a1a8"));
+    assert!(report.moves.iter().any(|verdict| verdict.outcome.is_none()));
+}

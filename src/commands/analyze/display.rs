@@ -7,7 +7,7 @@ use plywood_game::{Game, Record};
 use plywood_proto::wire::Accepted;
 use plywood_search::Report;
 
-use super::results::describe_value;
+use super::results::{Aim, describe_value};
 use crate::connection::Watcher;
 use crate::failure::{Result, note};
 use crate::output::describe_status;
@@ -18,7 +18,7 @@ pub struct Display<'g> {
     game: &'g dyn Game,
     positions: usize,
     begun: usize,
-    outcome_only: bool,
+    aim: Aim,
     quiet: bool,
     /// Scripts that read JSON want progress at most, and no boards.
     shows_detail: bool,
@@ -31,8 +31,8 @@ pub struct Showing<'d> {
 }
 
 impl<'g> Display<'g> {
-    pub fn new(game: &'g dyn Game, positions: usize, outcome_only: bool, quiet: bool, json: bool) -> Self {
-        Self { game, positions, begun: 0, outcome_only, quiet, shows_detail: !quiet && !json }
+    pub fn new(game: &'g dyn Game, positions: usize, aim: Aim, quiet: bool, json: bool) -> Self {
+        Self { game, positions, begun: 0, aim, quiet, shows_detail: !quiet && !json }
     }
 
     pub fn positions_begun(&self) -> usize {
@@ -88,21 +88,23 @@ impl Watcher for Showing<'_> {
 
     /// Says what was known when the analysis failed. It is said even when asked to be quiet.
     fn cut_short(&self, report: &Report) {
-        let value = describe_value(&report.verdict, self.display.game, self.display.outcome_only);
+        let value = describe_value(&report.verdict, self.display.game, self.display.aim);
         let (depth, line) = (report.depth.plies(), report.verdict.line.join(" "));
         self.bar.suspend(|| note(format_args!("the last finished iteration: depth {depth}, {value} {line}")));
     }
 
     fn iteration(&self, report: &Report) {
         let (depth, line) = (report.depth.plies(), &report.verdict.line);
-        self.bar.set_message(format!("past depth {depth}"));
+        let iteration = self.display.aim.iteration();
+        self.bar.set_message(format!("past {iteration} {depth}"));
         if self.display.shows_detail {
-            let value = describe_value(&report.verdict, self.display.game, self.display.outcome_only);
+            let value = describe_value(&report.verdict, self.display.game, self.display.aim);
             let (nodes, seconds) = (HumanCount(report.work().nodes).to_string(), report.elapsed.as_secs_f64());
             let more = if line.len() > MOVES_IN_A_LINE { " ..." } else { "" };
             let line = line[..line.len().min(MOVES_IN_A_LINE)].join(" ");
             self.say(
-                format!("depth {depth:>3}  {value:<18}{nodes:>14} nodes {seconds:>8.2} s  {line}{more}").trim_end(),
+                format!("{iteration} {depth:>3}  {value:<18}{nodes:>14} nodes {seconds:>8.2} s  {line}{more}")
+                    .trim_end(),
             );
         }
     }

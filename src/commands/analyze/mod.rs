@@ -59,8 +59,8 @@ impl Analyze {
             return self.detach(request, &positions, library);
         }
 
-        let (interrupt, outcome_only) = (Interrupt::catch()?, request.options.outcome_only);
-        let mut display = Display::new(game, positions.len(), outcome_only, self.quiet, self.game.json);
+        let (interrupt, aim) = (Interrupt::catch()?, results::Aim::of(&request.options));
+        let mut display = Display::new(game, positions.len(), aim, self.quiet, self.game.json);
         // It is started for the first position that is in order, so that bad input is reported at once.
         let (mut engine, mut compile_seconds) = (None::<Engine>, loaded.compile_seconds);
         self.positions.for_each(&positions, |given| {
@@ -89,7 +89,7 @@ impl Analyze {
                 given,
                 record: context.record(),
                 report: &report,
-                outcome_only,
+                aim,
                 interrupted: interrupt.is_raised(),
             };
             if self.game.json { print(outcome.json(compile_seconds)) } else { print(outcome.text()?) }

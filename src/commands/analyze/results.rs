@@ -2,19 +2,43 @@
 
 use indicatif::HumanCount;
 use plywood_game::{Game, Kind, Record};
-use plywood_search::{Depth, Outcome, Report, Score, Verdict};
+use plywood_search::{Algorithm, Depth, Options, Outcome, Report, Score, Verdict};
 use serde_json::{Value, json};
 
 use crate::arguments::Given;
 use crate::failure::Result;
 use crate::output::{describe_status, throughput};
 
+/// What an analysis is after, which decides the words for what it finds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Aim {
+    Score,
+    Outcome,
+    /// An outcome too, but with no evaluation to fall back on, and rounds in place of depths.
+    Proof,
+}
+
+impl Aim {
+    pub fn of(options: &Options) -> Self {
+        match options.algorithm {
+            Algorithm::ProofNumber => Self::Proof,
+            _ if options.outcome_only => Self::Outcome,
+            _ => Self::Score,
+        }
+    }
+
+    /// What an iteration is called.
+    pub fn iteration(self) -> &'static str {
+        if self == Self::Proof { "round" } else { "depth" }
+    }
+}
+
 pub struct Analysed<'a> {
     pub game: &'a dyn Game,
     pub given: &'a Given,
     pub record: &'a Record,
     pub report: &'a Report,
-    pub outcome_only: bool,
+    pub aim: Aim,
     pub interrupted: bool,
 }
 
@@ -26,7 +50,7 @@ fn outcome_name(outcome: Outcome) -> &'static str {
     }
 }
 
-pub fn describe_value(verdict: &Verdict, game: &dyn Game, outcome_only: bool) -> String {
+pub fn describe_value(verdict: &Verdict, game: &dyn Game, aim: Aim) -> String {
     let is_puzzle = game.profile().kind == Kind::Puzzle;
     let count = |number: u16, one: &str, many: &str| format!("{number} {}", if number == 1 { one } else { many });
     match (verdict.outcome, verdict.plies, Score::new(verdict.score).distance()) {
@@ -37,8 +61,9 @@ pub fn describe_value(verdict: &Verdict, game: &dyn Game, outcome_only: bool) ->
         }
         (None, ..) if is_puzzle => format!("at least {} moves", -verdict.score),
         (Some(outcome), Some(plies), _) => format!("{} in {}", outcome_name(outcome), count(plies, "ply", "plies")),
-        (Some(outcome), None, _) if outcome_only || verdict.score == 0 => outcome_name(outcome).to_owned(),
+        (Some(outcome), None, _) if aim != Aim::Score || verdict.score == 0 => outcome_name(outcome).to_owned(),
         (Some(outcome), None, _) => format!("{:+} ({})", verdict.score, outcome_name(outcome)),
+        (None, ..) if aim == Aim::Proof => "unknown".to_owned(),
         (None, _, Some(plies)) => format!("{} in {plies}?", if verdict.score > 0 { "win" } else { "loss" }),
         (None, _, None) => format!("{:+}", verdict.score),
     }
@@ -73,7 +98,7 @@ impl Analysed<'_> {
 
     pub fn text(&self) -> Result<String> {
         let (report, verdict) = (self.report, &self.report.verdict);
-        let describe = |verdict| describe_value(verdict, self.game, self.outcome_only);
+        let describe = |verdict| describe_value(verdict, self.game, self.aim);
         let mut lines = Vec::from_iter(
             self.given.line.map(|line| format!("line {line}: {}", self.game.position_text(self.record.state()))),
         );
@@ -83,14 +108,16 @@ impl Analysed<'_> {
         }
         let certainty = match (verdict.outcome, self.interrupted) {
             (Some(_), _) => "proven".to_owned(),
-            (None, true) => format!("interrupted after depth {}", report.depth.plies()),
+            (None, true) => format!("interrupted after {} {}", self.aim.iteration(), report.depth.plies()),
             (None, false) if report.depth == Depth::MAX => {
                 format!("not proven: the search gave up at its limit of {} plies", Depth::MAX.plies())
             }
+            (None, false) if self.aim == Aim::Proof => "not proven within the limit".to_owned(),
             (None, false) => format!("at depth {}", report.depth.plies()),
         };
         let value = format!("{}, {certainty}", describe(verdict));
-        lines.push(verdict.line.first().map_or(value.clone(), |best| format!("best move {best}: {value}")));
+        let merit = if self.aim == Aim::Proof && verdict.outcome.is_none() { "most promising" } else { "best" };
+        lines.push(verdict.line.first().map_or(value.clone(), |best| format!("{merit} move {best}: {value}")));
         lines.extend((verdict.line.len() > 1).then(|| format!("  line: {}", verdict.line.join(" "))));
         lines.extend(
             report
