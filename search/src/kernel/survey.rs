@@ -30,6 +30,8 @@ pub(super) struct Survey {
     /// The node's children, which the caller writes.
     pub children: Vec<Word>,
     outlooks: Vec<Outlook>,
+    /// The places of the children that need a search, so far.
+    open: Vec<usize>,
     keys: Vec<Signature>,
     scratch: Vec<Move>,
 }
@@ -46,49 +48,63 @@ impl Survey {
     ) -> Result<(), Fault> {
         let (context, words) = (&*around.context, around.context.game.profile().state_words);
         let children = Children::new(&self.children[..node.moves.len() * words], words);
+        let attempt = |place: usize| Attempt {
+            flips: children.get(place).mover() != node.state.mover(),
+            ..Attempt::test(node.moves[place], place as u16)
+        };
         // A wide window is always searched, to get its line.
         let (foresees, depth) = (!tally.window.is_wide(), node.depth.less_one());
-        let are_stored = node.moves_left.is_none_or(|left| left > MOST_MOVES_LEFT + 1);
-        self.keys.clear();
-        if let Some(table) = around.table.as_ref().filter(|_| foresees && are_stored) {
-            self.keys.extend(children.iter().map(|child| context.key(child, node.trail, depth)));
-            self.keys.iter().for_each(|&key| table.prefetch(key));
-        }
+
+        // 1. The end of the game and the knowledge, which cost no trip to memory.
         self.outlooks.clear();
         if let Some(endgame) = node.moves_left.and_then(|_| context.endgame()) {
             self.outlooks.resize(node.moves.len(), Outlook::default());
             endgame.survey(node.state, children, &mut self.outlooks)?;
         }
-        for (place, (&step, child)) in node.moves.iter().zip(children.iter()).enumerate() {
-            let outlook = self.outlooks.get(place);
-            if foresees {
-                let attempt =
-                    Attempt { flips: child.mover() != node.state.mover(), ..Attempt::test(step, place as u16) };
-                let window = tally.child_window(attempt);
-                let mut known =
-                    outlook.map(|outlook| Value::within(outlook.bounds)).filter(|known| known.settles(window));
-                if child.has_ended() {
-                    known = Some(Value::exactly(Bound::certain(final_score(&*around.context.game, child)?)));
-                } else if known.is_none()
-                    && let Some(stored) = self.keys.get(place).and_then(|&key| around.probe(key))
-                    && around.context.draw(child, node.trail, depth)?.is_none()
-                {
-                    known = around.context.cutoff(stored, child, depth, window);
-                }
-                match known.map(|known| tally.foresee(attempt, known)) {
-                    Some(Ruling::Cutoff) => return Ok(()),
-                    Some(Ruling::Refuted) => continue,
+        self.open.clear();
+        for (place, child) in children.iter().enumerate() {
+            let known = match self.outlooks.get(place) {
+                _ if !foresees => None,
+                _ if child.has_ended() => Some(Value::exactly(Bound::certain(final_score(&*context.game, child)?))),
+                outlook => outlook.map(|outlook| Value::within(outlook.bounds)),
+            };
+            match known.map(|known| tally.foresee(attempt(place), known)) {
+                Some(Ruling::Cutoff) => return Ok(()),
+                Some(Ruling::Refuted) => {}
+                _ => self.open.push(place),
+            }
+        }
+
+        // 2. The table.
+        self.keys.clear();
+        if foresees && around.table.is_some() && node.moves_left.is_none_or(|left| left > MOST_MOVES_LEFT + 1) {
+            self.keys.extend(self.open.iter().map(|&place| context.key(children.get(place), node.trail, depth)));
+            self.keys.iter().for_each(|&key| around.prefetch(key));
+        }
+        for (index, &place) in self.open.iter().enumerate() {
+            let child = children.get(place);
+            if let Some(stored) = self.keys.get(index).and_then(|&key| around.probe(key))
+                && around.context.draw(child, node.trail, depth)?.is_none()
+                && let Some(known) = around.context.cutoff(stored, child, depth, tally.child_window(attempt(place)))
+            {
+                match tally.foresee(attempt(place), known) {
+                    Ruling::Cutoff => return Ok(()),
+                    Ruling::Refuted => continue,
                     _ => {}
                 }
             }
-            let promise = match outlook {
+            let promise = match self.outlooks.get(place) {
                 _ if node.hint == Some(place as u16) => Promise::GREATEST,
                 Some(outlook) => Promise(outlook.rank),
                 None => {
                     Promise::of(&around.context, (node.state, child), (node.depth, tally.window), &mut self.scratch)?
                 }
             };
-            order.push(Ranked::new(promise, node.killers.credit(&around.history, node.depth, step), place));
+            order.push(Ranked::new(
+                promise,
+                node.killers.credit(&around.history, node.depth, node.moves[place]),
+                place,
+            ));
         }
         Ok(())
     }
