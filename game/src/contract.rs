@@ -150,10 +150,9 @@ pub trait Game: Send + Sync {
         children: &mut Vec<Word>,
         at: usize,
     ) -> Result<(), Fault> {
-        let (start, words) = (moves.len(), self.profile().state_words);
+        let start = moves.len();
         self.moves(state, moves)?;
-        children.resize(children.len().max(at + (moves.len() - start) * words), 0);
-        moves[start..].iter().zip(children[at..].chunks_exact_mut(words)).try_for_each(|(&step, next)| match signing {
+        play_each(&moves[start..], children, at, self.profile().state_words, |step, next| match signing {
             Signing::Signed => self.play(state, step, next),
             Signing::Unsigned => self.play_unsigned(state, step, next),
         })
@@ -224,4 +223,17 @@ pub trait Game: Send + Sync {
         self.play(state, step, &mut next)?;
         Ok(State::new(&next).to_buf())
     }
+}
+
+/// Writes the children as [`Game::expand`] lays them out, for a back end that can only `play` one step at a time.
+#[inline]
+pub fn play_each(
+    steps: &[Move],
+    children: &mut Vec<Word>,
+    at: usize,
+    state_words: usize,
+    mut play: impl FnMut(Move, &mut [Word]) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    children.resize(children.len().max(at + steps.len() * state_words), 0);
+    steps.iter().zip(children[at..].chunks_exact_mut(state_words)).try_for_each(|(&step, next)| play(step, next))
 }

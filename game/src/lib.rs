@@ -15,7 +15,9 @@ mod record;
 mod state;
 mod sweep;
 
-pub use contract::{DrawRules, Folded, Game, Kind, MAX_MOVES, MAX_POINTS, Move, Payoff, Profile, Role, Signing};
+pub use contract::{
+    DrawRules, Folded, Game, Kind, MAX_MOVES, MAX_POINTS, Move, Payoff, Profile, Role, Signing, play_each,
+};
 pub use digest::{Digest, Signature};
 pub use endgame::{Bounds, Children, Endgame, Outlook, Worth};
 pub use error::{Fault, InputError};

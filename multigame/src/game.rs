@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use plywood_game::{
     Estimate, Fault, Folded, Game, InputError, Kind, Knowledge, MAX_POINTS, Move, Payoff, Profile, Role, Signing,
-    State, StateBuf, Status, Word,
+    State, StateBuf, Status, Word, play_each,
 };
 
 use crate::board::Board;
@@ -151,11 +151,9 @@ impl<E: Engine> Running<E> {
         children: &mut Vec<Word>,
         at: usize,
     ) -> Result<(), Fault> {
-        let (start, words) = (moves.len(), self.profile.state_words);
+        let start = moves.len();
         self.moves(state, moves)?;
-        children.resize(children.len().max(at + (moves.len() - start) * words), 0);
-        let mut each = moves[start..].iter().zip(children[at..].chunks_exact_mut(words));
-        each.try_for_each(|(&step, next)| self.play(state, step, next))
+        play_each(&moves[start..], children, at, self.profile.state_words, |step, next| self.play(state, step, next))
     }
 
     fn named(&self, state: State<'_>) -> Result<Vec<NamedMove>, Fault> {

@@ -276,6 +276,12 @@ impl Context {
     }
 }
 
+/// The size of a subtree, as [`Entry::work`] has it.
+#[inline]
+pub(crate) fn work_bits(nodes: u64) -> u8 {
+    (u64::BITS - nodes.leading_zeros()) as u8
+}
+
 /// The table entry for a finished node.
 #[inline]
 pub(crate) fn entry(value: Value, depth: Depth, best: Option<u16>, nodes: u64) -> Entry {
@@ -283,13 +289,12 @@ pub(crate) fn entry(value: Value, depth: Depth, best: Option<u16>, nodes: u64) -
         let says_something = bound.score.get().abs() != Score::INFINITY.get() && !(bound.proven && bound.reach > 0);
         says_something.then_some(StoredBound { score: bound.score.get(), proven: bound.proven })
     };
-    let work = (u64::BITS - nodes.leading_zeros()) as u8;
     Entry {
         floor: stored(value.floor),
         ceiling: stored(value.ceiling),
         depth: depth.plies(),
         best,
-        work,
+        work: work_bits(nodes),
         foreign: false,
     }
 }

@@ -8,7 +8,7 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use cranelift_module::FuncId;
-use plywood_game::{Fault, MAX_MOVES, Move, Role, Signing, State, Word};
+use plywood_game::{Fault, MAX_MOVES, Move, Role, Signing, State, Word, play_each};
 
 use super::abi::{Context, count_or_fault};
 use super::listing::slack;
@@ -115,9 +115,7 @@ impl Native {
     ) -> Result<(), Fault> {
         let start = moves.len();
         self.moves(state, moves)?;
-        children.resize(children.len().max(at + (moves.len() - start) * self.state_words), 0);
-        let mut each = moves[start..].iter().zip(children[at..].chunks_exact_mut(self.state_words));
-        each.try_for_each(|(&step, next)| self.play(state, step, signing, next))
+        play_each(&moves[start..], children, at, self.state_words, |step, next| self.play(state, step, signing, next))
     }
 
     /// Expands into the room that there is. It faults with too many moves if that is too little.

@@ -76,8 +76,8 @@ impl Analysis {
         }
     }
 
-    /// The entries along a task's best line, or in a proof those of its children. They travel with a job and with its result, because they are needed at
-    /// once, and a batch would come too late or leave the small ones out.
+    /// The entries along a task's best line, or in a proof those of its children. They travel with a job and with its
+    /// result, because they are needed at once, and a batch would come too late or leave the small ones out.
     pub(super) fn entries_along(&self, task: &Task, site: &Site) -> Vec<Keyed> {
         let (context, mut entries) = (&*self.context, Vec::new());
         if context.proves() {

@@ -6,6 +6,7 @@
 use plywood_game::{Arena, Fault, Signature};
 
 use super::{Handover, Stack, Surroundings};
+use crate::context::work_bits;
 use crate::node::{Solved, Task};
 use crate::proof::{Branch, Budget, Effort, Examiner, Goal, Standing, most_promising, total};
 use crate::{Bound, Depth, Score};
@@ -127,7 +128,7 @@ impl Prover {
         self.trail.pop();
         let branch = &mut self.branches[parent.current];
         branch.standing = standing.flipped(branch.flips);
-        branch.work = branch.work.max((u64::BITS - nodes.leading_zeros()) as u8);
+        branch.work = branch.work.max(work_bits(nodes));
         Ok(None)
     }
 }

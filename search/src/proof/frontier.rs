@@ -13,6 +13,7 @@ use plywood_table::Table;
 use super::branches::telling;
 use super::{Branch, Budget, Effort, Examiner, Goal, Standing, most_promising, total};
 use crate::Context;
+use crate::context::work_bits;
 use crate::kernel::Surroundings;
 use crate::node::{Solved, Task};
 
@@ -107,7 +108,7 @@ impl Frontier {
         for id in self.lineage(id) {
             let vertex = &mut self.vertices[id.0];
             vertex.nodes = vertex.nodes.saturating_add(solved.nodes);
-            vertex.branch.work = (u64::BITS - vertex.nodes.leading_zeros()).min(63) as u8;
+            vertex.branch.work = work_bits(vertex.nodes).min(63);
         }
         let (standing, vertex) = (Standing::from_value(solved.value), &mut self.vertices[id.0]);
         if !vertex.is_open() {
