@@ -1,6 +1,6 @@
 //! The [`Game`] trait and the types in its signatures.
 
-use crate::{Digest, Fault, InputError, Signature, State, StateBuf, Word};
+use crate::{Batch, Digest, Fault, Goal, InputError, RoleMoves, Signature, State, StateBuf, Word};
 
 /// The most moves a position may have.
 pub const MAX_MOVES: usize = 16_384;
@@ -27,6 +27,17 @@ impl Role {
 #[repr(transparent)]
 pub struct Move(pub u64);
 
+impl Move {
+    /// No role's move yet: what [`Move::join`] starts from.
+    pub const NONE: Self = Self(0);
+
+    /// Adds one more role's move, from [`Game::role_moves`], to a step.
+    #[inline]
+    pub fn join(self, part: Self) -> Self {
+        Self(self.0.wrapping_add(part.0))
+    }
+}
+
 /// What sort of game it is, which decides the algorithms that fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -34,7 +45,8 @@ pub enum Kind {
     Puzzle,
     /// Two roles move one at a time, not necessarily in turn, and one's gain is the other's loss.
     ZeroSum,
-    /// Anything else: more roles, simultaneous moves, or scores that need not sum to a constant.
+    /// Each role plays for a [`Goal`] of its own, and that is all that the rules promise. There may be any number of
+    /// roles, they may move at once, and their goals need not sum to a constant. Every GDL game is of this kind.
     General,
 }
 
@@ -166,6 +178,23 @@ pub trait Game: Send + Sync {
     /// What a role gets in a state where the game is over.
     fn payoff(&self, state: State<'_>, role: Role) -> Result<Payoff, Fault>;
 
+    /// A role's goal in a state where the game is over, unless the rules give it none or several.
+    fn goal(&self, state: State<'_>, role: Role) -> Result<Option<Goal>, Fault> {
+        Ok(Some(Goal::of(self.payoff(state, role)?)))
+    }
+
+    /// Lists each role's moves, in place of what `out` had. It works where the steps are too many to list.
+    fn role_moves(&self, state: State<'_>, out: &mut RoleMoves) -> Result<(), Fault> {
+        out.clear();
+        (0..state.mover().map_or(0, Role::index)).for_each(|_| out.add_role(|_| ()));
+        out.add_role(|moves| self.moves(state, moves))
+    }
+
+    /// A faster way to play many random games, if the back end has one.
+    fn batch(&self, _seed: u64) -> Option<Box<dyn Batch>> {
+        None
+    }
+
     /// The number of legal steps. `scratch` may be used, and is left as it was.
     fn count_moves(&self, state: State<'_>, scratch: &mut Vec<Move>) -> Result<usize, Fault> {
         let start = scratch.len();
@@ -206,15 +235,29 @@ pub trait Game: Send + Sync {
     /// Each legal step with its name. No two names are the same.
     fn named_moves(&self, state: State<'_>) -> Result<Vec<(Move, String)>, Fault>;
 
+    /// The name of one legal step.
+    fn step_name(&self, state: State<'_>, step: Move) -> Result<String, Fault> {
+        let named = self.named_moves(state)?.into_iter().find(|named| named.0 == step);
+        named.map(|(_, name)| name).ok_or(Fault::IllegalMove)
+    }
+
     /// Finds the legal step that `text` names.
     fn parse_move(&self, state: State<'_>, text: &str) -> Result<Move, InputError>;
 
-    /// The names of the moves that one role may choose from.
+    /// The names of the moves that one role may choose from, in the order of [`Game::role_moves`].
     fn choices(&self, state: State<'_>, role: Role) -> Result<Vec<String>, Fault> {
         if state.mover() != Some(role) {
             return Ok(Vec::new());
         }
         Ok(self.named_moves(state)?.into_iter().map(|(_, name)| name).collect())
+    }
+
+    /// Finds the move of one role that `text` names.
+    fn parse_choice(&self, state: State<'_>, role: Role, text: &str) -> Result<Move, InputError> {
+        if state.mover() != Some(role) {
+            return Err(InputError::new(format!("{} is not to move", self.profile().roles[role.index()])));
+        }
+        self.parse_move(state, text)
     }
 
     /// The state that a legal step leads to, newly allocated.

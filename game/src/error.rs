@@ -2,6 +2,12 @@
 
 use crate::MAX_MOVES;
 
+/// The most symbols that a term may have, written out.
+pub const MAX_TERM_SYMBOLS: u32 = 4096;
+
+/// The most facts that a state may have.
+pub const MAX_FACTS: usize = 8192;
+
 /// The rules misbehaved in some position. A search that meets a fault stops and reports it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -15,6 +21,20 @@ pub enum Fault {
     /// A move was played that the position does not have.
     #[error("a move was played that is not legal in its position")]
     IllegalMove,
+    /// The rules keep making larger terms.
+    #[error(
+        "the rules make a term of more than {MAX_TERM_SYMBOLS} symbols, which is the limit: look for one that keeps growing"
+    )]
+    TermTooLarge,
+    /// The rules keep adding facts.
+    #[error("a position has more than {MAX_FACTS} facts, which is the limit")]
+    TooManyFacts,
+    /// A sentence depends on its own negation.
+    #[error("the rules are not stratified: in this position, a sentence depends on its own negation")]
+    Unstratified,
+    /// A goal is not a whole number from 0 to 100.
+    #[error("the rules give a goal that is not a number from 0 to 100")]
+    BadGoal,
 }
 
 /// A position or a move could not be read. The message names the cause.

@@ -4,6 +4,7 @@
 //! opaque, and what is known about good play comes separately, as [`Knowledge`].
 #![forbid(unsafe_code)]
 
+mod batch;
 mod contract;
 mod digest;
 mod endgame;
@@ -12,18 +13,21 @@ mod knowledge;
 mod perft;
 mod playout;
 mod record;
+mod roles;
 mod state;
 mod sweep;
 
+pub use batch::{Batch, Outcomes};
 pub use contract::{
     DrawRules, Folded, Game, Kind, MAX_MOVES, MAX_POINTS, Move, Payoff, Profile, Role, Signing, play_each,
 };
 pub use digest::{Digest, Signature};
 pub use endgame::{Bounds, Children, Endgame, Outlook, Worth};
-pub use error::{Fault, InputError};
+pub use error::{Fault, InputError, MAX_FACTS, MAX_TERM_SYMBOLS};
 pub use knowledge::{Estimate, Knowledge, NoKnowledge, Quiescence};
 pub use perft::{Leaves, perft};
 pub use playout::{MAX_PLAYOUT_STEPS, Playout, Playouts};
 pub use record::{EndReason, Record};
+pub use roles::{Goal, MAX_ROLES, RoleMoves};
 pub use state::{Arena, Fingerprint, State, StateBuf, Status, Word};
 pub use sweep::{Sweep, Sweeper};

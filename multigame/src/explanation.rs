@@ -1,8 +1,8 @@
 //! Tells the author of a rule file what the compiler made of it.
 
 use crate::compile::Slowness;
-use crate::diagnostic::{Diagnostic, Problem, Severity};
 use crate::game::Multigame;
+use plywood_diagnostic::{Diagnostic, Problem, Severity};
 
 /// How rules were compiled.
 #[derive(Clone, Debug)]

@@ -11,7 +11,6 @@ use plywood_game::{
 
 use crate::board::Board;
 use crate::compile::{CompileError, Findings, compile};
-use crate::diagnostic::{Problem, RuleErrors};
 use crate::engine::{Engine, Interpreted};
 use crate::layout::Layout;
 use crate::notation::Notation;
@@ -19,6 +18,7 @@ use crate::position::Position;
 use crate::rules::{Ending, Expr, Rules};
 use crate::symmetry::{Folding, Symmetries};
 use crate::text::{NamedMove, Text};
+use plywood_diagnostic::{Problem, RuleErrors};
 
 /// What runs the rules.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

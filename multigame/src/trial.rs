@@ -2,8 +2,8 @@
 
 use plywood_game::{Fault, MAX_PLAYOUT_STEPS, Playouts, Record};
 
-use crate::diagnostic::{Diagnostic, Problem, Severity};
 use crate::game::Multigame;
+use plywood_diagnostic::{Diagnostic, Problem, Severity};
 
 const GAMES: u64 = 20;
 

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::declarations::Declarations;
-use crate::diagnostic::{Problem, Span};
 use crate::limits::{MARKS, RULES};
 use crate::syntax::ast::{Expression, ExpressionKind, File, Statement, StatementKind as Kind};
 use crate::syntax::{is_reserved, statement_words};
+use plywood_diagnostic::{Problem, Span};
 
 pub struct CallGraph {
     /// Each rule's place in the file.

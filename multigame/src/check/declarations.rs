@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use plywood_game::Role;
 
-use crate::diagnostic::{Problem, Span};
 use crate::geometry::{Field, Fields, Geometry};
 use crate::limits::{BOARD_SIDE, PIECES, VARIABLE_BITS, VARIABLE_VALUES};
 use crate::rules::{Piece, PieceInfo, Symmetry, Variable};
 use crate::syntax::ast::{File, Name, Number, Spanned, Text};
 use crate::syntax::is_reserved;
+use plywood_diagnostic::{Problem, Span};
 
 const HOLE: char = '#';
 const PATTERN_WORDS: [&str; 8] = ["piece", "field", "empty", "misplaced", "own", "opponent", "any", "directed"];

@@ -7,12 +7,12 @@ mod statements;
 
 use plywood_game::{Digest, DrawRules, Role};
 
-use crate::diagnostic::{Problem, RuleErrors, Severity, Span};
 use crate::limits::SOURCE_BYTES;
 use crate::rules::Rules;
 use crate::syntax::{ast, parse};
 use calls::CallGraph;
 use declarations::Declarations;
+use plywood_diagnostic::{Problem, RuleErrors, Severity, Span};
 use statements::Resolver;
 
 /// More diagnostics than this only bury the first.

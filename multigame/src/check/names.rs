@@ -5,9 +5,9 @@ use std::sync::Arc;
 use plywood_game::Role;
 
 use super::declarations::Declarations;
-use crate::diagnostic::{Problem, Span};
 use crate::rules::{Mark, Pattern, Piece, PieceSet, VariableId};
 use crate::syntax::ast::{self, Name, Owned, Whose};
+use plywood_diagnostic::{Problem, Span};
 
 /// The names in scope, and whom `own` means.
 #[derive(Clone, Copy)]

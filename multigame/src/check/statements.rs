@@ -5,12 +5,12 @@ use plywood_game::Role;
 use super::calls::CallGraph;
 use super::declarations::Declarations;
 use super::names::Scope;
-use crate::diagnostic::{Problem, Span};
 use crate::geometry::{Direction, Field};
 use crate::limits::{NESTING, STATEMENTS};
 use crate::rules::{Action, Comparison, Ending, Expr, Op, Operator, Piece, RuleId, Side, Stmt};
 use crate::syntax::ast::{self, ExpressionKind, StatementKind as Kind};
 use crate::syntax::too_deep;
+use plywood_diagnostic::{Problem, Span};
 
 pub struct Resolver<'a> {
     file: &'a ast::File,

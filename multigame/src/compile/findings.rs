@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::graph::{Graph, Node, NodeId};
 use super::plan::{Plan, Shape};
 use super::shortcut::Shortcut;
-use crate::diagnostic::Span;
+use plywood_diagnostic::Span;
 
 /// Why a statement is not one operation on all fields at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

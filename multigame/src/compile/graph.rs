@@ -4,9 +4,9 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::Span;
 use crate::geometry::{Direction, Directions, Field};
 use crate::rules::{Action, Pattern, Stmt};
+use plywood_diagnostic::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId(pub usize);

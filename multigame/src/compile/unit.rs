@@ -14,9 +14,9 @@ use super::code::{Code, Word};
 use super::findings::Slowness;
 use super::function::{Function, Upkeep};
 use super::graph::{Graph, Node, NodeId};
-use crate::diagnostic::Span;
 use crate::layout::Layout;
 use crate::rules::Rules;
+use plywood_diagnostic::Span;
 
 /// Cranelift takes a few seconds over this many instructions.
 const MOST_INSTRUCTIONS: usize = 300_000;

@@ -15,9 +15,9 @@ pub(crate) use expression::{Comparison, Expr, Operator};
 pub(crate) use motif::{Motif, motifs};
 pub(crate) use statement::{Action, Op, Pattern, Stmt};
 
-use crate::diagnostic::{Diagnostic, Problem, RuleErrors, Severity, Span};
 use crate::geometry::{Geometry, set_bits};
 use crate::syntax::ast::Spanned;
+use plywood_diagnostic::{Diagnostic, Problem, RuleErrors, Severity, Span};
 
 /// A piece, by its place in the `pieces` declaration from 1, counting each symbol. 0 is no piece.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -6,8 +6,8 @@ use plywood_game::Role;
 
 use super::facts::{Facts, Reads};
 use super::{Comparison, Ending, Expr, Mark, Piece, PieceSet, RuleId, VariableId};
-use crate::diagnostic::Span;
 use crate::geometry::{Directions, Field, Fields};
+use plywood_diagnostic::Span;
 
 /// A set of fields that may depend on the position.
 #[derive(Clone, Debug, PartialEq)]

@@ -6,12 +6,12 @@ mod reflection;
 
 use plywood_game::{Fault, Signature};
 
-use crate::diagnostic::Problem;
 use crate::interpreter::Interpreter;
 use crate::position::Position;
 use crate::rules::Rules;
 use crate::text::Text;
 pub use fold::Folding;
+use plywood_diagnostic::Problem;
 use reflection::Reflection;
 
 /// Positions that are tried for a counterexample. The interpreter is slow.

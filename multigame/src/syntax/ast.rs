@@ -1,8 +1,8 @@
 //! The syntax tree. Names are in lower case and not yet looked up.
 
-use crate::diagnostic::Span;
 use crate::geometry::Directions;
 use crate::rules::{Comparison, Operator};
+use plywood_diagnostic::Span;
 
 #[derive(Clone, Debug)]
 pub struct Spanned<T> {

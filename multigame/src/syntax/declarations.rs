@@ -2,7 +2,7 @@
 
 use super::ast::{File, Name, PieceKind, Region, Rule, Spanned, Statement, Text, Variable};
 use super::tokens::{Class, Cursor};
-use crate::diagnostic::{Problem, Span};
+use plywood_diagnostic::{Problem, Span};
 
 const DECLARATIONS: [&str; 12] = [
     "dimensions",

@@ -2,9 +2,9 @@
 
 use super::ast::{Expression, ExpressionKind as Kind, StatementKind};
 use super::tokens::{Class, Cursor, too_deep};
-use crate::diagnostic::Problem;
 use crate::limits::NESTING;
 use crate::rules::{Comparison, Operator};
+use plywood_diagnostic::Problem;
 
 const COMPARISONS: [(&str, Comparison); 6] = [
     ("=", Comparison::Equal),

@@ -2,9 +2,9 @@
 
 use super::ast::{Owned, Pattern, Statement, StatementKind as Kind, Whose};
 use super::tokens::{Class, Cursor};
-use crate::diagnostic::Problem;
 use crate::geometry::{Direction, Directions};
 use crate::limits::REPEAT_COUNT;
+use plywood_diagnostic::Problem;
 
 const COMPASS: [&str; 8] = ["north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"];
 const RELATIVE: [&str; 4] = ["forward", "right", "backward", "left"];

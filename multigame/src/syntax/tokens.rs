@@ -3,8 +3,8 @@
 use logos::Logos;
 
 use super::ast::{Name, Number, Spanned, Text};
-use crate::diagnostic::{Problem, Span};
 use crate::limits::NESTING;
+use plywood_diagnostic::{Problem, Span};
 
 const LARGEST_NUMBER: i64 = 1_000_000_000;
 

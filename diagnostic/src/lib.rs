@@ -1,4 +1,5 @@
-//! Errors and warnings that point into a rule file.
+//! Errors and warnings that point into a rule file, for both front ends.
+#![forbid(unsafe_code)]
 
 use std::fmt;
 
@@ -9,12 +10,15 @@ const LONGEST_QUOTED_LINE: usize = 300;
 
 /// A stretch of rule text, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Span {
+pub struct Span {
+    /// The first byte.
     pub start: usize,
+    /// The byte after the last.
     pub end: usize,
 }
 
 impl Span {
+    /// From the start of this to the end of `last`.
     pub fn to(self, last: Self) -> Self {
         Self { start: self.start, end: last.end }
     }
@@ -22,13 +26,17 @@ impl Span {
 
 /// Something wrong at a place in the rule text.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Problem {
+pub struct Problem {
+    /// Where it is.
     pub span: Span,
+    /// What is wrong.
     pub message: String,
+    /// What to do about it.
     pub hint: String,
 }
 
 impl Problem {
+    /// A problem with its hint.
     pub fn new(span: Span, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { span, message: message.into(), hint: hint.into() }
     }
@@ -44,6 +52,7 @@ impl Problem {
         Self::new(span, format!("`{shown}` is not {what}"), hint)
     }
 
+    /// Finds the line and column, and quotes the text.
     pub fn locate(self, file: &str, source: &str, severity: Severity) -> Diagnostic {
         let line_start = source[..self.span.start].rfind('\n').map_or(0, |newline| newline + 1);
         let line_end = source[self.span.start..].find('\n').map_or(source.len(), |length| self.span.start + length);

@@ -1,0 +1,5 @@
+//! GDL text to sentences, and back.
+
+mod ast;
+
+pub use ast::{Condition, Effect, Form, Notation, Sentence, Sheet, Tree};
