@@ -3,19 +3,25 @@
 use std::time::Duration;
 
 use clap::ValueEnum;
+use plywood_game::{Game, Role};
 use plywood_search::{Algorithm, Depth, Options, TableStrategy};
 
 use crate::arguments::parse_time;
+use crate::failure::{Failure, Result};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum AlgorithmName {
-    /// IDA* for a puzzle, and otherwise alpha-beta
+    /// IDA* for a puzzle, alpha-beta for a zero-sum game, and otherwise max-n
     Auto,
     Alphabeta,
     Mtdf,
     Ida,
     /// Proof-number search: who wins, but not how soon
     Pn,
+    /// Max-n: every role plays for its own goal
+    Maxn,
+    /// One role against all others
+    Paranoid,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -48,6 +54,9 @@ pub struct SearchArgs {
     /// The algorithm. `scale` can compare several: alphabeta,mtdf
     #[arg(long, value_enum, value_delimiter = ',', ignore_case = true, default_value = "auto")]
     algorithm: Vec<AlgorithmName>,
+    /// In a GDL game, the role whose goal is the score [default: the first that has a choice]
+    #[arg(long, value_name = "NAME")]
+    role: Option<String>,
     /// The evaluation or estimate, or `none` [default: the game's strongest]
     #[arg(long, value_name = "NAME")]
     pub knowledge: Option<String>,
@@ -71,17 +80,29 @@ pub struct SearchArgs {
     no_deepening: bool,
 }
 
+fn find_role(game: &dyn Game, name: &str) -> Result<Role> {
+    let roles = &game.profile().roles;
+    let place = roles
+        .iter()
+        .position(|role| role == name)
+        .or_else(|| roles.iter().position(|role| role.eq_ignore_ascii_case(name)));
+    place.map(|place| Role(place as u8)).ok_or_else(|| {
+        Failure::input(format!("there is no role `{}`: the roles are {}", name.escape_debug(), roles.join(", ")))
+    })
+}
+
 impl SearchArgs {
     /// The options for each combination of the algorithms and table strategies given, of which there is at least one.
-    pub fn variants(&self) -> Vec<Options> {
-        let mut variants = Vec::new();
+    pub fn variants(&self, game: &dyn Game) -> Result<Vec<Options>> {
+        let (role, mut variants) = (self.role.as_deref().map(|name| find_role(game, name)).transpose()?, Vec::new());
         for (algorithm, table) in
             self.algorithm.iter().flat_map(|&algorithm| self.table.iter().map(move |&table| (algorithm, table)))
         {
-            let options = self.options(algorithm, table);
+            let mut options = self.options(algorithm, table);
+            options.role = role;
             variants.extend((!variants.contains(&options)).then_some(options));
         }
-        variants
+        Ok(variants)
     }
 
     /// Whether the flags say when to stop.
@@ -97,6 +118,8 @@ impl SearchArgs {
             AlgorithmName::Mtdf => Algorithm::Mtdf,
             AlgorithmName::Ida => Algorithm::Ida,
             AlgorithmName::Pn => Algorithm::ProofNumber,
+            AlgorithmName::Maxn => Algorithm::MaxN,
+            AlgorithmName::Paranoid => Algorithm::Paranoid,
         };
         options.table = (!self.no_table).then_some(match table {
             TableName::Private => TableStrategy::Private,

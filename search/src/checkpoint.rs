@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use plywood_game::{Fingerprint, Signature};
 
-use crate::Value;
 use crate::node::{Solved, Task};
+use crate::{Prospect, Value};
 
 /// A finished search of the root, or of one of its children. Its value is true whatever has happened since.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +20,8 @@ pub struct Checkpoint {
     pub line: Vec<Fingerprint>,
     /// The size of the subtree.
     pub nodes: u64,
+    /// What max-n found.
+    pub prospect: Option<Prospect>,
     /// The analysis's search time so far.
     pub elapsed: Duration,
     /// Its nodes so far.
@@ -34,6 +36,6 @@ impl Checkpoint {
     }
 
     pub(crate) fn into_solved(self) -> Solved {
-        Solved { value: self.value, line: self.line, nodes: self.nodes }
+        Solved { value: self.value, line: self.line, nodes: self.nodes, prospect: self.prospect }
     }
 }

@@ -15,10 +15,11 @@
 
 use std::sync::Arc;
 
-use plywood_game::{DrawRules, Endgame, Fault, Game, Kind, Knowledge, Record, Signature, State};
+use plywood_game::{DrawRules, Endgame, Fault, Game, Kind, Knowledge, NoKnowledge, Record, Signature, State};
 use plywood_table::{Entry, StoredBound};
 
 use crate::folding::{self, Key};
+use crate::general::View;
 use crate::{Algorithm, Bound, Depth, Options, Score, Value, Window};
 
 /// Why a search cannot start, or could not go on.
@@ -41,11 +42,15 @@ pub enum SearchError {
 
 /// A game, a position and the options: all that is needed to take part in one analysis.
 pub struct Context {
+    /// What the kernels search: the game, or the view of a general one.
     pub(crate) game: Arc<dyn Game>,
+    pub(crate) view: Option<Arc<View>>,
     pub(crate) knowledge: Arc<dyn Knowledge>,
     pub(crate) record: Record,
     pub(crate) options: Options,
     pub(crate) is_puzzle: bool,
+    /// A general game of one role. Its searches are all null windows, and one that succeeds must give its whole line.
+    pub(crate) is_solitaire: bool,
     pub(crate) draws: DrawRules,
     /// Positions from before the root that end the game if they occur once more.
     pub(crate) last_chances: Vec<Signature>,
@@ -67,13 +72,18 @@ impl Context {
         record: Record,
         mut options: Options,
     ) -> Result<Self, SearchError> {
-        let profile = game.profile();
         let proves = options.algorithm == Algorithm::ProofNumber;
         (options.solve, options.outcome_only) = (options.solve || proves, options.outcome_only || proves);
         Self::check(&*game, &options)?;
         if let Some(obstacle) = game.obstacle(record.state()) {
             return Err(SearchError::Unsolvable(obstacle));
         }
+        let view = (game.profile().kind == Kind::General).then(|| Arc::new(View::new(game.clone())));
+        let (game, knowledge): (Arc<dyn Game>, Arc<dyn Knowledge>) = match &view {
+            Some(view) => (view.clone(), Arc::new(NoKnowledge)),
+            None => (game, knowledge),
+        };
+        let profile = game.profile();
         let mut last_chances = last_chances(&record, profile.draws, options.all_moves);
         // A proof is not of the shortest win, so it could otherwise start with a way back to the root.
         let bars_the_root = proves && !options.all_moves && profile.draws.repetitions.is_some();
@@ -89,6 +99,8 @@ impl Context {
         let holds = knowledge.endgame().is_some_and(|endgame| endgame.holds_from(record.state()));
         Ok(Self {
             is_puzzle,
+            is_solitaire: view.as_ref().is_some_and(|view| view.roles() == 1),
+            view,
             folds,
             is_timeless,
             trusts_endgame: holds && is_timeless && !options.reproducible,
@@ -104,10 +116,15 @@ impl Context {
 
     /// Refuses options that do not fit the game, whatever the position.
     pub fn check(game: &dyn Game, options: &Options) -> Result<(), SearchError> {
-        let is_puzzle = game.profile().kind == Kind::Puzzle;
+        let (is_general, roles) = (game.profile().kind == Kind::General, game.profile().roles.len());
+        let is_puzzle = game.profile().kind == Kind::Puzzle || (is_general && roles == 1);
         Err(SearchError::Unfit(match options.algorithm {
-            _ if game.profile().kind == Kind::General => {
-                "no algorithm here fits a game that is neither a puzzle nor zero-sum"
+            _ if options.role.is_some() && !is_general => {
+                "only a GDL game can be searched for a given role: here the score is for the side to move"
+            }
+            _ if options.role.is_some_and(|role| role.index() >= roles) => "the game does not have that role",
+            Algorithm::AlphaBeta | Algorithm::Mtdf | Algorithm::Ida | Algorithm::ProofNumber if roles > 2 => {
+                "this game has more than two roles: use max-n or paranoid search"
             }
             Algorithm::AlphaBeta | Algorithm::Mtdf if is_puzzle => {
                 "alpha-beta and MTD(f) need two players, and this is a puzzle: use IDA*"
@@ -135,7 +152,7 @@ impl Context {
 
     /// The game.
     pub fn game(&self) -> &dyn Game {
-        &*self.game
+        self.view.as_ref().map_or(&*self.game, |view| &*view.rules)
     }
 
     /// How to search.
@@ -251,7 +268,7 @@ impl Context {
         let guesses_will_do = stored.depth >= depth.plies() && !window.wants_proof();
         let unkeyed_clock = if self.clock_decides(state, depth) { 0 } else { state.clock() };
         let usable = |bound, sense| self.usable(bound, sense, guesses_will_do, unkeyed_clock);
-        let floor = usable(stored.floor, 1).filter(|floor| floor.score >= window.beta);
+        let floor = usable(stored.floor, 1).filter(|floor| floor.score >= window.beta && !self.is_solitaire);
         let ceiling = || usable(stored.ceiling, -1).filter(|ceiling| ceiling.score <= window.alpha);
         floor.map(Value::at_least).or_else(|| ceiling().map(Value::at_most))
     }

@@ -11,6 +11,7 @@ mod checkpoint;
 mod context;
 mod crew;
 mod folding;
+mod general;
 mod history;
 mod kernel;
 mod machine;
@@ -35,6 +36,7 @@ mod work;
 pub use checkpoint::Checkpoint;
 pub use context::{Context, SearchError};
 pub use crew::Crew;
+pub use general::Prospect;
 pub use machine::{Action, Machine};
 pub use message::{
     AnalysisId, Audience, JobId, JobOrder, JobResult, Keyed, Lease, Message, PeerId, PeerKind, SearchMessage,

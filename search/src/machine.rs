@@ -10,7 +10,7 @@ use std::time::Duration;
 use plywood_table::Table;
 
 use crate::analysis::{Analysis, Role, Site};
-use crate::root::{Home, Root};
+use crate::root::{self, Home};
 use crate::{
     AnalysisId, Checkpoint, Context, Crew, Idleness, Message, PeerId, PeerKind, Processor, Progress, SearchError,
     SearchMessage, Vitals, Work,
@@ -65,7 +65,7 @@ impl Machine {
 
     /// Submits an analysis that an earlier run of the coordinator got this far with.
     pub fn resume(&mut self, id: AnalysisId, context: Arc<Context>, crew: Crew, past: Vec<Checkpoint>, now: Duration) {
-        match Root::new(&context) {
+        match root::agenda(&context) {
             Ok(root) => {
                 self.open(id, Role::Home(Box::new(Home::new(root, context.options.limits, past))), context, crew, now)
             }

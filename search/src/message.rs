@@ -5,7 +5,7 @@ use std::time::Duration;
 use plywood_game::{Fault, Fingerprint, Signature};
 use plywood_table::PackedEntry;
 
-use crate::{Depth, Timeline, Value, Window, Work};
+use crate::{Depth, Prospect, Timeline, Value, Window, Work};
 
 /// A table entry with its key.
 pub type Keyed = (Signature, PackedEntry);
@@ -76,6 +76,8 @@ pub struct JobResult {
     pub line: Vec<Fingerprint>,
     /// The size of the subtree.
     pub nodes: u64,
+    /// From max-n, in place of the value.
+    pub prospect: Option<Prospect>,
     /// The thief's entries along the best line.
     pub entries: Vec<Keyed>,
     /// Machines that are idle now that it is done.

@@ -6,7 +6,8 @@ use plywood_game::{Fault, Fingerprint, Signature, StateBuf};
 use plywood_table::Entry;
 
 use crate::context::entry;
-use crate::tally::{Attempt, Tally};
+use crate::general::{Choice, Prospect};
+use crate::tally::{Attempt, Ruling, Tally};
 use crate::{Bound, Context, Depth, Score, Value, Window};
 
 /// A subtree to search.
@@ -26,6 +27,14 @@ pub(crate) struct Solved {
     /// The best line, if the window was wide or a puzzle was solved.
     pub line: Vec<Fingerprint>,
     pub nodes: u64,
+    /// From max-n, in place of the value.
+    pub prospect: Option<Prospect>,
+}
+
+impl Solved {
+    pub fn new(value: Value, line: Vec<Fingerprint>, nodes: u64) -> Self {
+        Self { value, line, nodes, prospect: None }
+    }
 }
 
 /// A node that a kernel has handed over, so that several processors can search its children.
@@ -40,9 +49,26 @@ pub(crate) struct Node {
     pub waiting: VecDeque<Attempt>,
     /// The nodes of the searches that have come back.
     pub nodes: u64,
+    /// In max-n this rules on the children, and the tally only counts them.
+    pub choice: Option<Choice>,
 }
 
 impl Node {
+    /// Takes in a child's result.
+    pub fn absorb(&mut self, attempt: Attempt, solved: &Solved) -> Ruling {
+        self.nodes = self.nodes.saturating_add(solved.nodes);
+        let Some(choice) = &mut self.choice else { return self.tally.absorb(attempt, solved.value) };
+        let Some(prospect) = solved.prospect else { return Ruling::Again { wide: false } };
+        self.tally.settled += 1;
+        choice.absorb(prospect)
+    }
+
+    /// The node's result, once it is finished.
+    pub fn take_result(&mut self) -> Solved {
+        let (line, prospect) = (std::mem::take(&mut self.line), self.choice.as_ref().map(Choice::prospect));
+        Solved { value: self.tally.value(), line, nodes: self.nodes, prospect }
+    }
+
     /// The task for a child. It fills in whether the attempt flips.
     pub fn child(&self, context: &Context, attempt: &mut Attempt) -> Result<Task, Fault> {
         let parent = self.state.as_state();
@@ -54,7 +80,13 @@ impl Node {
     }
 
     /// What to store for the node once it is finished.
-    pub fn entry(&self, context: &Context) -> Option<(Signature, Entry)> {
+    pub fn entries(&self, context: &Context) -> Vec<(Signature, Entry)> {
+        let Some(choice) = &self.choice else { return self.entry(context).into_iter().collect() };
+        let key = context.key(self.state.as_state(), &[], self.depth);
+        choice.prospect().entries(context, (key, self.depth), self.nodes).collect()
+    }
+
+    fn entry(&self, context: &Context) -> Option<(Signature, Entry)> {
         let mut value = self.tally.value();
         if context.is_puzzle {
             // See `Ida::conclude`. Without deepening nothing is known of the way back through the parent.

@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
+use plywood_game::Role;
+
 use crate::Depth;
 
 /// The search algorithm.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Algorithm {
-    /// IDA* for a puzzle. For a game of two alpha-beta, with null windows once it goes to the end of the game.
+    /// IDA* for a puzzle. For a game of two alpha-beta, with null windows once it goes to the end of the game. For a
+    /// general game, whatever suits a few random games of it.
     #[default]
     Auto,
     /// Alpha-beta, as principal variation search.
@@ -19,6 +22,10 @@ pub enum Algorithm {
     Ida,
     /// Depth-first proof-number search, which finds who wins but not how soon.
     ProofNumber,
+    /// Max-n: every role plays for its own goal. In a zero-sum game it is alpha-beta.
+    MaxN,
+    /// Paranoid search: one role against all others. In a zero-sum game it is alpha-beta.
+    Paranoid,
 }
 
 /// How the machines of a cluster share what is in their tables.
@@ -52,6 +59,8 @@ pub struct Limits {
 pub struct Options {
     /// The algorithm.
     pub algorithm: Algorithm,
+    /// In a general game, whose goal is the score. Without it, the first role that has a choice.
+    pub role: Option<Role>,
     /// When to stop.
     pub limits: Limits,
     /// Aim at the end of the game, even under a limit, and skip iterations that do not serve that.
@@ -76,6 +85,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             algorithm: Algorithm::Auto,
+            role: None,
             limits: Limits::default(),
             solve: false,
             outcome_only: false,

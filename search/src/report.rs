@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use plywood_game::{Fault, Fingerprint, Payoff};
+use plywood_game::{Fault, Fingerprint, Goal, Payoff, Role};
 
-use crate::root::{Certainty, Finding};
+use crate::root::{Certainty, Finding, Findings};
 use crate::{Context, Depth, Score, Searcher, Timeline, Work};
 
 /// How the game ends for the side to move.
@@ -18,12 +18,18 @@ pub enum Outcome {
     Draw,
 }
 
+impl Outcome {
+    pub(crate) fn sign(self) -> i32 {
+        i32::from(self == Self::Win) - i32::from(self == Self::Loss)
+    }
+}
+
 /// What a position or a move is worth.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Verdict {
     /// For the side to move: see [`crate::Score::get`]. In a puzzle it is minus the moves needed, or a bound on them.
-    /// When only the outcome was asked for, a proven score is 1, 0 or -1.
+    /// In a general game it is the goal of [`Verdict::role`]. When only the outcome was asked for, a proven score is 1, 0 or -1.
     pub score: i32,
     /// The outcome, if the result is exact to the end of the game.
     pub outcome: Option<Outcome>,
@@ -31,12 +37,20 @@ pub struct Verdict {
     pub plies: Option<u16>,
     /// The best line.
     pub line: Vec<String>,
+    /// In a general game, the role that the score and the outcome are for.
+    pub role: Option<Role>,
+    /// Each role's goal under best play, if that is proven.
+    pub goals: Option<Vec<Goal>>,
+    /// A goal that the role is proven to reach whatever the others do.
+    pub floor: Option<Goal>,
+    /// A goal that the others are proven able to hold it to.
+    pub ceiling: Option<Goal>,
 }
 
 /// An analysis so far. Naming its moves is slow, so that is left to [`Progress::report`].
 #[derive(Clone, Debug)]
 pub struct Progress {
-    pub(crate) findings: Vec<Finding>,
+    pub(crate) findings: Findings,
     pub(crate) searchers: Vec<(Searcher, Work)>,
     pub(crate) timelines: Vec<Timeline>,
     pub(crate) elapsed: Duration,
@@ -70,11 +84,17 @@ impl Report {
 impl Progress {
     /// Names the moves.
     pub fn report(&self, context: &Context) -> Result<Report, Fault> {
-        let mut moves = self.findings.iter().map(|finding| verdict(context, finding)).collect::<Result<Vec<_>, _>>()?;
+        let (depth, verdicts): (_, Result<Vec<_>, _>) = match &self.findings {
+            Findings::Scores(each) => (each[0].depth, each.iter().map(|finding| verdict(context, finding)).collect()),
+            Findings::Goals(role, each) => {
+                (each[0].depth, each.iter().map(|answer| answer.verdict(context, *role)).collect())
+            }
+        };
+        let mut moves = verdicts?;
         Ok(Report {
             verdict: moves.remove(0),
             moves,
-            depth: self.findings[0].depth,
+            depth,
             elapsed: self.elapsed,
             timelines: self.timelines.clone(),
             workers: self.searchers.iter().map(|&(searcher, work)| (searcher.to_string(), work)).collect(),
@@ -97,6 +117,7 @@ fn verdict(context: &Context, finding: &Finding) -> Result<Verdict, Fault> {
         outcome: proven.then_some([Outcome::Loss, Outcome::Draw, Outcome::Win][(score.signum() + 1) as usize]),
         plies: distance.filter(|_| proven && !only_outcome && !is_hopeless),
         line: name_line(context, &finding.line)?,
+        ..Verdict::default()
     })
 }
 

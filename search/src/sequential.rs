@@ -7,7 +7,7 @@ use plywood_game::Fault;
 use plywood_table::Table;
 
 use crate::kernel::Kernel;
-use crate::root::Root;
+use crate::root;
 use crate::{Context, Progress, Searcher, Work};
 
 const NODES_BETWEEN_LOOKS_AT_THE_CLOCK: u64 = 4096;
@@ -18,7 +18,7 @@ pub fn search_sequentially(
     table: &Arc<Table>,
     mut elapsed: impl FnMut() -> Option<Duration>,
 ) -> Result<Progress, Fault> {
-    let (mut root, mut kernel) = (Root::new(context)?, Kernel::new(context.clone(), table));
+    let (mut root, mut kernel) = (root::agenda(context)?, Kernel::new(context.clone(), table));
     let limits = context.options.limits;
     table.start_generation();
     'passes: while let Some(task) = root.task() {
@@ -29,14 +29,14 @@ pub fn search_sequentially(
                 break 'passes;
             }
             if let Some(solved) = kernel.run(nodes_left.min(NODES_BETWEEN_LOOKS_AT_THE_CLOCK))? {
-                root.absorb(solved);
+                root.absorb(solved)?;
                 break;
             }
         }
     }
     let elapsed = elapsed().unwrap_or_default();
     Ok(Progress {
-        findings: root.findings,
+        findings: root.findings(),
         searchers: vec![(Searcher::Processor(0), Work { busy: elapsed, ..kernel.around.work })],
         timelines: Vec::new(),
         elapsed,

@@ -3,9 +3,10 @@
 use std::num::NonZero;
 use std::time::Duration;
 
+use plywood_game::{Goal, MAX_ROLES, Role};
 use plywood_games::{Backend, Source};
 use plywood_search::{
-    Algorithm, Depth, Idleness, Options, Outcome, Report, TableStrategy, Timeline, Verdict, Vitals, Work,
+    Algorithm, Depth, Idleness, Options, Outcome, Prospect, Report, TableStrategy, Timeline, Verdict, Vitals, Work,
 };
 use tonic::Status;
 
@@ -13,12 +14,14 @@ use crate::Request;
 use crate::wire::search_options::{Algorithm as WireAlgorithm, Table};
 use crate::wire::{self, verdict};
 
-const ALGORITHMS: [(Algorithm, WireAlgorithm); 5] = [
+const ALGORITHMS: [(Algorithm, WireAlgorithm); 7] = [
     (Algorithm::Auto, WireAlgorithm::Auto),
     (Algorithm::AlphaBeta, WireAlgorithm::Alphabeta),
     (Algorithm::Mtdf, WireAlgorithm::Mtdf),
     (Algorithm::Ida, WireAlgorithm::Ida),
     (Algorithm::ProofNumber, WireAlgorithm::Pn),
+    (Algorithm::MaxN, WireAlgorithm::Maxn),
+    (Algorithm::Paranoid, WireAlgorithm::Paranoid),
 ];
 const TABLES: [(Option<TableStrategy>, Table); 4] = [
     (None, Table::None),
@@ -33,11 +36,11 @@ const OUTCOMES: [(Option<Outcome>, verdict::Outcome); 4] = [
     (Some(Outcome::Draw), verdict::Outcome::Draw),
 ];
 
-fn encode<T: PartialEq, W: Into<i32>, const N: usize>(pairs: [(T, W); N], value: T) -> i32 {
+pub(super) fn encode<T: PartialEq, W: Into<i32>, const N: usize>(pairs: [(T, W); N], value: T) -> i32 {
     pairs.into_iter().find(|pair| pair.0 == value).map_or(0, |pair| pair.1.into())
 }
 
-fn decode<T, W: Into<i32>, const N: usize>(pairs: [(T, W); N], number: i32) -> Option<T> {
+pub(super) fn decode<T, W: Into<i32>, const N: usize>(pairs: [(T, W); N], number: i32) -> Option<T> {
     pairs.into_iter().find_map(|(value, wire)| (wire.into() == number).then_some(value))
 }
 
@@ -70,6 +73,7 @@ impl From<&Request> for wire::AnalyzeRequest {
                 no_history: !options.history,
                 table: encode(TABLES, options.table),
                 clear_tables: options.clear_tables,
+                role: options.role.map(|role| role.0.into()),
             }),
         }
     }
@@ -93,6 +97,7 @@ impl TryFrom<wire::AnalyzeRequest> for Request {
         (options.reproducible, options.deepening, options.history) =
             (given.reproducible, !given.no_deepening, !given.no_history);
         options.clear_tables = given.clear_tables;
+        options.role = given.role.map(role_from_wire);
         let processors = request.processors.map(|count| {
             NonZero::new(count as usize)
                 .ok_or_else(|| Status::invalid_argument("a search needs at least one processor"))
@@ -108,6 +113,28 @@ impl TryFrom<wire::AnalyzeRequest> for Request {
             options,
         })
     }
+}
+
+/// A number that is too large gives a role that no game has.
+fn role_from_wire(number: u32) -> Role {
+    Role(number.try_into().unwrap_or(u8::MAX))
+}
+
+fn goal_from_wire(points: u32) -> Option<Goal> {
+    Goal::new(points.try_into().ok()?)
+}
+
+pub(super) fn prospect_to_wire(Prospect { goals, is_final, takes_turns }: Prospect) -> wire::Prospect {
+    let count = goals.iter().rposition(|&goal| goal != Goal::WORST).map_or(0, |last| last + 1);
+    wire::Prospect { goals: goals[..count].iter().map(|goal| goal.points()).collect(), is_final, takes_turns }
+}
+
+pub(super) fn prospect_from_wire(given: wire::Prospect) -> Option<Prospect> {
+    let mut goals = [Goal::WORST; MAX_ROLES];
+    for (goal, &points) in goals.get_mut(..given.goals.len())?.iter_mut().zip(&given.goals) {
+        *goal = Goal::new(points)?;
+    }
+    Some(Prospect { goals, is_final: given.is_final, takes_turns: given.takes_turns })
 }
 
 pub(super) fn work_to_wire(work: Work) -> wire::Work {
@@ -164,6 +191,10 @@ pub fn report_to_wire(report: Report) -> wire::Report {
         outcome: encode(OUTCOMES, verdict.outcome),
         plies: verdict.plies.map(Into::into),
         pv: verdict.line,
+        role: verdict.role.map(|role| role.0.into()),
+        goals: verdict.goals.iter().flatten().map(|goal| goal.points().into()).collect(),
+        floor: verdict.floor.map(|goal| goal.points().into()),
+        ceiling: verdict.ceiling.map(|goal| goal.points().into()),
     };
     wire::Report {
         verdict: Some(verdict(report.verdict)),
@@ -184,6 +215,11 @@ pub(crate) fn report_from_wire(given: wire::Report) -> Report {
         let mut verdict = Verdict::default();
         (verdict.score, verdict.outcome) = (given.score, decode(OUTCOMES, given.outcome).flatten());
         (verdict.plies, verdict.line) = (given.plies.and_then(|plies| plies.try_into().ok()), given.pv);
+        verdict.role = given.role.map(role_from_wire);
+        verdict.goals = given.goals.into_iter().map(goal_from_wire).collect();
+        verdict.goals.take_if(|goals| goals.is_empty());
+        (verdict.floor, verdict.ceiling) =
+            (given.floor.and_then(goal_from_wire), given.ceiling.and_then(goal_from_wire));
         verdict
     };
     let mut report = Report::default();

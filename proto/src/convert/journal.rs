@@ -5,7 +5,7 @@ use std::time::Duration;
 use plywood_game::{Fingerprint, Signature};
 use plywood_search::{Bound, Checkpoint, Score, Value};
 
-use super::analysis::microseconds;
+use super::analysis::{microseconds, prospect_from_wire, prospect_to_wire};
 use crate::wire;
 
 impl From<Checkpoint> for wire::Checkpoint {
@@ -22,6 +22,7 @@ impl From<Checkpoint> for wire::Checkpoint {
             ceiling_reach: ceiling.reach.into(),
             line: checkpoint.line.into_iter().map(|step| step.0).collect(),
             nodes: checkpoint.nodes,
+            prospect: checkpoint.prospect.map(prospect_to_wire),
             microseconds: microseconds(checkpoint.elapsed),
             total_nodes: checkpoint.total_nodes,
         }
@@ -44,6 +45,7 @@ impl From<wire::Checkpoint> for Checkpoint {
             },
             line: given.line.into_iter().map(Fingerprint).collect(),
             nodes: given.nodes,
+            prospect: given.prospect.and_then(prospect_from_wire),
             elapsed: Duration::from_micros(given.microseconds),
             total_nodes: given.total_nodes,
         }

@@ -10,10 +10,20 @@ use plywood_search::{
 use plywood_table::PackedEntry;
 use tonic::Status;
 
-use super::analysis::{work_from_wire, work_to_wire};
+use super::analysis::{decode, encode, prospect_from_wire, prospect_to_wire, work_from_wire, work_to_wire};
 use crate::wire::envelope::Content;
 use crate::wire::table_entries::Audience as WireAudience;
 use crate::wire::{self, Envelope, Signal};
+
+const FAULTS: [(Fault, wire::Fault); 7] = [
+    (Fault::IllegalMove, wire::Fault::IllegalMove),
+    (Fault::Endless, wire::Fault::Endless),
+    (Fault::TooManyMoves, wire::Fault::TooManyMoves),
+    (Fault::TermTooLarge, wire::Fault::TermTooLarge),
+    (Fault::TooManyFacts, wire::Fault::TooManyFacts),
+    (Fault::Unstratified, wire::Fault::Unstratified),
+    (Fault::BadGoal, wire::Fault::BadGoal),
+];
 
 pub(crate) fn message_to_wire(message: Message) -> Envelope {
     let (analysis, content) = match message {
@@ -60,6 +70,7 @@ fn search_to_wire(message: SearchMessage) -> Content {
             ceiling: bound(result.value.ceiling),
             line: result.line.into_iter().map(|fingerprint| fingerprint.0).collect(),
             nodes: result.nodes,
+            prospect: result.prospect.map(prospect_to_wire),
             entries: entries_to_wire(result.entries),
             leases: Some(leases_to_wire(result.leases)),
         }),
@@ -76,9 +87,7 @@ fn search_to_wire(message: SearchMessage) -> Content {
         }),
         SearchMessage::Paused(is_paused) => Content::Paused(is_paused),
         SearchMessage::Close(elapsed) => Content::Close(elapsed.as_nanos().try_into().unwrap_or(u64::MAX)),
-        SearchMessage::Fault(Fault::Endless) => Content::Fault(wire::Fault::Endless.into()),
-        SearchMessage::Fault(Fault::TooManyMoves) => Content::Fault(wire::Fault::TooManyMoves.into()),
-        SearchMessage::Fault(_) => Content::Fault(wire::Fault::IllegalMove.into()),
+        SearchMessage::Fault(fault) => Content::Fault(encode(FAULTS, fault)),
         SearchMessage::Failed(reason) => Content::Failed(reason),
     }
 }
@@ -119,6 +128,12 @@ pub(crate) fn message_from_wire(id: AnalysisId, content: Option<Content>) -> Res
             value: Value { floor: bound_from_wire(result.floor)?, ceiling: bound_from_wire(result.ceiling)? },
             line: result.line.into_iter().map(Fingerprint).collect(),
             nodes: result.nodes,
+            prospect: result
+                .prospect
+                .map(|given| {
+                    prospect_from_wire(given).ok_or_else(|| Status::invalid_argument("a result's goals are not valid"))
+                })
+                .transpose()?,
             entries: entries_from_wire(&result.entries),
             leases: leases_from_wire(result.leases.unwrap_or_default()),
         }),
@@ -135,11 +150,7 @@ pub(crate) fn message_from_wire(id: AnalysisId, content: Option<Content>) -> Res
         },
         Some(Content::Paused(is_paused)) => SearchMessage::Paused(is_paused),
         Some(Content::Close(nanoseconds)) => SearchMessage::Close(Duration::from_nanos(nanoseconds)),
-        Some(Content::Fault(fault)) => SearchMessage::Fault(match wire::Fault::try_from(fault) {
-            Ok(wire::Fault::Endless) => Fault::Endless,
-            Ok(wire::Fault::TooManyMoves) => Fault::TooManyMoves,
-            _ => Fault::IllegalMove,
-        }),
+        Some(Content::Fault(fault)) => SearchMessage::Fault(decode(FAULTS, fault).unwrap_or(Fault::IllegalMove)),
         Some(Content::Failed(reason)) => SearchMessage::Failed(reason),
         Some(
             Content::Hello(_)

@@ -13,11 +13,11 @@ impl Analysis {
             SearchMessage::Refuse => self.thief.refused(from, site.now),
             SearchMessage::Decline(job) if self.tree.is_stolen_by(job, from) => self.tree.take_back(job),
             SearchMessage::Decline(_) => {}
-            SearchMessage::Result(JobResult { job, value, line, nodes, entries, leases }) => {
+            SearchMessage::Result(JobResult { job, value, line, nodes, prospect, entries, leases }) => {
                 self.hold(leases, site);
                 if self.tree.is_stolen_by(job, from) {
                     adopt(&site.table, &entries);
-                    let solved = Solved { value, line, nodes };
+                    let solved = Solved { value, line, nodes, prospect };
                     if let Some(child) = self.tree.fingerprint(job) {
                         self.record(Some(child), &solved, site);
                     }

@@ -10,7 +10,9 @@ use crate::{Action, Checkpoint};
 
 impl Analysis {
     pub(super) fn start_pass(&mut self, site: &mut Site) {
-        while let Role::Home(home) = &mut self.role {
+        while let Role::Home(home) = &mut self.role
+            && home.failure.is_none()
+        {
             let Some(task) = home.root.task() else { return self.stop(site) };
             self.pass = Checkpoint::pass_of(&task);
             let recorded: Vec<_> = home.past.extract_if(.., |checkpoint| checkpoint.pass == self.pass).collect();
@@ -42,18 +44,27 @@ impl Analysis {
         if let Role::Home(home) = &self.role
             && site.idle.is_empty()
         {
-            let (Solved { value, line, nodes }, elapsed) = (solved.clone(), home.elapsed(site.now));
-            let checkpoint =
-                Checkpoint { pass: self.pass, child, value, line, nodes, elapsed, total_nodes: home.nodes(&[]) };
+            let (Solved { value, line, nodes, prospect }, elapsed) = (solved.clone(), home.elapsed(site.now));
+            let checkpoint = Checkpoint {
+                pass: self.pass,
+                child,
+                value,
+                line,
+                nodes,
+                prospect,
+                elapsed,
+                total_nodes: home.nodes(&[]),
+            };
             site.actions.push(Action::Checkpoint(self.id, checkpoint));
         }
     }
 
     fn absorb_pass(&mut self, solved: Solved, site: &mut Site) {
-        if let Role::Home(home) = &mut self.role
-            && home.root.absorb(solved)
-        {
-            site.actions.push(Action::Iteration(self.id, home.progress(&self.ledger.work, site.now)));
+        let Role::Home(home) = &mut self.role else { return };
+        match home.root.absorb(solved) {
+            Ok(true) => site.actions.push(Action::Iteration(self.id, home.progress(&self.ledger.work, site.now))),
+            Ok(false) => {}
+            Err(fault) => self.fail(fault.into(), site),
         }
     }
 

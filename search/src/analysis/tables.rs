@@ -39,7 +39,7 @@ impl Analysis {
         if let Some((step, _)) = node.tally.best.filter(|_| self.context.options.history) {
             self.history.reward(step, node.depth);
         }
-        if let Some((key, entry)) = self.context.options.table.and_then(|_| node.entry(&self.context)) {
+        for (key, entry) in self.context.options.table.map(|_| node.entries(&self.context)).unwrap_or_default() {
             site.table.store(key, entry);
             if self.worth_sharing().is_some_and(|time| node.nodes >= self.pace.nodes_in(time)) {
                 self.sharing.add([(key, entry.pack())]);

@@ -74,8 +74,8 @@ impl Analysis {
 
     /// The result waits for [`Analysis::trade`], which knows whether to ask for more in the same message.
     pub(super) fn return_result(&mut self, owner: PeerId, job: JobId, task: &Task, solved: Solved, site: &Site) {
-        let (Solved { value, line, nodes }, entries) = (solved, self.entries_along(task, site));
-        self.results.push((owner, JobResult { job, value, line, nodes, entries, leases: Vec::new() }));
+        let (Solved { value, line, nodes, prospect }, entries) = (solved, self.entries_along(task, site));
+        self.results.push((owner, JobResult { job, value, line, nodes, prospect, entries, leases: Vec::new() }));
     }
 
     /// The node that a thief would get a child of. The processors here come first. A slow thief gets only large jobs,

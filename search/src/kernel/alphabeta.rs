@@ -298,14 +298,14 @@ impl Stack for AlphaBeta {
                 if let Some(value) = returned {
                     let Some(frame) = self.frames[self.base..].last_mut() else {
                         let line = std::mem::take(&mut self.lines[self.base]);
-                        return Ok(Some(Solved { value, line, nodes: around.work.nodes - nodes_at_start }));
+                        return Ok(Some(Solved::new(value, line, around.work.nodes - nodes_at_start)));
                     };
                     let ruling = frame.tally.absorb(frame.current, value);
                     if let Ruling::Again { wide } = ruling {
                         frame.current.wide = wide;
                         break;
                     }
-                    if ruling != Ruling::Refuted && frame.tally.window.is_wide() {
+                    if ruling != Ruling::Refuted && (frame.tally.window.is_wide() || around.context.is_solitaire) {
                         self.adopt_line();
                     }
                     if ruling == Ruling::Cutoff {
@@ -351,6 +351,7 @@ impl Stack for AlphaBeta {
             line: std::mem::take(&mut self.lines[slot]),
             nodes: child_entered_at.unwrap_or(around.work.nodes) - frame.nodes_at_entry,
             waiting,
+            choice: None,
         };
         (self.base, self.nodes_at_start) = (slot + 1, child_entered_at);
         Ok(Some((node, child_entered_at.map(|_| (frame.current, self.states.get(slot + 1).fingerprint())))))

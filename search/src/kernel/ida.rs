@@ -210,12 +210,12 @@ impl Ida {
         let line: Vec<_> =
             (self.base + 1..=self.frames.len()).map(|slot| self.states.get(slot).fingerprint()).collect();
         let nodes = self.frames.get(self.base).map_or(1, |frame| around.work.nodes - frame.nodes_at_entry);
-        Solved { value: Value::at_least(Bound::certain(Score::win_in(line.len() as u16))), line, nodes }
+        Solved::new(Value::at_least(Bound::certain(Score::win_in(line.len() as u16))), line, nodes)
     }
 }
 
 fn no_solution(shortest: u16, nodes: u64) -> Solved {
-    Solved { value: Value::at_most(Bound::certain(ceiling(shortest))), line: Vec::new(), nodes }
+    Solved::new(Value::at_most(Bound::certain(ceiling(shortest))), Vec::new(), nodes)
 }
 
 impl Stack for Ida {
@@ -306,6 +306,7 @@ impl Stack for Ida {
             line: Vec::new(),
             nodes: child.map_or(around.work.nodes, |child| child.nodes_at_entry) - frame.nodes_at_entry,
             waiting: waiting.into(),
+            choice: None,
         };
         self.base += 1;
         let current =

@@ -5,6 +5,7 @@
 
 mod alphabeta;
 mod ida;
+mod maxn;
 mod ordering;
 mod prover;
 mod quiescence;
@@ -24,6 +25,7 @@ use crate::{Context, Work};
 use alphabeta::AlphaBeta;
 pub(crate) use alphabeta::final_score;
 use ida::Ida;
+use maxn::General;
 use prover::Prover;
 
 /// What a kernel reads and writes besides its own stack.
@@ -94,6 +96,8 @@ impl Kernel {
         let words = context.game.profile().state_words;
         let stack: Box<dyn Stack> = if context.proves() {
             Box::new(Prover::new(words))
+        } else if let Some(view) = &context.view {
+            Box::new(General::new(view.clone()))
         } else if context.is_puzzle {
             Box::new(Ida::new(words))
         } else {

@@ -122,7 +122,7 @@ impl Prover {
                 Some(step) => vec![around.context.game.successor(state, step)?.as_state().fingerprint()],
                 None => self.examiner.line(around, (state, &self.trail), frame.goal, &self.branches)?,
             };
-            return Ok(Some(Solved { value: standing.to_value(), line, nodes }));
+            return Ok(Some(Solved::new(standing.to_value(), line, nodes)));
         };
         self.branches.truncate(frame.first);
         self.trail.pop();
@@ -146,7 +146,7 @@ impl Stack for Prover {
         if self.frames.is_empty() {
             around.work.nodes += 1;
             if let Some(end) = self.examiner.ending(&around.context, self.states.get(0), &self.trail, self.goal)? {
-                return Ok(Some(Solved { value: end.to_value(), line: Vec::new(), nodes: 1 }));
+                return Ok(Some(Solved::new(end.to_value(), Vec::new(), 1)));
             }
             self.enter(around, self.goal, Thresholds::NONE)?;
         }

@@ -142,7 +142,7 @@ impl Frontier {
             }
             _ => self.line()?,
         };
-        Ok(Some((self.root.clone(), Solved { value, line, nodes })))
+        Ok(Some((self.root.clone(), Solved::new(value, line, nodes))))
     }
 
     fn line(&mut self) -> Result<Vec<Fingerprint>, Fault> {

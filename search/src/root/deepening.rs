@@ -44,12 +44,11 @@ pub(super) struct Deepening {
 }
 
 impl Deepening {
-    pub fn new(context: &Context, state: State<'_>, first: Depth, limit: Depth) -> Self {
+    pub fn new(context: &Context, state: State<'_>, (first, limit): (Depth, Depth), is_won_or_lost: bool) -> Self {
         let options = context.options;
         let solves = options.solve && options.limits.depth.is_none();
         let moves_left = context.knowledge.moves_left(state).filter(|_| solves).map(|moves| Depth::new(moves.into()));
         let depth = if options.deepening { first.min(limit) } else { limit };
-        let is_won_or_lost = !context.game.profile().has_points;
         // With endgame knowledge to order the moves, the iterations only give a first guess at the points.
         let last_preview = moves_left.map(|left| match context.endgame() {
             None => u32::from(left.plies()).div_ceil(2),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::Root;
+use super::Agenda;
 use crate::{Checkpoint, Limits, PeerId, Progress, SearchError, Searcher, Timeline, Work};
 
 /// How long the first worker that is ready waits for the others to compile the game.
@@ -24,7 +24,7 @@ pub(crate) enum Phase {
 }
 
 pub(crate) struct Home {
-    pub root: Root,
+    pub root: Box<dyn Agenda>,
     pub phase: Phase,
     pub failure: Option<SearchError>,
     /// What an earlier run of the coordinator found, and has not been used yet.
@@ -42,7 +42,7 @@ pub(crate) struct Home {
 }
 
 impl Home {
-    pub fn new(root: Root, limits: Limits, past: Vec<Checkpoint>) -> Self {
+    pub fn new(root: Box<dyn Agenda>, limits: Limits, past: Vec<Checkpoint>) -> Self {
         Self {
             root,
             phase: Phase::Starting(None),
@@ -127,7 +127,7 @@ impl Home {
         let earlier = (self.earlier_nodes > 0)
             .then(|| (Searcher::Earlier, Work { nodes: self.earlier_nodes, ..Work::default() }));
         Progress {
-            findings: self.root.findings.clone(),
+            findings: self.root.findings(),
             searchers: processors.chain(peers).chain(earlier).collect(),
             timelines: self.timelines.iter().chain(self.closed.values().flatten()).cloned().collect(),
             elapsed: self.elapsed(now),

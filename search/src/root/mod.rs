@@ -7,8 +7,11 @@ mod probes;
 mod questions;
 mod thresholds;
 
-use plywood_game::{Fault, Fingerprint, Role, StateBuf};
+use std::sync::Arc;
 
+use plywood_game::{Fault, Fingerprint, Role, State, StateBuf};
+
+use crate::general::{Answer, Inquiry};
 use crate::node::{Solved, Task};
 use crate::{Context, Depth, Score, Value, Window};
 use deepening::Deepening;
@@ -35,8 +38,48 @@ pub(crate) struct Finding {
     pub line: Vec<Fingerprint>,
 }
 
+/// The last finished iteration: what the position is worth, and then each move if all are wanted.
+#[derive(Clone, Debug)]
+pub(crate) enum Findings {
+    Scores(Vec<Finding>),
+    /// In a general game, for this role.
+    Goals(Role, Vec<Answer>),
+}
+
+/// The root of one analysis.
+pub(crate) trait Agenda: Send {
+    /// The search to run next, or `None` if the analysis is complete.
+    fn task(&self) -> Option<Task>;
+
+    /// Takes in the result of the last task. True if that finished an iteration.
+    fn absorb(&mut self, solved: Solved) -> Result<bool, Fault>;
+
+    fn findings(&self) -> Findings;
+}
+
+pub(crate) fn agenda(context: &Arc<Context>) -> Result<Box<dyn Agenda>, Fault> {
+    Ok(match &context.view {
+        Some(view) => Box::new(Inquiry::new(context, view)?),
+        None => Box::new(Root::new(context)?),
+    })
+}
+
+/// The driver for a game of two, from a first depth to a last.
+pub(crate) fn two_player_driver(
+    context: &Context,
+    state: State<'_>,
+    depths: (Depth, Depth),
+    is_won_or_lost: bool,
+) -> Box<dyn Driver> {
+    if context.proves() {
+        Box::new(Questions::default())
+    } else {
+        Box::new(Deepening::new(context, state, depths, is_won_or_lost))
+    }
+}
+
 /// The iterations of one position.
-trait Driver: Send {
+pub(crate) trait Driver: Send {
     /// The next search, or `None` when there is no more to find out within the depth limit.
     fn pass(&self) -> Option<(Depth, Window)>;
 
@@ -52,13 +95,13 @@ struct Branch {
     finding: Option<Finding>,
 }
 
-/// The root of one analysis.
-pub(crate) struct Root {
+/// The agenda of a puzzle or a zero-sum game.
+struct Root {
     branches: Vec<Branch>,
     /// The branch whose iteration is under way.
     turn: usize,
     /// The last finished iteration: the best move's finding, and then each move's if all are wanted.
-    pub findings: Vec<Finding>,
+    findings: Vec<Finding>,
     position: StateBuf,
     is_puzzle: bool,
     /// When every move is searched on its own: a win that one is proven to give, and whether any is quicker.
@@ -74,7 +117,7 @@ enum Quickest {
 }
 
 impl Root {
-    pub fn new(context: &Context) -> Result<Self, Fault> {
+    fn new(context: &Context) -> Result<Self, Fault> {
         let (game, state) = (&*context.game, context.record.state());
         let finding = |score, certainty, line| vec![Finding { depth: Depth::default(), score, certainty, line }];
         let (position, is_puzzle) = (state.to_buf(), context.is_puzzle);
@@ -103,39 +146,6 @@ impl Root {
         };
         let turn = branches.iter().position(|branch| branch.driver.pass().is_some()).unwrap_or(0);
         Ok(Self { branches, turn, findings, position, is_puzzle, quickest: None })
-    }
-
-    /// The search to run next, or `None` if the analysis is complete.
-    pub fn task(&self) -> Option<Task> {
-        if let Some((win, Quickest::Asking)) = self.quickest {
-            let (depth, window) = (Depth::new(win.distance()?.into()), Window::test(win.plus(1)));
-            return Some(Task { state: self.position.clone(), trail: Vec::new(), depth, window });
-        }
-        let branch = self.branches.get(self.turn)?;
-        let (depth, window) = branch.driver.pass()?;
-        Some(Task { state: branch.state.clone(), trail: Vec::new(), depth, window })
-    }
-
-    /// Takes in the result of the last task. True if that finished an iteration.
-    pub fn absorb(&mut self, solved: Solved) -> bool {
-        if let Some((win, quickest @ Quickest::Asking)) = &mut self.quickest {
-            let Value { floor, ceiling } = solved.value;
-            // A root that the search takes for a repetition says nothing of its moves.
-            let is_proven =
-                ceiling.proven && ceiling.score <= *win && (floor.score < ceiling.score || floor.score == *win);
-            *quickest = if is_proven { Quickest::Proven } else { Quickest::Unknown };
-            return self.end_iteration();
-        }
-        let branch = &mut self.branches[self.turn];
-        let Some(finding) = branch.driver.absorb(solved) else { return false };
-        branch.finding = Some(branch.seen_from_root(finding));
-        let is_open = |&index: &usize| self.branches[index].driver.pass().is_some();
-        if let Some(next) = (self.turn + 1..self.branches.len()).find(is_open) {
-            self.turn = next;
-            return false;
-        }
-        self.turn = (0..self.branches.len()).find(is_open).unwrap_or(0);
-        self.end_iteration()
     }
 
     /// Adds up the branches' findings. False if that takes one more search.
@@ -172,16 +182,52 @@ impl Root {
     }
 }
 
+impl Agenda for Root {
+    fn task(&self) -> Option<Task> {
+        if let Some((win, Quickest::Asking)) = self.quickest {
+            let (depth, window) = (Depth::new(win.distance()?.into()), Window::test(win.plus(1)));
+            return Some(Task { state: self.position.clone(), trail: Vec::new(), depth, window });
+        }
+        let branch = self.branches.get(self.turn)?;
+        let (depth, window) = branch.driver.pass()?;
+        Some(Task { state: branch.state.clone(), trail: Vec::new(), depth, window })
+    }
+
+    fn absorb(&mut self, solved: Solved) -> Result<bool, Fault> {
+        if let Some((win, quickest @ Quickest::Asking)) = &mut self.quickest {
+            let Value { floor, ceiling } = solved.value;
+            // A root that the search takes for a repetition says nothing of its moves.
+            let is_proven =
+                ceiling.proven && ceiling.score <= *win && (floor.score < ceiling.score || floor.score == *win);
+            *quickest = if is_proven { Quickest::Proven } else { Quickest::Unknown };
+            return Ok(self.end_iteration());
+        }
+        let branch = &mut self.branches[self.turn];
+        let Some(finding) = branch.driver.absorb(solved) else { return Ok(false) };
+        branch.finding = Some(branch.seen_from_root(finding));
+        let is_open = |&index: &usize| self.branches[index].driver.pass().is_some();
+        if let Some(next) = (self.turn + 1..self.branches.len()).find(is_open) {
+            self.turn = next;
+            return Ok(false);
+        }
+        self.turn = (0..self.branches.len()).find(is_open).unwrap_or(0);
+        Ok(self.end_iteration())
+    }
+
+    fn findings(&self) -> Findings {
+        Findings::Scores(self.findings.clone())
+    }
+}
+
 impl Branch {
     fn new(context: &Context, flips: Option<bool>, state: StateBuf) -> Result<Self, Fault> {
         let limit = context.options.limits.depth.unwrap_or(Depth::MAX);
         let limit = if flips.is_some() { limit.less_one() } else { limit };
         let driver: Box<dyn Driver> = if context.is_puzzle {
             Box::new(Thresholds::new(context, state.as_state(), limit)?)
-        } else if context.proves() {
-            Box::new(Questions::default())
         } else {
-            Box::new(Deepening::new(context, state.as_state(), Depth::new(flips.is_none().into()), limit))
+            let depths = (Depth::new(flips.is_none().into()), limit);
+            two_player_driver(context, state.as_state(), depths, !context.game.profile().has_points)
         };
         Ok(Self { state, flips, driver, finding: None })
     }

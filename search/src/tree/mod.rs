@@ -256,8 +256,7 @@ impl Tree {
             Parent::Node(parent, attempt, fingerprint) => (parent, attempt, fingerprint),
         };
         let node = &mut self.split_mut(parent)?.node;
-        node.nodes = node.nodes.saturating_add(solved.nodes);
-        let ruling = node.tally.absorb(attempt, solved.value);
+        let ruling = node.absorb(attempt, &solved);
         match ruling {
             Ruling::Again { wide } => node.waiting.push_front(Attempt { wide, ..attempt }),
             Ruling::Best | Ruling::Cutoff => node.line = [vec![fingerprint], solved.line].concat(),
@@ -265,7 +264,7 @@ impl Tree {
         }
         match ruling {
             Ruling::Cutoff => return self.conclude(parent),
-            Ruling::Best => self.retarget_children(parent),
+            Ruling::Best if node.choice.is_none() => self.retarget_children(parent),
             _ => {}
         }
         self.finish_if_exhausted(parent)
@@ -342,11 +341,7 @@ impl Tree {
         let place = std::mem::replace(&mut self.jobs.get_mut(&id)?.place, Place::Running { retargeted: false });
         let Place::Split(mut split) = place else { unreachable!("only nodes are concluded") };
         split.children.drain(..).for_each(|child| self.cancel(child));
-        let solved = Solved {
-            value: split.node.tally.value(),
-            line: std::mem::take(&mut split.node.line),
-            nodes: split.node.nodes,
-        };
+        let solved = split.node.take_result();
         self.consequences.push(Consequence::Finished(split.node));
         self.finish(id, solved)
     }

@@ -1,6 +1,7 @@
 //! The search, alone and on simulated clusters.
 
 mod exactness;
+mod general;
 mod mishaps;
 mod proofs;
 mod shortcuts;

@@ -11,7 +11,7 @@ use crate::exactness::{DEPTH_LIMITED, SOLVABLE, random_options};
 use crate::support::schedules::Schedules;
 use crate::support::{Subject, options, table};
 
-fn for_each_seed(mut check: impl FnMut(usize, &mut SmallRng, &mut Schedules)) {
+pub fn for_each_seed(mut check: impl FnMut(usize, &mut SmallRng, &mut Schedules)) {
     let given = std::env::var("PLYWOOD_SEEDS").unwrap_or_else(|_| "0..400".to_owned());
     let seeds: Range<u64> =
         given.split_once("..").map(|(first, end)| first.parse().unwrap()..end.parse().unwrap()).unwrap();

@@ -6,7 +6,6 @@ pub mod results;
 
 use std::time::Duration;
 
-use plywood_game::Kind;
 use plywood_games::Library;
 use plywood_proto::{Request, wire};
 use plywood_search::Context;
@@ -42,13 +41,13 @@ impl Analyze {
         let loaded = self.game.load(library)?;
         let game = loaded.game();
         let mut request = Request::new(loaded.source.clone());
-        let [options] = self.search.variants()[..] else {
+        let [options] = self.search.variants(game)?[..] else {
             return Err(Failure::input(
                 "`analyze` takes one algorithm and one table strategy: `scale` compares several",
             ));
         };
         (request.backend, request.options) = (loaded.backend, options);
-        if !self.search.has_goal() && game.profile().kind != Kind::Puzzle {
+        if !self.search.has_goal() && game.profile().roles.len() > 1 {
             request.options.limits.time = Some(DEFAULT_TIME);
         }
         request.knowledge = Some(library.registry().knowledge(&loaded.game, self.search.knowledge.as_deref())?.name);

@@ -1,7 +1,7 @@
 //! The result of one position, as JSON and as text.
 
 use indicatif::HumanCount;
-use plywood_game::{Game, Kind, Record};
+use plywood_game::{Game, Goal, Kind, Record};
 use plywood_search::{Algorithm, Depth, Options, Outcome, Report, Score, Verdict};
 use serde_json::{Value, json};
 
@@ -50,9 +50,37 @@ fn outcome_name(outcome: Outcome) -> &'static str {
     }
 }
 
+fn count(number: u16, one: &str, many: &str) -> String {
+    format!("{number} {}", if number == 1 { one } else { many })
+}
+
+fn role_name<'g>(verdict: &Verdict, game: &'g dyn Game) -> Option<&'g str> {
+    game.profile().roles.get(verdict.role?.index()).map(String::as_str)
+}
+
+/// The value of a general game.
+fn describe_goals(verdict: &Verdict, game: &dyn Game, aim: Aim) -> String {
+    let (roles, role) = (&game.profile().roles, role_name(verdict, game).unwrap_or_default());
+    let length = verdict.plies.map(|plies| format!(" in {}", count(plies, "ply", "plies"))).unwrap_or_default();
+    if let Some(goals) = &verdict.goals {
+        let each: Vec<_> = roles.iter().zip(goals).map(|(role, goal)| format!("{role} {}", goal.points())).collect();
+        return each.join(", ") + &length;
+    }
+    match (verdict.outcome, verdict.floor.map(Goal::points), verdict.ceiling.map(Goal::points)) {
+        (Some(outcome), ..) if aim != Aim::Score => format!("{} for {role}", outcome_name(outcome)),
+        (Some(_), ..) => format!("{role} {}{length} against the rest", verdict.score),
+        (None, Some(floor), Some(ceiling)) if floor < ceiling => format!("{role} {floor} to {ceiling}"),
+        (None, Some(floor), _) => format!("{role} at least {floor}"),
+        (None, None, _) if aim == Aim::Proof || roles.len() == 1 => "unknown".to_owned(),
+        (None, None, _) => format!("{role} {}?", verdict.score),
+    }
+}
+
 pub fn describe_value(verdict: &Verdict, game: &dyn Game, aim: Aim) -> String {
+    if game.profile().kind == Kind::General {
+        return describe_goals(verdict, game, aim);
+    }
     let is_puzzle = game.profile().kind == Kind::Puzzle;
-    let count = |number: u16, one: &str, many: &str| format!("{number} {}", if number == 1 { one } else { many });
     match (verdict.outcome, verdict.plies, Score::new(verdict.score).distance()) {
         (Some(_), Some(moves), _) if is_puzzle => format!("solved in {}", count(moves, "move", "moves")),
         (Some(_), None, _) if is_puzzle => "no solution".to_owned(),
@@ -73,6 +101,8 @@ fn verdict_object(verdict: &Verdict, move_key: &str) -> Value {
     json!({
         move_key: verdict.line.first(), "pv": verdict.line, "score": verdict.score, "proven": verdict.outcome.is_some(),
         "outcome": verdict.outcome.map(outcome_name), "plies": verdict.plies,
+        "goals": verdict.goals.as_ref().map(|goals| goals.iter().map(|goal| goal.points()).collect::<Vec<_>>()),
+        "floor": verdict.floor.map(Goal::points), "ceiling": verdict.ceiling.map(Goal::points),
     })
 }
 
@@ -83,7 +113,7 @@ impl Analysed<'_> {
             json!({ "name": name, "nodes": work.nodes, "steals": work.steals, "table_hits": work.table_hits, "shared_hits": work.shared_hits })
         });
         let rest = json!({
-            "goals": null, "depth": report.depth.plies(), "nodes": work.nodes, "evaluations": work.evaluations,
+            "role": role_name(&report.verdict, self.game), "depth": report.depth.plies(), "nodes": work.nodes, "evaluations": work.evaluations,
             "seconds": report.elapsed.as_secs_f64(), "compile_seconds": compile_seconds, "workers": workers.collect::<Vec<_>>(),
             "position": self.game.position_text(self.record.state()), "line": self.given.line, "interrupted": self.interrupted,
             "moves": report.moves.iter().map(|verdict| verdict_object(verdict, "move")).collect::<Vec<_>>(),
@@ -111,6 +141,9 @@ impl Analysed<'_> {
             (None, true) => format!("interrupted after {} {}", self.aim.iteration(), report.depth.plies()),
             (None, false) if report.depth == Depth::MAX => {
                 format!("not proven: the search gave up at its limit of {} plies", Depth::MAX.plies())
+            }
+            (None, false) if verdict.ceiling.is_some() && self.game.profile().roles.len() > 1 => {
+                "not proven: the rest depends on what the others choose".to_owned()
             }
             (None, false) if self.aim == Aim::Proof => "not proven within the limit".to_owned(),
             (None, false) => format!("at depth {}", report.depth.plies()),

@@ -149,8 +149,8 @@ impl Scale {
     }
 
     fn variants(&self, loaded: &Loaded) -> Result<Vec<(Variant, Options)>> {
-        let (is_puzzle, mut variants) = (loaded.game().profile().kind == Kind::Puzzle, Vec::new());
-        for mut options in self.search.variants() {
+        let (is_puzzle, mut variants) = (loaded.game().profile().roles.len() == 1, Vec::new());
+        for mut options in self.search.variants(loaded.game())? {
             // A generated position of a large puzzle may be out of reach.
             if !(self.search.has_goal() || is_puzzle && self.positions.are_given()) {
                 options.limits.time = Some(DEFAULT_TIME);
@@ -160,7 +160,10 @@ impl Scale {
             let algorithm = match options.algorithm {
                 Algorithm::Mtdf => "mtdf",
                 Algorithm::ProofNumber => "pn",
+                Algorithm::MaxN => "maxn",
+                Algorithm::Paranoid => "paranoid",
                 _ if is_puzzle => "ida",
+                Algorithm::Auto if loaded.game().profile().kind == Kind::General => "auto",
                 _ => "alphabeta",
             };
             let table = match options.table {

@@ -1,0 +1,181 @@
+//! A game of one role: the best goal, and then the shortest way to it.
+//!
+//! Every pass asks whether some goal can be reached within some depth. The table keeps the failures, so a state is
+//! searched again only with more depth or for a lower goal.
+
+use plywood_game::{Fault, Goal, Move, StateBuf};
+
+use super::question::{Question, puzzle_score};
+use super::sample::Sample;
+use super::strides::Strides;
+use super::{Answer, Plan, Subject, outcome};
+use crate::node::{Solved, Task};
+use crate::{Depth, Score, Window};
+
+struct Way {
+    goal: Goal,
+    steps: Vec<Move>,
+    /// The goal cannot be reached in fewer steps than this.
+    least_steps: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    /// Is there a better goal within this depth?
+    Improving,
+    /// Is there one that begins with so many steps of the best way? It may be far beyond the iterations.
+    Polishing(usize),
+    /// Is there a shorter way to the best goal?
+    Shortening,
+    Done,
+}
+
+pub(super) struct Puzzle {
+    subject: Subject,
+    root: StateBuf,
+    /// Where the next pass starts.
+    start: StateBuf,
+    best: Option<Way>,
+    /// No goal is better than the best way's.
+    is_best: bool,
+    /// None is within this many steps.
+    searched: u32,
+    depth: u32,
+    strides: Strides,
+    stage: Stage,
+}
+
+impl Puzzle {
+    pub fn new(subject: Subject, sample: &Sample) -> Result<Self, Fault> {
+        let (root, options) = (subject.ask(Question::Puzzle)?, subject.context.options);
+        let is_sampled = subject.position.as_state().signature() == subject.context.record.state().signature();
+        let endings = sample.endings.iter().filter(|_| is_sampled && options.limits.depth.is_none());
+        let best = endings.max_by_key(|ending| (ending.goals[0], std::cmp::Reverse(ending.steps.len())));
+        let best = best.map(|ending| Way { goal: ending.goals[0], steps: ending.steps.clone(), least_steps: 1 });
+        let mut puzzle = Self {
+            start: root.clone(),
+            depth: if options.deepening { 1 } else { subject.limit.plies().into() },
+            is_best: false,
+            searched: 0,
+            strides: Strides::new(),
+            stage: Stage::Improving,
+            subject,
+            root,
+            best,
+        };
+        puzzle.improve_unless_perfect();
+        Ok(puzzle)
+    }
+
+    fn limit(&self) -> u32 {
+        self.subject.limit.plies().into()
+    }
+
+    fn improve_unless_perfect(&mut self) {
+        self.stage = Stage::Improving;
+        if self.best.as_ref().is_some_and(|best| best.goal == Goal::BEST) {
+            self.shorten();
+        }
+    }
+
+    fn shorten(&mut self) {
+        (self.is_best, self.stage) = (true, Stage::Done);
+        let Some(Way { steps, least_steps, .. }) = &self.best else { return };
+        let (least, length) = (*least_steps, steps.len() as u32);
+        if least < length && least <= self.limit() {
+            self.depth = (least + self.strides.stride() - 1).min(least.midpoint(length - 1)).min(self.limit());
+            self.stage = Stage::Shortening;
+        }
+    }
+
+    fn deepen(&mut self) {
+        self.stage = if self.searched < self.limit() { Stage::Improving } else { Stage::Done };
+        self.depth = (self.searched + self.strides.stride()).min(self.limit());
+    }
+
+    /// Goes on after an iteration that found nothing, with the end of the best way if that is longer.
+    fn polish(&mut self) -> Result<(), Fault> {
+        self.deepen();
+        let (view, steps) = (&self.subject.view, self.best.as_ref().map_or(&[][..], |best| &best.steps));
+        let kept = steps.len().saturating_sub(self.searched as usize);
+        if kept > 0 && self.stage == Stage::Improving {
+            self.start = view.ask(Question::Puzzle, self.subject.after(&steps[..kept])?.as_state())?;
+            self.stage = Stage::Polishing(kept);
+        }
+        Ok(())
+    }
+
+    fn adopt(&mut self, rest: Vec<Move>) -> Result<(), Fault> {
+        let (mut steps, least_steps) = match (self.stage, self.best.take()) {
+            (Stage::Polishing(kept), Some(best)) => (best.steps[..kept].to_vec(), self.searched + 1),
+            (Stage::Shortening, Some(best)) => (Vec::new(), best.least_steps),
+            _ => (Vec::new(), self.searched + 1),
+        };
+        steps.extend(rest);
+        let goal = self.subject.goal_after(&steps)?;
+        self.best = Some(Way { goal, steps, least_steps });
+        Ok(())
+    }
+}
+
+impl Plan for Puzzle {
+    fn task(&self) -> Option<Task> {
+        let best = self.best.as_ref().map_or(Score::default(), |best| puzzle_score(best.goal));
+        let (depth, wanted) = match self.stage {
+            Stage::Improving | Stage::Polishing(_) => (self.depth, best.plus(1)),
+            Stage::Shortening => (self.depth, best),
+            Stage::Done => return None,
+        };
+        Some(Task {
+            state: self.start.clone(),
+            trail: Vec::new(),
+            depth: Depth::new(depth),
+            window: Window::test(wanted),
+        })
+    }
+
+    fn absorb(&mut self, solved: Solved) -> Result<bool, Fault> {
+        let has_found = self.task().is_some_and(|task| solved.value.floor.score >= task.window.beta);
+        let start = std::mem::replace(&mut self.start, self.root.clone());
+        if has_found {
+            self.adopt(self.subject.view.steps(start.as_state(), &solved.line)?)?;
+        } else if !matches!(self.stage, Stage::Polishing(_)) {
+            self.strides.observe(solved.nodes);
+        }
+        match self.stage {
+            Stage::Shortening => {
+                if let Some(best) = self.best.as_mut().filter(|_| !has_found) {
+                    best.least_steps = self.depth + 1;
+                }
+                self.shorten();
+            }
+            _ if has_found => self.improve_unless_perfect(),
+            Stage::Improving if solved.value.ceiling.proven => {
+                (self.searched, self.strides) = (self.depth, Strides::new());
+                self.shorten();
+            }
+            Stage::Improving => {
+                self.searched = self.depth;
+                self.polish()?;
+            }
+            Stage::Polishing(_) | Stage::Done => {
+                self.deepen();
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn answer(&self) -> Answer {
+        let mut answer = Answer { depth: Depth::new(self.searched), ..Answer::default() };
+        let Some(Way { goal, steps, least_steps }) = &self.best else { return answer };
+        answer.depth = answer.depth.max(Depth::new(least_steps - 1));
+        (answer.score, answer.steps) = (goal.points().into(), steps.clone());
+        (answer.floor, answer.ceiling) = (Some(*goal), self.is_best.then_some(*goal));
+        if self.is_best && *least_steps as usize >= steps.len() {
+            (answer.outcome, answer.goals) = (Some(outcome(goal.cmp(&Goal::EVEN))), Some(vec![*goal]));
+            (answer.plies, answer.depth) = (Some(steps.len() as u16), answer.depth.max(Depth::new(steps.len() as u32)));
+        }
+        answer
+    }
+}

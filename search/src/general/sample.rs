@@ -1,0 +1,60 @@
+//! What a few seeded random games suggest about a game. It picks the search, and no proof rests on it.
+
+use plywood_game::{Fault, Game, Goal, Move, RoleMoves, Signature, State};
+
+use super::view::goals;
+
+/// The root waits for these, and a step on the prover can take milliseconds.
+const MOST_STEPS: usize = 512;
+const MOST_GAMES: usize = 32;
+
+pub(super) struct Ending {
+    pub steps: Vec<Move>,
+    pub goals: Vec<Goal>,
+}
+
+pub(super) struct Sample {
+    pub endings: Vec<Ending>,
+    /// No two roles had a choice at once.
+    pub takes_turns: bool,
+}
+
+impl Sample {
+    pub fn new(rules: &dyn Game, start: State<'_>) -> Result<Self, Fault> {
+        let mut sample = Self { endings: Vec::new(), takes_turns: true };
+        let (mut state, mut steps, mut lists, mut draws) = (start.to_buf(), Vec::new(), RoleMoves::default(), 0);
+        for _ in 0..MOST_STEPS {
+            rules.role_moves(state.as_state(), &mut lists)?;
+            if lists.is_empty() {
+                let goals = goals(rules, state.as_state())?;
+                sample.endings.push(Ending { steps: std::mem::take(&mut steps), goals });
+                if sample.endings.len() == MOST_GAMES {
+                    break;
+                }
+                state = start.to_buf();
+                continue;
+            }
+            sample.takes_turns &= lists.iter().filter(|(_, moves)| moves.len() > 1).count() <= 1;
+            let step = lists.iter().fold(Move::NONE, |step, (_, moves)| {
+                draws += 1;
+                step.join(moves[(Signature(draws).scrambled().scrambled().0 % moves.len() as u64) as usize])
+            });
+            state = rules.successor(state.as_state(), step)?;
+            steps.push(step);
+        }
+        Ok(sample)
+    }
+
+    /// What the goals of a game of two added up to, if that was always the same. With no ending, it is the usual sum.
+    pub fn constant_sum(&self) -> Option<u8> {
+        let sum = |ending: &Ending| ending.goals.iter().fold(0, |sum: u8, goal| sum.saturating_add(goal.points()));
+        let first = self.endings.first().map_or(Goal::BEST.points(), sum);
+        self.endings.iter().all(|ending| sum(ending) == first).then_some(first)
+    }
+
+    /// Whether every goal was a win, a draw or a loss.
+    pub fn is_won_or_lost(&self) -> bool {
+        let mut goals = self.endings.iter().flat_map(|ending| &ending.goals);
+        goals.all(|goal| [Goal::WORST, Goal::EVEN, Goal::BEST].contains(goal))
+    }
+}
