@@ -105,7 +105,7 @@ impl Puzzle {
         Ok(())
     }
 
-    fn adopt(&mut self, rest: Vec<Move>) -> Result<(), Fault> {
+    fn adopt(&mut self, rest: Vec<Move>, wanted: Score) -> Result<(), Fault> {
         let (mut steps, least_steps) = match (self.stage, self.best.take()) {
             (Stage::Polishing(kept), Some(best)) => (best.steps[..kept].to_vec(), self.searched + 1),
             (Stage::Shortening, Some(best)) => (Vec::new(), best.least_steps),
@@ -113,6 +113,10 @@ impl Puzzle {
         };
         steps.extend(rest);
         let goal = self.subject.goal_after(&steps)?;
+        // A line that does not do what its search said would be asked for again and again.
+        if puzzle_score(goal) < wanted {
+            return Err(Fault::IllegalMove);
+        }
         self.best = Some(Way { goal, steps, least_steps });
         Ok(())
     }
@@ -135,10 +139,11 @@ impl Plan for Puzzle {
     }
 
     fn absorb(&mut self, solved: Solved) -> Result<bool, Fault> {
-        let has_found = self.task().is_some_and(|task| solved.value.floor.score >= task.window.beta);
+        let Some(wanted) = self.task().map(|task| task.window.beta) else { return Ok(false) };
+        let has_found = solved.value.floor.score >= wanted;
         let start = std::mem::replace(&mut self.start, self.root.clone());
         if has_found {
-            self.adopt(self.subject.view.steps(start.as_state(), &solved.line)?)?;
+            self.adopt(self.subject.view.steps(start.as_state(), &solved.line)?, wanted)?;
         } else if !matches!(self.stage, Stage::Polishing(_)) {
             self.strides.observe(solved.nodes);
         }

@@ -64,7 +64,8 @@ impl Survey {
         self.open.clear();
         for (place, child) in children.iter().enumerate() {
             let known = match self.outlooks.get(place) {
-                _ if !foresees => None,
+                // A cutoff here would leave the last move out of the line.
+                _ if !foresees || context.is_solitaire => None,
                 _ if child.has_ended() => Some(Value::exactly(Bound::certain(final_score(&*context.game, child)?))),
                 outlook => outlook.map(|outlook| Value::within(outlook.bounds)),
             };
