@@ -217,6 +217,11 @@ impl Jobs {
         news: &watch::Sender<News>,
     ) -> Result<wire::Report, Status> {
         let (request, context) = self.prepare(request, position).await?;
+        let context = elsewhere(move || {
+            context.prepare_root();
+            Ok(context)
+        })
+        .await?;
         let (analysis, mut actions) =
             self.cluster.enter(request, context.clone(), past.into_iter().map(Into::into).collect())?;
         let (mut cancellation, mut is_stopped) = (news.subscribe(), false);

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use plywood_game::{Fault, Game, Kind, Knowledge, Move, Playouts, Record};
+use plywood_game::{Fault, Game, Kind, Knowledge, Move, Playouts, Record, RoleMoves};
 use plywood_search::{Context, Options, SearchError, search_sequentially};
 use plywood_table::Table;
 use rand::rngs::SmallRng;
@@ -97,9 +97,10 @@ impl Generator<'_> {
             played.push(Record::new(record.state().to_buf()));
             let is_random = self.is_puzzle() || played.len() <= RANDOM_OPENING;
             let step = if is_random { None } else { self.good_move(&record)? };
-            let mut moves = Vec::new();
-            self.game.moves(record.state(), &mut moves)?;
-            record.play(&**self.game, step.or(moves.choose(&mut self.random).copied()).ok_or(Fault::IllegalMove)?)?;
+            let mut lists = RoleMoves::default();
+            self.game.role_moves(record.state(), &mut lists)?;
+            let any = lists.iter().filter_map(|(_, moves)| moves.choose(&mut self.random).copied()).reduce(Move::join);
+            record.play(&**self.game, step.or(any).ok_or(Fault::IllegalMove)?)?;
         }
         Ok(played)
     }

@@ -13,13 +13,13 @@
 //! gives the same values. Where the search is deep enough to see the clock run out, it therefore ignores repetitions
 //! and puts the clock into the key, and its proofs hold on any path.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use plywood_game::{DrawRules, Endgame, Fault, Game, Kind, Knowledge, NoKnowledge, Record, Signature, State};
 use plywood_table::{Entry, StoredBound};
 
 use crate::folding::{self, Key};
-use crate::general::View;
+use crate::general::{Sample, View};
 use crate::{Algorithm, Bound, Depth, Options, Score, Value, Window};
 
 /// Why a search cannot start, or could not go on.
@@ -45,6 +45,8 @@ pub struct Context {
     /// What the kernels search: the game, or the view of a general one.
     pub(crate) game: Arc<dyn Game>,
     pub(crate) view: Option<Arc<View>>,
+    /// Only the root needs it.
+    sample: OnceLock<Result<Sample, Fault>>,
     pub(crate) knowledge: Arc<dyn Knowledge>,
     pub(crate) record: Record,
     pub(crate) options: Options,
@@ -101,6 +103,7 @@ impl Context {
             is_puzzle,
             is_solitaire: view.as_ref().is_some_and(|view| view.roles() == 1),
             view,
+            sample: OnceLock::new(),
             folds,
             is_timeless,
             trusts_endgame: holds && is_timeless && !options.reproducible,
@@ -153,6 +156,18 @@ impl Context {
     /// The game.
     pub fn game(&self) -> &dyn Game {
         self.view.as_ref().map_or(&*self.game, |view| &*view.rules)
+    }
+
+    /// Does ahead of time what the root would otherwise do first. With slow rules that can take seconds.
+    pub fn prepare_root(&self) {
+        if self.view.is_some() {
+            // A fault in the rules is left for the search to report.
+            let _ = self.sample();
+        }
+    }
+
+    pub(crate) fn sample(&self) -> Result<&Sample, Fault> {
+        self.sample.get_or_init(|| Sample::new(self.game(), self.record.state())).as_ref().map_err(|&fault| fault)
     }
 
     /// How to search.

@@ -27,7 +27,7 @@ use answer::outcome;
 pub(crate) use prospect::Choice;
 pub use prospect::Prospect;
 pub(crate) use question::Question;
-use sample::Sample;
+pub(crate) use sample::Sample;
 pub(crate) use view::View;
 
 /// The searches of one position.
@@ -91,11 +91,11 @@ impl Inquiry {
             }
             lists.append_steps(&mut steps);
         }
-        let sample = Sample::new(&*view.rules, state)?;
-        let mut plans = vec![strategy::plan(root.clone(), &sample)?];
+        let sample = context.sample()?;
+        let mut plans = vec![strategy::plan(root.clone(), sample)?];
         for &step in &steps {
             let child = Subject { position: root.after(&[step])?, limit: limit.less_one(), ..root.clone() };
-            plans.push(strategy::plan(child, &sample)?);
+            plans.push(strategy::plan(child, sample)?);
         }
         let first_step = lists.iter().map(|(_, moves)| moves[0]).reduce(Move::join);
         let turn = plans.iter().position(|plan| plan.task().is_some()).unwrap_or(0);

@@ -7,13 +7,15 @@ use super::view::goals;
 /// The root waits for these, and a step on the prover can take milliseconds.
 const MOST_STEPS: usize = 512;
 const MOST_GAMES: usize = 32;
+/// In fewer games than this, a sum other than the usual one is likely to be the same by chance.
+const LEAST_FOR_ANY_SUM: usize = 8;
 
-pub(super) struct Ending {
+pub(crate) struct Ending {
     pub steps: Vec<Move>,
     pub goals: Vec<Goal>,
 }
 
-pub(super) struct Sample {
+pub(crate) struct Sample {
     pub endings: Vec<Ending>,
     /// No two roles had a choice at once.
     pub takes_turns: bool,
@@ -49,7 +51,8 @@ impl Sample {
     pub fn constant_sum(&self) -> Option<u8> {
         let sum = |ending: &Ending| ending.goals.iter().fold(0, |sum: u8, goal| sum.saturating_add(goal.points()));
         let first = self.endings.first().map_or(Goal::BEST.points(), sum);
-        self.endings.iter().all(|ending| sum(ending) == first).then_some(first)
+        let is_likely = first == Goal::BEST.points() || self.endings.len() >= LEAST_FOR_ANY_SUM;
+        (is_likely && self.endings.iter().all(|ending| sum(ending) == first)).then_some(first)
     }
 
     /// Whether every goal was a win, a draw or a loss.

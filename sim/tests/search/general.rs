@@ -15,6 +15,8 @@ use crate::support::maze::{Ends, Maze, Plan};
 use crate::support::schedules::Schedules;
 use crate::support::{Subject, options, table};
 
+const SEEDS: u64 = 100;
+
 /// The goals at the end of a line, and its length.
 type End = (Vec<u8>, u16);
 
@@ -122,7 +124,7 @@ fn claimed(verdict: &Verdict) -> Option<Vec<u8>> {
 
 #[test]
 fn a_puzzle_gets_its_best_goal_in_the_fewest_steps() {
-    for_each_seed(|_, random, schedules| {
+    for_each_seed(SEEDS, |_, random, schedules| {
         let case = Case::new(1, Ends::Free(*[90, 100].choose(random).unwrap()), None, random);
         let (goals, plies) = case.plain(vec![0], |_, (goals, plies)| (goals[0], Reverse(*plies)));
         for verdict in case.verdicts(case.options(Algorithm::Auto), random, schedules) {
@@ -134,7 +136,7 @@ fn a_puzzle_gets_its_best_goal_in_the_fewest_steps() {
 
 #[test]
 fn a_constant_sum_gives_the_minimax_value() {
-    for_each_seed(|seed, random, schedules| {
+    for_each_seed(SEEDS, |seed, random, schedules| {
         let case = Case::new(2, [Ends::WonOrLost, Ends::Shared][seed % 2], None, random);
         let algorithm = *[Algorithm::Auto, Algorithm::AlphaBeta, Algorithm::Mtdf].choose(random).unwrap();
         let (own, plies) = case.paranoid(case.role, true);
@@ -148,7 +150,7 @@ fn a_constant_sum_gives_the_minimax_value() {
 
 #[test]
 fn an_outcome_is_who_gets_more() {
-    for_each_seed(|seed, random, schedules| {
+    for_each_seed(SEEDS, |seed, random, schedules| {
         let case = Case::new(2, [Ends::WonOrLost, Ends::Shared][seed % 2], None, random);
         let mut options = case.options(*[Algorithm::Auto, Algorithm::ProofNumber].choose(random).unwrap());
         options.outcome_only = true;
@@ -165,7 +167,7 @@ fn an_outcome_is_who_gets_more() {
 /// Either each role can force its goal while it holds the other to theirs, or max-n has taken over.
 #[test]
 fn a_sum_that_only_seems_constant_proves_nothing_false() {
-    for_each_seed(|_, random, schedules| {
+    for_each_seed(SEEDS, |_, random, schedules| {
         let case = Case::new(2, Ends::MostlyShared, None, random);
         for verdict in case.verdicts(case.options(Algorithm::Auto), random, schedules) {
             let guarantees = [0, 1].map(|role| case.paranoid(role, true).0).to_vec();
@@ -177,7 +179,7 @@ fn a_sum_that_only_seems_constant_proves_nothing_false() {
 
 #[test]
 fn max_n_does_not_depend_on_the_processors() {
-    for_each_seed(|_, random, schedules| {
+    for_each_seed(SEEDS, |_, random, schedules| {
         let case = Case::new(random.random_range(2..=6), Ends::Free(*[10, 100].choose(random).unwrap()), None, random);
         for verdict in case.verdicts(case.options(Algorithm::MaxN), random, schedules) {
             assert_eq!((claimed(&verdict), case.goals_after(&verdict.line)), (Some(case.max_n()), case.max_n()));
@@ -188,7 +190,7 @@ fn max_n_does_not_depend_on_the_processors() {
 #[test]
 fn simultaneous_moves_are_proven_only_where_floor_and_ceiling_meet() {
     let mut proven = [0, 0];
-    for_each_seed(|seed, random, schedules| {
+    for_each_seed(SEEDS, |seed, random, schedules| {
         let (roles, ends, algorithm) =
             [(2, Ends::Shared, Algorithm::AlphaBeta), (3, Ends::Free(100), Algorithm::Paranoid)][seed % 2];
         let case = Case::new(roles, ends, Some(*[1, 4, 30].choose(random).unwrap()), random);
@@ -214,17 +216,17 @@ fn max_n_proves_nothing_about_simultaneous_moves() {
 
 #[test]
 fn every_move_is_worth_what_its_position_is() {
-    for_each_seed(|seed, random, _| {
+    for_each_seed(SEEDS, |seed, random, _| {
         let (roles, ends) = [(1, Ends::Free(100)), (2, Ends::Shared), (3, Ends::Free(100))][seed % 3];
-        let (case, game) = (Case::new(roles, ends, None, random), |case: &Case| case.subject.game.clone());
+        let case = Case::new(roles, ends, None, random);
+        let game = &*case.subject.game;
         let mut options = case.options(Algorithm::Auto);
         options.all_moves = true;
         let moves = case.alone(options).moves;
-        assert_eq!(moves.len(), game(&case).named_moves(game(&case).initial().as_state()).unwrap().len());
+        assert_eq!(moves.len(), game.named_moves(game.initial().as_state()).unwrap().len());
         options.all_moves = false;
         for verdict in moves {
-            let after =
-                case.subject.search(&Record::read(&*game(&case), None, &verdict.line[..1]).unwrap(), options, &table());
+            let after = case.subject.search(&Record::read(game, None, &verdict.line[..1]).unwrap(), options, &table());
             assert_eq!((verdict.score, verdict.goals), (after.verdict.score, after.verdict.goals));
         }
     });

@@ -11,8 +11,10 @@ use crate::exactness::{DEPTH_LIMITED, SOLVABLE, random_options};
 use crate::support::schedules::Schedules;
 use crate::support::{Subject, options, table};
 
-pub fn for_each_seed(mut check: impl FnMut(usize, &mut SmallRng, &mut Schedules)) {
-    let given = std::env::var("PLYWOOD_SEEDS").unwrap_or_else(|_| "0..400".to_owned());
+const SEEDS: u64 = 400;
+
+pub fn for_each_seed(count: u64, mut check: impl FnMut(usize, &mut SmallRng, &mut Schedules)) {
+    let given = std::env::var("PLYWOOD_SEEDS").unwrap_or_else(|_| format!("0..{count}"));
     let seeds: Range<u64> =
         given.split_once("..").map(|(first, end)| first.parse().unwrap()..end.parse().unwrap()).unwrap();
     for seed in seeds {
@@ -27,7 +29,7 @@ pub fn for_each_seed(mut check: impl FnMut(usize, &mut SmallRng, &mut Schedules)
 #[test]
 fn a_reproducible_value_survives() {
     let subjects = DEPTH_LIMITED.map(|(game, plies, depth)| (Subject::new(game), plies, depth));
-    for_each_seed(|seed, random, schedules| {
+    for_each_seed(SEEDS, |seed, random, schedules| {
         let (subject, plies, depth) = &subjects[seed % subjects.len()];
         let record = subject.random_record(*plies, random);
         let options = random_options(random, |options| {
@@ -41,7 +43,7 @@ fn a_reproducible_value_survives() {
 #[test]
 fn a_proof_survives() {
     let subjects = SOLVABLE.map(|(game, plies)| (Subject::new(game), plies));
-    for_each_seed(|seed, random, schedules| {
+    for_each_seed(SEEDS, |seed, random, schedules| {
         let (subject, plies) = &subjects[seed % subjects.len()];
         let (record, options) =
             (subject.random_record(*plies, random), random_options(random, |options| options.solve = true));
@@ -55,7 +57,7 @@ fn a_proof_survives() {
 #[test]
 fn no_job_is_lost_or_counted_twice() {
     let subject = Subject::new("15-puzzle");
-    for_each_seed(|_, random, schedules| {
+    for_each_seed(SEEDS, |_, random, schedules| {
         let record = subject.random_record(1000, random);
         let estimate = u32::from(subject.knowledge.estimate(record.state()).unwrap().moves);
         let to_depth =

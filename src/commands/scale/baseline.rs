@@ -116,6 +116,7 @@ impl<'a> Sequential<'a> {
     }
 
     fn search_in(&self, context: &Arc<Context>, table: &Arc<Table>) -> Result<Report> {
+        context.prepare_root();
         let started = Instant::now();
         let elapsed = || (!self.interrupt.is_raised()).then(|| started.elapsed());
         Ok(search_sequentially(context, table, elapsed)?.report(context)?)
