@@ -1,3 +1,29 @@
 //! The Game Description Language in its three notations: KIF, infix and Epilog.
 
+mod backend;
+mod compile;
+mod game;
+mod lower;
+mod playing;
+mod program;
+mod prover;
+mod proving;
+mod query;
+mod rules;
+mod split;
 pub mod syntax;
+mod term;
+mod text;
+mod theory;
+
+pub use compile::{Budget, Compilation, NotCompiled, Vectors};
+pub use game::Gdl;
+pub use query::{Answer, Proof};
+pub use rules::Rules;
+pub use syntax::looks_like_gdl;
+
+/// Runs one level of a recursion whose depth the rules decide, on a new stretch of stack if this one is nearly used up.
+#[inline]
+fn deeper<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 4 << 20, level)
+}

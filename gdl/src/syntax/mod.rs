@@ -1,5 +1,69 @@
 //! GDL text to sentences, and back.
 
 mod ast;
+mod infix;
+mod kif;
 
 pub use ast::{Condition, Effect, Form, Notation, Sentence, Sheet, Tree};
+use plywood_diagnostic::{Problem, Span};
+
+/// How deep terms and conditions may nest.
+const DEEPEST: usize = 500;
+
+type Parsed<T> = Result<T, Problem>;
+
+fn too_deep(span: Span) -> Problem {
+    Problem::new(span, format!("this nests more than {DEEPEST} deep, which is the limit"), "give a part of it a name")
+}
+
+/// The first line that is no comment in any notation, or in Multigame.
+fn opening(text: &str) -> &str {
+    let mut lines =
+        text.lines().map(|line| line.trim_matches(|symbol: char| symbol.is_whitespace() || symbol == '\u{feff}'));
+    lines.find(|line| !line.is_empty() && !line.starts_with([';', '%', '#'])).unwrap_or_default()
+}
+
+fn is_kif(text: &str) -> bool {
+    opening(text).starts_with('(') || text.trim_start_matches('\u{feff}').trim_start().starts_with(';')
+}
+
+/// Whether rule text is GDL, as opposed to Multigame.
+pub fn looks_like_gdl(text: &str) -> bool {
+    let code =
+        |line: &str| line.split(['#', '%']).next().is_some_and(|code| code.contains(":-") || code.contains("==>"));
+    is_kif(text) || text.trim_start().starts_with('%') || opening(text).starts_with("role(") || text.lines().any(code)
+}
+
+/// Reads a rulesheet in whichever notation it has.
+pub(crate) fn read_sheet(text: &str) -> Parsed<Sheet> {
+    if is_kif(text) {
+        return Ok(Sheet { notation: Notation::Kif, sentences: kif::sentences(text)? });
+    }
+    let sentences = infix::sentences(text)?;
+    let is_epilog = sentences.iter().any(|sentence| match sentence {
+        Sentence::Rule { head, .. } => {
+            matches!(&head.form, Form::Compound(name, parts) if name == "legal" && parts.len() == 1)
+        }
+        _ => true,
+    });
+    Ok(Sheet { notation: if is_epilog { Notation::Epilog } else { Notation::Infix }, sentences })
+}
+
+/// Reads terms one after another, as in a position.
+pub(crate) fn read_terms(text: &str, notation: Notation) -> Parsed<Vec<Tree>> {
+    if notation == Notation::Kif { kif::terms(text) } else { infix::terms(text) }
+}
+
+/// Reads a step: a list with each role's move, or in Epilog the one move.
+pub(crate) fn read_step(text: &str, notation: Notation) -> Parsed<Vec<Tree>> {
+    match notation {
+        Notation::Kif => kif::list(text),
+        Notation::Infix => infix::list(text),
+        Notation::Epilog => infix::terms(text),
+    }
+}
+
+/// Reads what a query asks.
+pub(crate) fn read_goal(text: &str, notation: Notation) -> Parsed<Condition> {
+    if notation == Notation::Kif { kif::goal(text) } else { infix::goal(text) }
+}

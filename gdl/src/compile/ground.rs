@@ -1,0 +1,226 @@
+//! Turns rules into a circuit. Only the atoms that an output needs get a gate: the sum of their rules' instances.
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+use plywood_game::{Fault, Goal, Role};
+use rustc_hash::FxHashMap;
+
+use super::budget::{Compiled, Meter, NotCompiled};
+use super::circuit::{Circuit, Node, Product, Wire};
+use super::reach::Universe;
+use crate::program::{Claim, Pattern, Relation};
+use crate::prover::{Call, Prover, Row, Rows, build};
+use crate::term::{Term, Terms};
+use crate::theory::{Seat, Theory, goal_of};
+
+/// The most inputs that a circuit's gates may have together.
+const MOST_EDGES: usize = 8_000_000;
+
+/// A game as a circuit.
+pub(super) struct Network {
+    pub circuit: Circuit,
+    pub terminal: Wire,
+    /// By seat and move.
+    pub legal: Vec<Vec<Wire>>,
+    /// By fact.
+    pub next: Vec<Wire>,
+    /// By role. At most one of a role's wires is true.
+    pub goals: Vec<Vec<(Result<Goal, Fault>, Wire)>>,
+    /// In a game with turns. At most one wire is true.
+    pub controls: Vec<(Role, Wire)>,
+}
+
+impl Network {
+    pub fn outputs(&self) -> impl Iterator<Item = Wire> {
+        let answers = self.goals.iter().flatten().map(|goal| goal.1).chain(self.controls.iter().map(|each| each.1));
+        self.legal.iter().flatten().chain(&self.next).copied().chain(answers).chain([self.terminal])
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Gate {
+    /// Its rules are being read. It has a loop once one of them leads back to it.
+    Open(Option<usize>),
+    Made(Wire),
+}
+
+type AtomId = (Relation, u32);
+
+struct Grounder<'a> {
+    prover: &'a mut Prover,
+    meter: Meter,
+    circuit: Circuit,
+    /// By relation.
+    atoms: Vec<(Rows, Vec<Gate>)>,
+    /// The edges that could be part of a cycle, with whether each is negated.
+    recursion: Vec<(AtomId, AtomId, bool)>,
+    work: usize,
+}
+
+pub(super) fn ground(theory: &Theory, prover: &mut Prover, universe: &Universe, meter: Meter) -> Compiled<Network> {
+    let program = prover.program().clone();
+    let atoms = program.definitions.iter().map(|definition| (Rows::new(definition.arity), Vec::new())).collect();
+    let circuit = Circuit::new(universe.moves.iter().map(Vec::len).collect());
+    let mut grounder = Grounder { prover, meter, circuit, atoms, recursion: Vec::new(), work: 0 };
+    grounder.add_inputs(theory, universe);
+
+    let mut legal = Vec::new();
+    for (&seat, moves) in theory.seats.iter().zip(&universe.moves) {
+        legal.push(moves.iter().map(|&term| grounder.wire(Relation::LEGAL, &[seat, term])).collect::<Compiled<_>>()?);
+    }
+    let terminal = grounder.wire(program.terminal, &[])?;
+    let next = universe.facts.iter().map(|&fact| grounder.wire(Relation::NEXT, &[fact])).collect::<Compiled<_>>()?;
+    let mut goals = Vec::new();
+    for &role in &theory.roles {
+        let answers = grounder.answers(&program.goals, &[role], theory.takes_turns())?;
+        goals.push(answers.into_iter().map(|(term, wire)| (goal_of(&grounder.prover.terms, term), wire)).collect());
+    }
+    let controls = grounder.answers(&program.controls, &[], true)?.into_iter();
+    let controls = controls.filter_map(|(term, wire)| Some((theory.role_in_control(Some(term))?, wire))).collect();
+    if grounder.prover.has_guessed() {
+        return Err(NotCompiled::Unsupported("a rule uses a variable that nothing binds"));
+    }
+    grounder.check_strata()?;
+    grounder.circuit.level_loops();
+    Ok(Network { circuit: grounder.circuit, terminal, legal, next, goals, controls })
+}
+
+impl Grounder<'_> {
+    fn add_inputs(&mut self, theory: &Theory, universe: &Universe) {
+        for (index, &fact) in universe.facts.iter().enumerate() {
+            let (rows, gates) = &mut self.atoms[Relation::TRUE.index()];
+            rows.insert(&[fact]);
+            gates.push(Gate::Made(self.circuit.add(Node::Fact(index))));
+        }
+        for (seat, moves) in universe.moves.iter().enumerate() {
+            for (&term, index) in moves.iter().zip(0..) {
+                let (rows, gates) = &mut self.atoms[Relation::DOES.index()];
+                rows.insert(&[theory.seats[seat], term]);
+                gates.push(Gate::Made(self.circuit.moves(Seat(seat), vec![index])));
+            }
+        }
+    }
+
+    /// Each possible answer, with a wire that is true when it is the first, or else when it is the only one.
+    fn answers(&mut self, rules: &[Relation], key: &[Term], first_counts: bool) -> Compiled<Vec<(Term, Wire)>> {
+        let (mut answers, mut earlier, mut several) = (Vec::new(), Wire::FALSE, Wire::FALSE);
+        for &rule in rules {
+            let found = self.prover.column(&Call::new(rule, key.len(), 1), key);
+            let mut terms = found.map_err(|halt| self.meter.explain(halt))?;
+            self.prover.terms.sort(&mut terms);
+            for term in terms {
+                let holds = self.wire(rule, &[key, &[term]].concat())?;
+                answers.push((term, if first_counts { self.circuit.and([holds, !earlier]) } else { holds }));
+                let is_second = self.circuit.and([holds, earlier]);
+                (several, earlier) = (self.circuit.or([several, is_second]), self.circuit.or([earlier, holds]));
+            }
+        }
+        let counts = if first_counts { Wire::TRUE } else { !several };
+        Ok(answers.into_iter().map(|(term, wire)| (term, self.circuit.and([wire, counts]))).collect())
+    }
+
+    fn wire(&mut self, relation: Relation, atom: &[Term]) -> Compiled<Wire> {
+        Ok(self.gate(relation, atom)?.1)
+    }
+
+    fn gate(&mut self, relation: Relation, atom: &[Term]) -> Compiled<(AtomId, Wire)> {
+        let (rows, gates) = &mut self.atoms[relation.index()];
+        let (number, is_new) = rows.insert(atom);
+        if is_new {
+            gates.push(Gate::Open(None));
+            let sum = crate::deeper(|| self.define((relation, number), atom))?;
+            let gate = &mut self.atoms[relation.index()].1[number as usize];
+            *gate = Gate::Made(match *gate {
+                Gate::Open(Some(index)) => {
+                    self.circuit.loops[index].definition = sum;
+                    self.circuit.loops[index].wire
+                }
+                _ => sum,
+            });
+        }
+        let wire = match &mut self.atoms[relation.index()].1[number as usize] {
+            Gate::Made(wire) => *wire,
+            Gate::Open(cut) => {
+                let index = *cut.get_or_insert_with(|| self.circuit.add_loop());
+                self.circuit.loops[index].wire
+            }
+        };
+        Ok(((relation, number), wire))
+    }
+
+    fn define(&mut self, id: AtomId, atom: &[Term]) -> Compiled<Wire> {
+        let (program, mut products, mut row) = (self.prover.program().clone(), Vec::new(), Row::new());
+        for (index, rule) in program[id.0].rules.iter().enumerate() {
+            if !rule
+                .head
+                .arguments
+                .iter()
+                .zip(atom)
+                .all(|(pattern, &term)| may_match(&self.prover.terms, pattern, term))
+            {
+                continue;
+            }
+            let changing: Vec<_> =
+                rule.body.iter().filter(|literal| !program.sources_of(literal).is_static()).collect();
+            self.count_work()?;
+            for values in self.prover.instances(id.0, index, atom).map_err(|halt| self.meter.explain(halt))? {
+                let mut product = Product::new();
+                for literal in &changing {
+                    let (Claim::Holds(relation) | Claim::Fails(relation)) = literal.claim else {
+                        return Err(NotCompiled::Unsupported("`countofall` counts facts that change"));
+                    };
+                    row.clear();
+                    build(&mut self.prover.terms, &literal.arguments, &values, &mut row)?;
+                    let ((used, wire), is_negated) =
+                        (self.gate(relation, &row)?, literal.claim != Claim::Holds(relation));
+                    if program[relation].component == program[id.0].component {
+                        self.recursion.push((id, used, is_negated));
+                    }
+                    product.push(wire.inverted_if(is_negated));
+                }
+                products.push(product);
+                self.count_work()?;
+            }
+        }
+        Ok(self.circuit.sum(products))
+    }
+
+    fn count_work(&mut self) -> Compiled<()> {
+        self.work += 1;
+        if self.circuit.edges > MOST_EDGES {
+            return Err(NotCompiled::Unsupported("the circuit has more than 8,000,000 connections"));
+        }
+        self.meter.tick(self.work, || {
+            let atoms = self.atoms.iter().map(|(rows, gates)| rows.bytes() + size_of_val(&gates[..])).sum::<usize>();
+            atoms + self.circuit.bytes() + 64 * self.recursion.len()
+        })
+    }
+
+    fn check_strata(&self) -> Compiled<()> {
+        let (mut graph, mut nodes) = (DiGraph::<(), bool>::new(), FxHashMap::default());
+        for &(from, to, is_negated) in &self.recursion {
+            let [from, to] = [from, to].map(|atom| *nodes.entry(atom).or_insert_with(|| graph.add_node(())));
+            graph.add_edge(from, to, is_negated);
+        }
+        let mut component = vec![0; nodes.len()];
+        for (index, members) in kosaraju_scc(&graph).into_iter().enumerate() {
+            members.into_iter().for_each(|member| component[member.index()] = index);
+        }
+        let mut negations = graph.raw_edges().iter().filter(|edge| edge.weight);
+        if negations.any(|edge| component[edge.source().index()] == component[edge.target().index()]) {
+            return Err(NotCompiled::Unsupported("for some mix of facts, a sentence depends on its own negation"));
+        }
+        Ok(())
+    }
+}
+
+/// A quick look that spares most rules a call.
+fn may_match(terms: &Terms, pattern: &Pattern, term: Term) -> bool {
+    match pattern {
+        Pattern::Variable(_) => true,
+        Pattern::Constant(constant) => *constant == term,
+        Pattern::Compound(name, parts) => terms
+            .open(term, *name, parts.len())
+            .is_some_and(|arguments| parts.iter().zip(arguments).all(|(part, &term)| may_match(terms, part, term))),
+    }
+}

@@ -1,0 +1,159 @@
+//! Nested conditions to flat rules.
+
+use plywood_diagnostic::Problem;
+
+use super::{Lowered, Lowerer};
+use crate::program::{Atom, Claim, Literal, Pattern, Test, Variable, variables_in};
+use crate::syntax::{Condition, Notation, Tree};
+
+/// The most rules that one sentence may become.
+const MOST_ALTERNATIVES: usize = 4096;
+
+/// A condition with its names resolved.
+#[derive(Clone)]
+pub(super) enum Clause {
+    Literal(Literal),
+    Not(Box<Clause>),
+    And(Vec<Clause>),
+    Or(Vec<Clause>),
+    /// Epilog's `countofall`.
+    Count {
+        counted: Pattern,
+        condition: Box<Clause>,
+        result: Pattern,
+    },
+}
+
+impl Clause {
+    /// The variables that occur in it, with repeats.
+    fn variables(&self) -> Vec<Variable> {
+        match self {
+            Self::Literal(literal) => literal.variables(),
+            Self::Not(inner) => inner.variables(),
+            Self::And(parts) | Self::Or(parts) => parts.iter().flat_map(Self::variables).collect(),
+            Self::Count { counted, condition, result } => {
+                [variables_in([counted, result]), condition.variables()].concat()
+            }
+        }
+    }
+
+    /// The variables that every proof of it binds.
+    fn binds(&self) -> Vec<Variable> {
+        match self {
+            Self::Literal(Literal { claim: Claim::Test(_) | Claim::Fails(_), .. }) | Self::Not(_) => Vec::new(),
+            Self::Literal(literal) => literal.variables(),
+            Self::And(parts) => parts.iter().flat_map(Self::binds).collect(),
+            Self::Or(parts) => {
+                parts.iter().map(Self::binds).reduce(|one, other| among(one, &other)).unwrap_or_default()
+            }
+            Self::Count { result, .. } => variables_in([result]),
+        }
+    }
+}
+
+/// Those of `variables` that `others` has, each once.
+fn among(mut variables: Vec<Variable>, others: &[Variable]) -> Vec<Variable> {
+    variables.retain(|variable| others.contains(variable));
+    variables.sort();
+    variables.dedup();
+    variables
+}
+
+fn flatten(clauses: Vec<Clause>) -> Vec<Clause> {
+    let each = |clause| if let Clause::And(parts) = clause { flatten(parts) } else { vec![clause] };
+    clauses.into_iter().flat_map(each).collect()
+}
+
+impl Lowerer<'_> {
+    pub(super) fn clause(&mut self, condition: &Condition) -> Lowered<Clause> {
+        let mut each = |parts: &[Condition]| parts.iter().map(|part| self.clause(part)).collect::<Lowered<_>>();
+        Ok(match condition {
+            Condition::And(parts) => Clause::And(each(parts)?),
+            Condition::Or(parts) => Clause::Or(each(parts)?),
+            Condition::Not(inner) => Clause::Not(Box::new(self.clause(inner)?)),
+            Condition::Atom(tree) if self.terms.notation() == Notation::Epilog => self.epilog_atom(tree)?,
+            Condition::Atom(tree) => self.gdl_atom(tree)?,
+        })
+    }
+
+    fn gdl_atom(&mut self, tree: &Tree) -> Lowered<Clause> {
+        let (name, arguments) = self.split(tree)?;
+        let is_distinct = name == self.constant("distinct")?;
+        let claim =
+            if is_distinct { Claim::Test(Test::Distinct) } else { Claim::Holds(self.relation(name, arguments.len())) };
+        Ok(Clause::Literal(Literal { claim, arguments }))
+    }
+
+    /// The variables that a query has values for.
+    pub(super) fn offered(&self, clause: &Clause) -> Vec<Variable> {
+        among(clause.variables(), &clause.binds())
+    }
+
+    /// Adds rules that together say `head :- body`.
+    pub(super) fn add_rules(&mut self, head: &Atom, body: Vec<Clause>) -> Lowered<()> {
+        let mut bodies = vec![body];
+        for _ in 0..MOST_ALTERNATIVES {
+            let Some(body) = bodies.pop().map(flatten) else { return Ok(()) };
+            let Some((at, branches)) = tangled_choice(head, &body) else {
+                let literals = (0..body.len()).map(|at| self.literal(head, &body, at)).collect::<Lowered<Vec<_>>>()?;
+                self.add_rule(head.clone(), literals);
+                continue;
+            };
+            for branch in branches.iter().rev() {
+                bodies.push([&body[..at], std::slice::from_ref(branch), &body[at + 1..]].concat());
+            }
+        }
+        let message = format!("this rule has more than {MOST_ALTERNATIVES} alternatives, which is the limit");
+        Err(Problem::new(self.span, message, "give some of its `or`s a relation of their own"))
+    }
+
+    fn literal(&mut self, head: &Atom, body: &[Clause], at: usize) -> Lowered<Literal> {
+        // Epilog reads from left to right: what is not bound by then belongs to a negation or a count alone.
+        let is_ordered = self.terms.notation() == Notation::Epilog;
+        let binders = body.iter().enumerate().filter(|&(index, _)| index < at || (index > at && !is_ordered));
+        let outer: Vec<_> = binders.flat_map(|(_, other)| other.binds()).chain(variables_in(&head.arguments)).collect();
+        Ok(match &body[at] {
+            Clause::Literal(literal) => literal.clone(),
+            Clause::Not(inner) => match &**inner {
+                Clause::Literal(Literal { claim: Claim::Holds(relation), arguments })
+                    if inner.variables().iter().all(|variable| outer.contains(variable)) =>
+                {
+                    Literal { claim: Claim::Fails(*relation), arguments: arguments.clone() }
+                }
+                _ => Literal::fails(self.name_clause(inner, &among(inner.variables(), &outer))?),
+            },
+            Clause::Count { counted, condition, result } => {
+                let given = among(condition.variables(), &outer);
+                let own = variables_in([counted]).into_iter().filter(|variable| !given.contains(variable));
+                let helper = self.name_clause(condition, &given.iter().copied().chain(own).collect::<Vec<_>>())?;
+                let arguments = given.into_iter().map(Pattern::Variable).chain([result.clone()]);
+                Literal::new(Claim::Count(helper.relation), arguments)
+            }
+            compound => Literal::holds(self.name_clause(compound, &shared_variables(head, body, at))?),
+        })
+    }
+
+    /// Makes a helper relation of a clause.
+    fn name_clause(&mut self, clause: &Clause, variables: &[Variable]) -> Lowered<Atom> {
+        let head = self.program.add_helper(variables);
+        let branches = if let Clause::Or(branches) = clause { branches } else { std::slice::from_ref(clause) };
+        branches.iter().try_for_each(|branch| self.add_rules(&head, vec![branch.clone()]))?;
+        Ok(head)
+    }
+}
+
+fn shared_variables(head: &Atom, body: &[Clause], at: usize) -> Vec<Variable> {
+    let others = body.iter().enumerate().filter(|other| other.0 != at).flat_map(|(_, other)| other.variables());
+    among(body[at].variables(), &others.chain(variables_in(&head.arguments)).collect::<Vec<_>>())
+}
+
+/// An `or` that cannot become a helper relation, because only some branches bind a variable that the rest needs.
+fn tangled_choice<'b>(head: &Atom, body: &'b [Clause]) -> Option<(usize, &'b [Clause])> {
+    body.iter().enumerate().find_map(|(at, clause)| {
+        let Clause::Or(branches) = clause else { return None };
+        let plain = body.iter().filter(|other| !matches!(other, Clause::Or(_)));
+        let bound: Vec<_> = plain.chain([clause]).flat_map(Clause::binds).collect();
+        let is_tangled = shared_variables(head, body, at).iter().any(|variable| !bound.contains(variable));
+        (is_tangled || body.len() == 1).then_some((at, &branches[..]))
+    })
+}

@@ -1,0 +1,272 @@
+//! Orders a rule's subgoals for one kind of call.
+//!
+//! Tests come as soon as their variables are known, and otherwise the subgoal that is expected to have the fewest
+//! answers. Stored facts are counted, and a derived relation is estimated by planning it in turn.
+
+use super::call::{Call, Hole, Scope};
+use super::{GoalId, Prover};
+use crate::program::{Claim, Function, Literal, Pattern, Relation, Rule, Test, Variable};
+use crate::term::Term;
+
+/// The share of its input that a test is expected to let through.
+const SELECTIVITY: f32 = 0.6;
+
+/// Takes a term apart.
+pub(super) enum Matcher {
+    Bind(Variable),
+    Equal(Variable),
+    Constant(Term),
+    Compound(Term, Box<[Matcher]>),
+}
+
+pub(super) enum Step {
+    Match(Pattern, Matcher),
+    Join { goal: GoalId, key: Box<[Pattern]>, columns: Box<[Matcher]> },
+    Absent { goal: GoalId, key: Box<[Pattern]> },
+    Test(Test, Box<[Pattern]>),
+    Apply(Function, Box<[Pattern]>, Matcher),
+    Count { goal: GoalId, key: Box<[Pattern]>, result: Matcher },
+    Fail,
+}
+
+pub(super) struct Plan {
+    /// One for each term of the key.
+    pub entry: Box<[Matcher]>,
+    pub steps: Box<[Step]>,
+    /// From this step on the answer is known, so one proof is enough.
+    pub decided_at: usize,
+    pub answer: Box<[Pattern]>,
+    pub registers: usize,
+    pub estimate: Estimate,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Estimate {
+    pub answers: f32,
+    /// Every variable is bound by the time it is needed. Some Epilog rules are safe only for some calls.
+    pub is_safe: bool,
+}
+
+/// A rule whose head has met a call.
+#[derive(Default)]
+struct Opening {
+    given: Vec<Pattern>,
+    answer: Vec<Pattern>,
+    body: Vec<Literal>,
+    registers: usize,
+}
+
+impl Opening {
+    fn meet(&mut self, hole: &Hole, pattern: &Pattern) -> bool {
+        match (hole, pattern) {
+            (Hole::Given, _) => self.given.push(pattern.clone()),
+            (Hole::Wanted, _) => self.answer.push(pattern.clone()),
+            (Hole::Ignored, _) => {}
+            (Hole::Compound(name, holes), Pattern::Compound(other, parts)) => {
+                let fits = name == other && holes.len() == parts.len();
+                return fits && holes.iter().zip(parts).all(|(hole, part)| self.meet(hole, part));
+            }
+            (Hole::Compound(..), Pattern::Constant(_)) => return false,
+            (Hole::Compound(name, holes), Pattern::Variable(_)) => {
+                let fresh = (self.registers..self.registers + holes.len()).map(|at| Variable(at as u32));
+                let shape = Pattern::Compound(*name, fresh.map(Pattern::Variable).collect());
+                self.registers += holes.len();
+                self.body.push(Literal::new(Claim::Same, [pattern.clone(), shape.clone()]));
+                return self.meet(hole, &shape);
+            }
+        }
+        true
+    }
+}
+
+/// What is known of the variables at one point of a body.
+struct Bindings {
+    is_bound: Vec<bool>,
+    occurrences: Vec<u32>,
+}
+
+impl Bindings {
+    fn knows(&self, pattern: &Pattern) -> bool {
+        let mut is_known = true;
+        pattern.each_variable(&mut |variable| is_known &= self.is_bound[variable.index()]);
+        is_known
+    }
+
+    fn knows_all(&self, patterns: &[Pattern]) -> bool {
+        patterns.iter().all(|pattern| self.knows(pattern))
+    }
+
+    fn matcher(&mut self, pattern: &Pattern) -> Matcher {
+        match pattern {
+            Pattern::Constant(term) => Matcher::Constant(*term),
+            Pattern::Variable(variable) if self.is_bound[variable.index()] => Matcher::Equal(*variable),
+            Pattern::Variable(variable) => {
+                self.is_bound[variable.index()] = true;
+                Matcher::Bind(*variable)
+            }
+            Pattern::Compound(name, parts) => {
+                Matcher::Compound(*name, parts.iter().map(|part| self.matcher(part)).collect())
+            }
+        }
+    }
+
+    fn hole<'p>(&self, pattern: &'p Pattern, asking: &mut Asking<'p>) -> Hole {
+        match pattern {
+            Pattern::Compound(name, parts) => {
+                Hole::Compound(*name, parts.iter().map(|part| self.hole(part, asking)).collect())
+            }
+            Pattern::Variable(variable) if !self.is_bound[variable.index()] => {
+                let is_wanted = asking.is_positive && self.occurrences[variable.index()] > 1;
+                asking.columns.extend(is_wanted.then_some(pattern));
+                if is_wanted { Hole::Wanted } else { Hole::Ignored }
+            }
+            _ => {
+                asking.key.push(pattern);
+                Hole::Given
+            }
+        }
+    }
+
+    fn ask<'p>(&self, relation: Relation, arguments: &'p [Pattern], is_positive: bool) -> (Call, Asking<'p>) {
+        let mut asking = Asking { is_positive, key: Vec::new(), columns: Vec::new() };
+        let holes = arguments.iter().map(|argument| self.hole(argument, &mut asking)).collect();
+        (Call { relation, scope: Scope::AllRules, holes }, asking)
+    }
+
+    /// Whether a literal has nothing left to bind that anything else needs.
+    fn only_tests(&self, literal: &Literal) -> bool {
+        let (mut only_tests, is_positive) = (true, matches!(literal.claim, Claim::Holds(_)));
+        for argument in &literal.arguments {
+            argument.each_variable(&mut |variable| {
+                only_tests &=
+                    self.is_bound[variable.index()] || (is_positive && self.occurrences[variable.index()] == 1)
+            });
+        }
+        only_tests
+    }
+}
+
+/// The caller's side of a call.
+struct Asking<'p> {
+    is_positive: bool,
+    key: Vec<&'p Pattern>,
+    columns: Vec<&'p Pattern>,
+}
+
+impl Asking<'_> {
+    fn key(&self) -> Box<[Pattern]> {
+        self.key.iter().copied().cloned().collect()
+    }
+}
+
+impl Prover {
+    /// `None` if the head does not fit the call.
+    pub(super) fn plan(&mut self, call: &Call, rule: &Rule) -> Option<Plan> {
+        let mut opening = Opening { registers: rule.registers(), ..Opening::default() };
+        if !call.holes.iter().zip(&rule.head.arguments).all(|(hole, pattern)| opening.meet(hole, pattern)) {
+            return None;
+        }
+        let Opening { given, mut answer, body: shapes, registers } = opening;
+        if let Scope::InstancesOf(_) = call.scope {
+            answer.extend(rule.variables().into_iter().map(Pattern::Variable));
+        }
+        let mut left: Vec<_> = shapes.iter().chain(&rule.body).collect();
+        let mut bindings = Bindings { is_bound: vec![false; registers], occurrences: vec![0; registers] };
+        for pattern in answer.iter().chain(left.iter().flat_map(|literal| &literal.arguments)) {
+            pattern.each_variable(&mut |variable| bindings.occurrences[variable.index()] += 1);
+        }
+        let entry = given.iter().map(|pattern| bindings.matcher(pattern)).collect();
+        let (mut steps, mut decided_at) = (Vec::new(), 0);
+        let mut estimate = Estimate { answers: 1.0, is_safe: true };
+        while !left.is_empty() {
+            // With nothing safe to do, go on from the left as Epilog does.
+            let choice = self.choose(call.relation, &left, &bindings);
+            let (at, answers) = choice.unwrap_or((0, 1.0));
+            estimate.is_safe &= choice.is_some();
+            let is_decided = bindings.knows_all(&answer);
+            estimate.answers = (estimate.answers * if is_decided { answers.min(1.0) } else { answers }).min(1e30);
+            steps.extend(self.step(left.remove(at), &mut bindings));
+            decided_at = if is_decided { decided_at } else { steps.len() };
+        }
+        estimate.is_safe &= bindings.knows_all(&answer);
+        Some(Plan { entry, steps: steps.into(), decided_at, answer: answer.into(), registers, estimate })
+    }
+
+    /// The literal to prove next, and the answers that it is expected to have.
+    fn choose(&mut self, head: Relation, left: &[&Literal], bindings: &Bindings) -> Option<(usize, f32)> {
+        let program = self.program.clone();
+        let recurs =
+            |literal: &Literal| literal.relation().is_some_and(|r| program[r].component == program[head].component);
+        // A recursive call that wraps what it was given could go on for ever, unless the others hold it back.
+        let grows =
+            |literal: &Literal| recurs(literal) && literal.arguments.iter().any(|p| matches!(p, Pattern::Compound(..)));
+        let expense = |literal: &Literal| match literal.relation() {
+            None => 0,
+            Some(Relation::TRUE | Relation::DOES) => 1,
+            Some(relation) if program[relation].sources.is_static() => 2,
+            Some(_) => 3,
+        };
+        let is_test =
+            |at: &usize| (left[*at].relation().is_none() || bindings.only_tests(left[*at])) && !recurs(left[*at]);
+        let mut tests: Vec<_> = (0..left.len()).filter(is_test).collect();
+        tests.sort_by_key(|&at| expense(left[at]));
+        if let Some(test) = tests.into_iter().find_map(|at| Some((at, self.answers_of(left[at], bindings)?))) {
+            return Some(test);
+        }
+        let each = (0..left.len()).filter_map(|at| Some((at, self.answers_of(left[at], bindings)?)));
+        each.min_by(|one, other| grows(left[one.0]).cmp(&grows(left[other.0])).then(one.1.total_cmp(&other.1)))
+    }
+
+    /// `None` if the literal cannot be proven safely yet.
+    fn answers_of(&mut self, literal: &Literal, bindings: &Bindings) -> Option<f32> {
+        let arguments = &literal.arguments[..];
+        let inputs = &arguments[..arguments.len().saturating_sub(1)];
+        let (relation, is_positive) = match literal.claim {
+            Claim::Same => return arguments.iter().any(|side| bindings.knows(side)).then_some(1.0),
+            Claim::Test(_) => return bindings.knows_all(arguments).then_some(SELECTIVITY),
+            Claim::Apply(_) | Claim::Count(_) => return bindings.knows_all(inputs).then_some(1.0),
+            Claim::Fails(_) if !bindings.knows_all(arguments) => return None,
+            Claim::Fails(relation) => (relation, false),
+            Claim::Holds(relation) => (relation, true),
+        };
+        let (call, asking) = bindings.ask(relation, arguments, is_positive);
+        let goal = self.goal(&call);
+        let Estimate { answers, is_safe } = self.goals[goal.0].estimate;
+        is_safe.then_some(if asking.columns.is_empty() { SELECTIVITY } else { answers })
+    }
+
+    fn step(&mut self, literal: &Literal, bindings: &mut Bindings) -> Option<Step> {
+        let arguments = &literal.arguments[..];
+        Some(match (literal.claim, arguments) {
+            (Claim::Holds(relation), _) => {
+                let (call, asking) = bindings.ask(relation, arguments, true);
+                let columns = asking.columns.iter().map(|column| bindings.matcher(column)).collect();
+                Step::Join { goal: self.goal(&call), key: asking.key(), columns }
+            }
+            (Claim::Fails(relation), _) if self.is_relaxed && !self.program[relation].sources.is_static() => {
+                return None;
+            }
+            (Claim::Fails(relation), _) => {
+                let (call, asking) = bindings.ask(relation, arguments, false);
+                Step::Absent { goal: self.goal(&call), key: asking.key() }
+            }
+            (Claim::Same, [known, other]) if bindings.knows(known) => {
+                Step::Match(known.clone(), bindings.matcher(other))
+            }
+            (Claim::Same, [other, known]) if bindings.knows(known) => {
+                Step::Match(known.clone(), bindings.matcher(other))
+            }
+            (Claim::Test(test), _) if bindings.knows_all(arguments) => Step::Test(test, arguments.into()),
+            (Claim::Same | Claim::Test(Test::Distinct), _) => return None,
+            (Claim::Apply(function), [inputs @ .., result]) if bindings.knows_all(inputs) => {
+                Step::Apply(function, inputs.into(), bindings.matcher(result))
+            }
+            (Claim::Count(relation), [inputs @ .., result]) => {
+                let (mut call, asking) = bindings.ask(relation, inputs, false);
+                call.holes.resize(self.program[relation].arity, Hole::Wanted);
+                Step::Count { goal: self.goal(&call), key: asking.key(), result: bindings.matcher(result) }
+            }
+            _ => Step::Fail,
+        })
+    }
+}

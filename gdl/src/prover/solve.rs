@@ -1,0 +1,249 @@
+//! Runs plans, and tables their answers.
+//!
+//! Recursion is closed as in Tarjan's algorithm. A call that meets itself reads the answers so far. The oldest call of
+//! such a cycle runs it again until nothing is added, and only then are its members complete.
+
+use plywood_game::Fault;
+
+use super::call::Row;
+use super::plan::{Matcher, Plan, Step};
+use super::table::{EntryId, Progress};
+use super::{GoalId, Halt, Prover, builtins};
+use crate::program::Pattern;
+use crate::term::{Term, Terms};
+
+/// The most calls that may wait on one another.
+const DEEPEST: usize = 200_000;
+
+/// No open call has been met.
+const CLOSED: u64 = u64::MAX;
+
+/// The calls that are running.
+pub(super) struct Stack {
+    registers: Vec<Term>,
+    depth: usize,
+    calls: u64,
+    /// The oldest open call that the work since the last reset has read.
+    oldest: u64,
+    /// Calls that have returned, but wait for their cycle to close.
+    waiting: Vec<(GoalId, EntryId)>,
+    answers_added: u64,
+}
+
+impl Default for Stack {
+    fn default() -> Self {
+        Self { registers: Vec::new(), depth: 0, calls: 0, oldest: CLOSED, waiting: Vec::new(), answers_added: 0 }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Frame<'a> {
+    plan: &'a Plan,
+    base: usize,
+    goal: GoalId,
+    entry: EntryId,
+}
+
+impl Matcher {
+    #[inline]
+    fn accepts(&self, terms: &Terms, registers: &mut [Term], term: Term) -> bool {
+        match self {
+            Self::Bind(variable) => {
+                registers[variable.index()] = term;
+                true
+            }
+            Self::Equal(variable) => registers[variable.index()] == term,
+            Self::Constant(constant) => *constant == term,
+            Self::Compound(name, parts) => {
+                terms.open(term, *name, parts.len()).is_some_and(|row| accept_all(parts, terms, registers, row))
+            }
+        }
+    }
+}
+
+#[inline]
+fn accept_all(matchers: &[Matcher], terms: &Terms, registers: &mut [Term], row: &[Term]) -> bool {
+    matchers.iter().zip(row).all(|(matcher, &term)| matcher.accepts(terms, registers, term))
+}
+
+/// Appends the terms that patterns stand for, given their variables' values.
+#[inline]
+pub(crate) fn build(terms: &mut Terms, patterns: &[Pattern], values: &[Term], out: &mut Row) -> Result<(), Fault> {
+    for pattern in patterns {
+        out.push(match pattern {
+            Pattern::Constant(term) => *term,
+            Pattern::Variable(variable) => values[variable.index()],
+            Pattern::Compound(name, parts) => build_compound(terms, *name, parts, values)?,
+        });
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn build_compound(terms: &mut Terms, name: Term, parts: &[Pattern], values: &[Term]) -> Result<Term, Fault> {
+    let mut arguments = Row::new();
+    build(terms, parts, values, &mut arguments)?;
+    terms.compound(name, &arguments)
+}
+
+impl Prover {
+    /// Finds the answers for a key. `None` stands for no answers.
+    #[inline]
+    pub(super) fn call(&mut self, id: GoalId, key: &[Term]) -> Result<Option<EntryId>, Halt> {
+        if !self.goals[id.0].is_in_use {
+            self.put_to_use(id)?;
+        }
+        let goal = &mut self.goals[id.0];
+        if goal.plans.is_none() {
+            return Ok(goal.table.find(key));
+        }
+        let entry = goal.table.entry(key);
+        match *goal.table.progress(entry) {
+            Progress::Complete => {}
+            Progress::Open(place) => self.stack.oldest = self.stack.oldest.min(place),
+            Progress::Due if self.stack.depth >= DEEPEST => return Err(Fault::Endless.into()),
+            Progress::Due => {
+                self.stack.depth += 1;
+                crate::deeper(|| self.evaluate(id, entry, key))?;
+                self.stack.depth -= 1;
+            }
+        }
+        Ok(Some(entry))
+    }
+
+    fn evaluate(&mut self, goal: GoalId, entry: EntryId, key: &[Term]) -> Result<(), Halt> {
+        let plans = self.goals[goal.0].plans.clone().unwrap_or_default();
+        let (place, callers_oldest, waiting) = (self.stack.calls, self.stack.oldest, self.stack.waiting.len());
+        self.stack.calls += 1;
+        *self.goals[goal.0].table.progress(entry) = Progress::Open(place);
+        loop {
+            let added_before = self.stack.answers_added;
+            self.stack.oldest = CLOSED;
+            for plan in plans.iter() {
+                if self.is_settled(goal, entry) {
+                    break;
+                }
+                let base = self.stack.registers.len();
+                self.stack.registers.resize(base + plan.registers, Term::ANY);
+                if accept_all(&plan.entry, &self.terms, &mut self.stack.registers[base..], key) {
+                    self.run(Frame { plan, base, goal, entry }, 0)?;
+                }
+                self.stack.registers.truncate(base);
+            }
+            self.spend(plans.len() as u64)?;
+            if self.stack.oldest < place {
+                self.stack.oldest = self.stack.oldest.min(callers_oldest);
+                self.stack.waiting.push((goal, entry));
+                return Ok(());
+            }
+            let is_stable = self.stack.oldest == CLOSED || self.stack.answers_added == added_before;
+            for (member, entry) in self.stack.waiting.drain(waiting..) {
+                *self.goals[member.0].table.progress(entry) =
+                    if is_stable { Progress::Complete } else { Progress::Due };
+            }
+            if is_stable || self.is_settled(goal, entry) {
+                *self.goals[goal.0].table.progress(entry) = Progress::Complete;
+                self.stack.oldest = callers_oldest;
+                return Ok(());
+            }
+        }
+    }
+
+    #[inline]
+    fn is_settled(&self, goal: GoalId, entry: EntryId) -> bool {
+        let table = &self.goals[goal.0].table;
+        table.is_yes_or_no() && table.first(entry).is_some()
+    }
+
+    /// Like [`Prover::call`], for a caller that draws conclusions from answers that are missing.
+    fn call_in_full(&mut self, goal: GoalId, key: &[Term]) -> Result<Option<EntryId>, Halt> {
+        let Some(entry) = self.call(goal, key)? else { return Ok(None) };
+        let is_open = matches!(self.goals[goal.0].table.progress(entry), Progress::Open(_));
+        if is_open && !self.is_settled(goal, entry) { Err(Fault::Unstratified.into()) } else { Ok(Some(entry)) }
+    }
+
+    #[inline]
+    fn row(&mut self, frame: Frame<'_>, patterns: &[Pattern], row: &mut Row) -> Result<(), Fault> {
+        row.clear();
+        build(&mut self.terms, patterns, &self.stack.registers[frame.base..], row)
+    }
+
+    #[inline]
+    fn accepts(&mut self, frame: Frame<'_>, matcher: &Matcher, term: Term) -> bool {
+        matcher.accepts(&self.terms, &mut self.stack.registers[frame.base..], term)
+    }
+
+    /// Proves the steps from `from` on, and says whether there was a proof.
+    fn run(&mut self, frame: Frame<'_>, from: usize) -> Result<bool, Halt> {
+        let mut row = Row::new();
+        self.spend(1)?;
+        for (at, step) in frame.plan.steps.iter().enumerate().skip(from) {
+            let holds = match step {
+                Step::Join { goal, key, columns } => {
+                    self.row(frame, key, &mut row)?;
+                    let Some(entry) = self.call(*goal, &row)? else { return Ok(false) };
+                    if !columns.is_empty() {
+                        return self.join(frame, at, *goal, entry, columns);
+                    }
+                    self.goals[goal.0].table.first(entry).is_some()
+                }
+                Step::Absent { goal, key } => {
+                    self.row(frame, key, &mut row)?;
+                    self.call_in_full(*goal, &row)?.is_none_or(|entry| self.goals[goal.0].table.first(entry).is_none())
+                }
+                Step::Match(known, matcher) => {
+                    self.row(frame, std::slice::from_ref(known), &mut row)?;
+                    self.accepts(frame, matcher, row[0])
+                }
+                Step::Test(test, arguments) => {
+                    self.row(frame, arguments, &mut row)?;
+                    builtins::test(&self.terms, *test, &row)
+                }
+                Step::Apply(function, inputs, result) => {
+                    self.row(frame, inputs, &mut row)?;
+                    builtins::apply(&mut self.terms, *function, &row)?
+                        .is_some_and(|term| self.accepts(frame, result, term))
+                }
+                Step::Count { goal, key, result } => {
+                    self.row(frame, key, &mut row)?;
+                    let entry = self.call_in_full(*goal, &row)?;
+                    let count = self.goals[goal.0].table.answers(entry).count();
+                    let count = builtins::numeral(&mut self.terms, count as f64)?;
+                    self.accepts(frame, result, count)
+                }
+                Step::Fail => false,
+            };
+            if !holds {
+                return Ok(false);
+            }
+        }
+        row.clear();
+        row.push(Term::ANY);
+        build(&mut self.terms, &frame.plan.answer, &self.stack.registers[frame.base..], &mut row)?;
+        self.stack.answers_added += u64::from(self.goals[frame.goal.0].table.add(frame.entry, &mut row));
+        Ok(true)
+    }
+
+    fn join(
+        &mut self,
+        frame: Frame<'_>,
+        at: usize,
+        goal: GoalId,
+        entry: EntryId,
+        columns: &[Matcher],
+    ) -> Result<bool, Halt> {
+        let (mut next, mut is_proven) = (self.goals[goal.0].table.first(entry), false);
+        while let Some(answer) = next {
+            let row = self.goals[goal.0].table.answer(answer);
+            if accept_all(columns, &self.terms, &mut self.stack.registers[frame.base..], row) {
+                let run = |prover: &mut Self| prover.run(frame, at + 1);
+                is_proven |= if at % 16 == 15 || at > 64 { crate::deeper(|| run(self)) } else { run(self) }?;
+                if is_proven && at >= frame.plan.decided_at {
+                    break;
+                }
+            }
+            next = self.goals[goal.0].table.after(answer);
+        }
+        Ok(is_proven)
+    }
+}

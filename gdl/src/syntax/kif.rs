@@ -1,0 +1,143 @@
+//! Reads KIF.
+
+use logos::Logos;
+use plywood_diagnostic::{Problem, Span};
+
+use super::{Condition, DEEPEST, Form, Parsed, Sentence, Tree, too_deep};
+
+#[derive(Logos)]
+#[logos(skip(r"[\s\u{feff}\x1a]+|;[^\n\r]*", allow_greedy = true))]
+enum Token {
+    #[token("(")]
+    Open,
+    #[token(")")]
+    Close,
+    #[regex(r"[^\s\u{feff}();\x00-\x1f\x7f-\u{9f}]+")]
+    Word,
+}
+
+struct Expression<'a> {
+    /// `None` for a list.
+    word: Option<&'a str>,
+    items: Vec<Expression<'a>>,
+    span: Span,
+}
+
+fn unclosed(open: &[Expression<'_>]) -> Problem {
+    Problem::new(open[0].span, "this parenthesis is never closed", "add the `)` that this sentence lacks")
+}
+
+fn expressions(text: &str) -> Parsed<Vec<Expression<'_>>> {
+    let (mut done, mut open) = (Vec::<Expression<'_>>::new(), Vec::<Expression<'_>>::new());
+    for (token, range) in Token::lexer(text).spanned() {
+        let (span, word) = (Span { start: range.start, end: range.end }, &text[range]);
+        let finished = match token {
+            Err(()) => {
+                return Err(Problem::new(span, format!("`{}` cannot stand here", word.escape_debug()), "remove it"));
+            }
+            Ok(Token::Open) if open.len() >= DEEPEST => return Err(too_deep(span)),
+            Ok(Token::Open) => {
+                open.push(Expression { word: None, items: Vec::new(), span });
+                continue;
+            }
+            Ok(Token::Close) => {
+                let list = open.pop().ok_or_else(|| surplus(text, &done, span))?;
+                Expression { span: list.span.to(span), ..list }
+            }
+            // A rule cannot stand inside another, so the one before it lacks its end.
+            Ok(Token::Word) if word == "<=" && open.len() > 1 => return Err(unclosed(&open)),
+            Ok(Token::Word) => Expression { word: Some(word), items: Vec::new(), span },
+        };
+        open.last_mut().map_or(&mut done, |list| &mut list.items).push(finished);
+    }
+    if open.is_empty() { Ok(done) } else { Err(unclosed(&open)) }
+}
+
+/// A rule that is closed too early spills its body, which is indented, or on the rule's own line.
+fn surplus(text: &str, done: &[Expression<'_>], close: Span) -> Problem {
+    let is_rule = |it: &Expression<'_>| it.items.first().is_some_and(|first| first.word == Some("<="));
+    let begins = |it: &&Expression<'_>| is_rule(it) || it.span.start == 0 || text[..it.span.start].ends_with('\n');
+    let Some(start) = done.iter().rev().find(begins).map(|sentence| sentence.span.start) else {
+        return Problem::new(close, "this parenthesis closes nothing", "remove it");
+    };
+    let line = 1 + text[..close.start].matches('\n').count();
+    let message = format!("this sentence has one `)` too many, which shows on line {line}");
+    Problem::new(
+        Span { start, end: start + text[start..].chars().next().map_or(0, char::len_utf8) },
+        message,
+        "remove it, or add a `(`",
+    )
+}
+
+fn term(expression: &Expression<'_>) -> Parsed<Tree> {
+    let form = match (expression.word, expression.items.split_first()) {
+        (Some(word), _) => {
+            word.strip_prefix('?').map_or_else(|| Form::Constant(word.into()), |name| Form::Variable(name.into()))
+        }
+        (_, Some((Expression { word: Some(name), .. }, parts))) if !name.starts_with('?') => {
+            Form::Compound((*name).into(), parts.iter().map(term).collect::<Parsed<_>>()?)
+        }
+        _ => return Err(Problem::new(expression.span, "a name must follow `(`", "write it as `(name argument ...)`")),
+    };
+    Ok(Tree { form, span: expression.span })
+}
+
+fn atom(expression: &Expression<'_>) -> Parsed<Tree> {
+    let Tree { form, span } = term(expression)?;
+    match form {
+        Form::Variable(_) => Err(Problem::new(span, "a variable cannot stand for a sentence", "name the relation")),
+        Form::Compound(name, parts) if parts.is_empty() => Ok(Tree { form: Form::Constant(name), span }),
+        form => Ok(Tree { form, span }),
+    }
+}
+
+impl Expression<'_> {
+    fn after(&self, keyword: &str) -> Option<&[Self]> {
+        let (first, rest) = self.items.split_first()?;
+        first.word?.eq_ignore_ascii_case(keyword).then_some(rest)
+    }
+}
+
+fn conditions(expressions: &[Expression<'_>]) -> Parsed<Vec<Condition>> {
+    expressions.iter().map(condition).collect()
+}
+
+fn condition(expression: &Expression<'_>) -> Parsed<Condition> {
+    Ok(match (expression.after("not"), expression.after("and"), expression.after("or")) {
+        (Some([inner]), ..) => Condition::Not(Box::new(condition(inner)?)),
+        (Some(_), ..) => {
+            return Err(Problem::new(expression.span, "`not` takes one sentence", "join several with `and` or `or`"));
+        }
+        (_, Some(parts), _) => Condition::And(conditions(parts)?),
+        (.., Some(parts)) => Condition::Or(conditions(parts)?),
+        _ => Condition::Atom(atom(expression)?),
+    })
+}
+
+pub(super) fn sentences(text: &str) -> Parsed<Vec<Sentence>> {
+    let sentence = |expression: &Expression<'_>| match expression.after("<=") {
+        Some([head, body @ ..]) => Ok(Sentence::Rule { head: atom(head)?, body: conditions(body)? }),
+        Some([]) => Err(Problem::new(expression.span, "this rule has no head", "write it as `(<= head body ...)`")),
+        None => Ok(Sentence::Rule { head: atom(expression)?, body: Vec::new() }),
+    };
+    expressions(text)?.iter().map(sentence).collect()
+}
+
+pub(super) fn terms(text: &str) -> Parsed<Vec<Tree>> {
+    expressions(text)?.iter().map(term).collect()
+}
+
+/// The terms in one pair of parentheses.
+pub(super) fn list(text: &str) -> Parsed<Vec<Tree>> {
+    match &expressions(text)?[..] {
+        [Expression { word: None, items, .. }] => items.iter().map(term).collect(),
+        _ => Err(Problem::new(Span::default(), "a step has each role's move in one pair of parentheses", "add them")),
+    }
+}
+
+pub(super) fn goal(text: &str) -> Parsed<Condition> {
+    match conditions(&expressions(text)?)? {
+        parts if parts.is_empty() => Err(Problem::new(Span::default(), "there is nothing to prove", "give a sentence")),
+        parts => Ok(Condition::And(parts)),
+    }
+}

@@ -1,0 +1,78 @@
+//! Positions and moves as text.
+
+use plywood_diagnostic::Problem;
+use plywood_game::InputError;
+
+use crate::syntax::{Form, Notation, Tree};
+use crate::term::{Term, Terms};
+
+/// A diagram's lines are about this long.
+const LINE_WIDTH: usize = 100;
+
+/// An error lists this many legal moves.
+const MOST_LISTED: usize = 40;
+
+pub(crate) fn unreadable(what: &str, text: &str, problem: &Problem) -> InputError {
+    let column = text.get(..problem.span.start).unwrap_or(text).chars().count() + 1;
+    InputError::new(format!("the {what} cannot be read at character {column}: {}", problem.message))
+}
+
+pub(crate) fn ground(terms: &mut Terms, tree: &Tree) -> Result<Term, InputError> {
+    Ok(match &tree.form {
+        Form::Variable(name) if name == "_" => Term::ANY,
+        Form::Variable(name) => {
+            return Err(InputError::new(format!(
+                "`{}` is a variable, which a fact or a move cannot have",
+                name.escape_debug()
+            )));
+        }
+        Form::Constant(name) => terms.constant(name)?,
+        Form::Compound(name, parts) => {
+            let parts = parts.iter().map(|part| ground(terms, part)).collect::<Result<Vec<_>, _>>()?;
+            let name = terms.constant(name)?;
+            terms.compound(name, &parts)?
+        }
+    })
+}
+
+/// A fact of a position, which may be written inside `true`.
+pub(crate) fn fact(terms: &mut Terms, tree: &Tree) -> Result<Term, InputError> {
+    match &tree.form {
+        Form::Compound(name, parts) if parts.len() == 1 && name.eq_ignore_ascii_case("true") => {
+            ground(terms, &parts[0])
+        }
+        _ => ground(terms, tree),
+    }
+}
+
+pub(crate) fn step(notation: Notation, moves: &[impl AsRef<str>]) -> String {
+    let moves: Vec<_> = moves.iter().map(AsRef::as_ref).collect();
+    match notation {
+        Notation::Kif => format!("({})", moves.join(" ")),
+        Notation::Infix => format!("[{}]", moves.join(",")),
+        Notation::Epilog => moves.concat(),
+    }
+}
+
+pub(crate) fn illegal(name: &str, role: &str, legal: &[String]) -> InputError {
+    let more =
+        if legal.len() > MOST_LISTED { format!(" and {} more", legal.len() - MOST_LISTED) } else { String::new() };
+    let listed = legal[..legal.len().min(MOST_LISTED)].join(" ");
+    InputError::new(format!("`{}` is not a legal move for {role}, who has {listed}{more}", name.escape_debug()))
+}
+
+/// The facts, which are in order, with a paragraph for each name.
+pub(crate) fn diagram(terms: &Terms, facts: &[Term]) -> String {
+    let mut lines = Vec::<String>::new();
+    let family = |fact: Term| (!terms.arguments(fact).is_empty()).then(|| terms.name(fact));
+    for family in facts.chunk_by(|&one, &other| family(one) == family(other)) {
+        let first = lines.len();
+        for text in family.iter().map(|&fact| terms.text(fact)) {
+            match lines[first..].last_mut() {
+                Some(line) if line.len() + text.len() < LINE_WIDTH => *line += &format!(" {text}"),
+                _ => lines.push(text),
+            }
+        }
+    }
+    if lines.is_empty() { "(no facts)".to_owned() } else { lines.join("\n") }
+}
