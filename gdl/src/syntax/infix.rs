@@ -195,6 +195,10 @@ impl<'a> Reader<'a> {
 
     fn sentence(&mut self) -> Parsed<Sentence> {
         self.start = self.peek().1;
+        // A slip in a public rulesheet leaves the end of a body on its own. Epilog takes it for a fact of no use.
+        if self.peek().0 == Token::Not {
+            return Ok(Sentence::Rule { head: self.expression()?, body: Vec::new() });
+        }
         if self.peek().0 != Token::Name {
             return Err(self.unexpected("a sentence, which begins with a name in lower case"));
         }
