@@ -66,13 +66,13 @@ bad_input!(CredentialsError, Fault, InputError, RequestError, TableError);
 impl From<KnowledgeError> for Failure {
     fn from(error: KnowledgeError) -> Self {
         let KnowledgeError::Declared(diagnostics) = error else { return Self::input(error) };
-        LoadError::Multigame(diagnostics).into()
+        LoadError::Rules(diagnostics).into()
     }
 }
 
 impl From<LoadError> for Failure {
     fn from(error: LoadError) -> Self {
-        let LoadError::Multigame(diagnostics) = error else { return Self::input(error) };
+        let LoadError::Rules(diagnostics) = error else { return Self::input(error) };
         note(diagnostics);
         Self::Reported
     }

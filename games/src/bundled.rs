@@ -1,31 +1,33 @@
 //! Rule text, and the rule files that are built in.
 
 macro_rules! rule_files {
-    ($($name:literal),*) => {
-        [$(($name, include_str!(concat!("../rules/", $name, ".mg")))),*]
+    ($($extension:literal: $($name:literal),*;)*) => {
+        &[$($(($name, include_str!(concat!("../rules/", $name, ".", $extension)))),*),*]
     };
 }
 
-const BUNDLED: [(&str, &str); 13] = rule_files!(
-    "tic-tac-toe",
-    "connect-four",
-    "othello",
-    "checkers",
-    "chess",
-    "breakthrough",
-    "gomoku",
-    "lines-of-action",
-    "amazons",
-    "8-puzzle",
-    "15-puzzle",
-    "24-puzzle",
-    "pocket-cube"
-);
+const BUNDLED: &[(&str, &str)] = rule_files! {
+    "mg": "tic-tac-toe", "connect-four", "othello", "checkers", "chess", "breakthrough", "gomoku", "lines-of-action",
+        "amazons", "8-puzzle", "15-puzzle", "24-puzzle", "pocket-cube";
+    "kif": "tic-tac-toe-kif";
+    "gdl": "tic-tac-toe-infix";
+    "hrf": "tic-tac-toe-epilog";
+    "kif": "connect-four-kif", "buttons-and-lights", "connect-three-trio";
+};
+
+/// What rules are written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// Multigame.
+    Multigame,
+    /// GDL, in any of its notations.
+    Gdl,
+}
 
 /// A game's rules as text: the form in which a game travels between machines.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
-    /// A bundled game's name, or a file's. It appears in messages, and does not change the game.
+    /// A bundled game's name, or a file's. It appears in messages, and its extension can say what the language is.
     pub name: String,
     /// The rules.
     pub text: String,
@@ -39,6 +41,16 @@ impl Source {
 
     /// Every bundled game.
     pub fn all_bundled() -> impl Iterator<Item = Self> {
-        BUNDLED.into_iter().map(|(name, text)| Self { name: name.to_owned(), text: text.to_owned() })
+        BUNDLED.iter().map(|&(name, text)| Self { name: name.to_owned(), text: text.to_owned() })
+    }
+
+    /// The language that the name's extension stands for, or else the one that the text looks like.
+    pub fn language(&self) -> Language {
+        match self.name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).as_deref() {
+            Some("mg") => Language::Multigame,
+            Some("kif" | "gdl" | "hrf") => Language::Gdl,
+            _ if plywood_gdl::looks_like_gdl(&self.text) => Language::Gdl,
+            _ => Language::Multigame,
+        }
     }
 }

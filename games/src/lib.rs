@@ -17,9 +17,10 @@ mod loaded;
 mod notation;
 mod registry;
 
-pub use bundled::Source;
+pub use bundled::{Language, Source};
 pub use library::Library;
 pub use loaded::{LoadError, LoadedGame, load};
+pub use plywood_gdl::Budget;
 pub use plywood_multigame::Backend;
 pub use plywood_patterns::{BuildError, Progress};
 pub use registry::{KnowledgeError, NamedKnowledge, Registry};

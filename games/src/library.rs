@@ -1,25 +1,40 @@
 //! The games that a long-running process has compiled.
+//!
+//! Invariant: the list's lock is never held while a game loads, so only those who want that same game wait for it.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use plywood_patterns::{BuildError, Size, Watch};
 
-use crate::knowledge::SIZES;
-use crate::{Backend, LoadError, LoadedGame, Registry, Source, load};
+use crate::knowledge::{Abstraction, SIZES};
+use crate::{Backend, Budget, Language, LoadError, LoadedGame, Registry, Source, load};
 
 const GAMES_KEPT: usize = 16;
 
 /// Compiles each game once, and keeps the ones used last.
 pub struct Library {
     registry: Registry,
-    games: Mutex<VecDeque<(String, Backend, LoadedGame)>>,
+    budget: Budget,
+    games: Mutex<VecDeque<Arc<Entry>>>,
+}
+
+struct Entry {
+    text: String,
+    language: Language,
+    interpreted: OnceLock<Result<LoadedGame, LoadError>>,
+    compiled: OnceLock<Result<LoadedGame, LoadError>>,
 }
 
 impl Library {
     /// An empty library whose games take their knowledge from `registry`.
     pub fn new(registry: Registry) -> Self {
-        Self { registry, games: Mutex::default() }
+        Self { registry, budget: Budget::default(), games: Mutex::default() }
+    }
+
+    /// Sets what compiling a GDL game may use.
+    pub fn with_budget(self, budget: Budget) -> Self {
+        Self { budget, ..self }
     }
 
     /// The knowledge on offer.
@@ -27,15 +42,57 @@ impl Library {
         &self.registry
     }
 
-    /// Like [`load`], but without compiling the same text twice.
+    /// What compiling a GDL game may use.
+    pub fn budget(&self) -> Budget {
+        self.budget
+    }
+
+    /// Like [`load`], but within this library's budget, and without compiling the same text twice.
+    ///
+    /// A GDL game that does not compile is the very game that [`Backend::Interpreter`] gives.
     pub fn load(&self, source: &Source, backend: Backend) -> Result<LoadedGame, LoadError> {
-        let mut games = self.games.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = games.iter().position(|(text, known_backend, _)| *text == source.text && *known_backend == backend);
-        let game =
-            known.and_then(|index| games.remove(index)).map_or_else(|| load(source, backend), |known| Ok(known.2))?;
-        games.push_front((source.text.clone(), backend, game.clone()));
+        let entry = self.entry(source);
+        let interpreted = || entry.interpreted.get_or_init(|| load(source, Backend::Interpreter)).clone();
+        let loaded = match (backend, entry.language) {
+            (Backend::Interpreter, _) => interpreted(),
+            (_, Language::Multigame) => entry.compiled.get_or_init(|| load(source, backend)).clone(),
+            (_, Language::Gdl) => entry.compiled.get_or_init(|| Ok(interpreted()?.compiled(&self.budget))).clone(),
+        };
+        // An error has the file's name in it, which the next caller may not share.
+        loaded.inspect_err(|_| self.lock().retain(|other| !Arc::ptr_eq(other, &entry)))
+    }
+
+    /// Like [`Library::load`], but on the prover if only that takes the position. Compiled GDL has no place for a fact
+    /// that play never makes true.
+    pub fn load_at(&self, source: &Source, backend: Backend, position: Option<&str>) -> Result<LoadedGame, LoadError> {
+        let loaded = self.load(source, backend)?;
+        let takes = |game: &LoadedGame| position.is_none_or(|text| game.game().parse_position(text).is_ok());
+        if loaded.gdl().is_none() || takes(&loaded) {
+            return Ok(loaded);
+        }
+        Ok(Some(self.load(source, Backend::Interpreter)?).filter(takes).unwrap_or(loaded))
+    }
+
+    /// Whether [`Library::load`] would wait for the GDL compiler, which can take its whole budget.
+    pub fn must_compile(&self, source: &Source, backend: Backend) -> bool {
+        let entry = self.entry(source);
+        (backend, entry.language) == (Backend::Compiler, Language::Gdl) && entry.compiled.get().is_none()
+    }
+
+    fn entry(&self, source: &Source) -> Arc<Entry> {
+        let (language, mut games) = (source.language(), self.lock());
+        let known = games.iter().position(|entry| entry.language == language && entry.text == source.text);
+        let entry = known.and_then(|index| games.remove(index)).unwrap_or_else(|| {
+            let text = source.text.clone();
+            Arc::new(Entry { text, language, interpreted: OnceLock::new(), compiled: OnceLock::new() })
+        });
+        games.push_front(entry.clone());
         games.truncate(GAMES_KEPT);
-        Ok(game)
+        entry
+    }
+
+    fn lock(&self) -> MutexGuard<'_, VecDeque<Arc<Entry>>> {
+        self.games.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Whether this knowledge, or else the game's strongest, has pattern databases that this process lacks. Until they
@@ -51,11 +108,12 @@ impl Library {
         knowledge: Option<&str>,
         watch: &mut Watch<'_>,
     ) -> Result<(), BuildError> {
-        lacking_size(game, knowledge).map_or(Ok(()), |size| game.abstraction().build(size, watch))
+        lacking_size(game, knowledge).map_or(Ok(()), |(abstraction, size)| abstraction.build(size, watch))
     }
 }
 
-fn lacking_size(game: &LoadedGame, knowledge: Option<&str>) -> Option<Size> {
-    let wanted = Registry::name_or_strongest(game, knowledge);
-    SIZES.into_iter().find(|&(name, size)| name == wanted && game.abstraction().lacks(size)).map(|(_, size)| size)
+fn lacking_size<'a>(game: &'a LoadedGame, knowledge: Option<&str>) -> Option<(&'a Abstraction, Size)> {
+    let (abstraction, wanted) = (game.abstraction()?, Registry::name_or_strongest(game, knowledge));
+    let (_, size) = SIZES.into_iter().find(|&(name, size)| name == wanted && abstraction.lacks(size))?;
+    Some((abstraction, size))
 }

@@ -1,7 +1,7 @@
 //! The bundled games: their rules on both back ends, and their notations.
 
 use plywood_game::{Leaves, Payoff, Record, Role, Signing, StateBuf, perft};
-use plywood_games::{Backend, LoadedGame, Registry, Source, load};
+use plywood_games::{Backend, Language, LoadedGame, Registry, Source, load};
 use plywood_multigame::{Generic, Multigame, Rules};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
@@ -16,9 +16,13 @@ fn record(game: &LoadedGame, position: &str, moves: &str) -> Record {
     Record::read(&**game.game(), Some(position).filter(|text| !text.is_empty()), &moves).unwrap()
 }
 
+fn written_in(language: Language) -> impl Iterator<Item = Source> {
+    Source::all_bundled().filter(move |source| source.language() == language)
+}
+
 #[test]
 fn every_game_is_free_of_warnings_and_has_its_knowledge() {
-    for source in Source::all_bundled() {
+    for source in written_in(Language::Multigame) {
         let game = bundled(&source.name);
         let multigame = game.multigame().unwrap();
         assert!(multigame.rules().warnings().is_empty() && multigame.try_out().is_empty(), "{}", source.name);
@@ -69,7 +73,7 @@ fn perft_gives_the_published_counts() {
 /// The interpreter works each signature out from scratch, so this checks the incremental ones too.
 #[test]
 fn the_compiler_agrees_with_the_interpreter_in_random_games() {
-    for source in Source::all_bundled() {
+    for source in written_in(Language::Multigame) {
         let [compiled, interpreted] =
             [Backend::Compiler, Backend::Interpreter].map(|backend| load(&source, backend).unwrap());
         let (fast, slow) = (&**compiled.game(), &**interpreted.game());
@@ -139,7 +143,7 @@ fn renamed(text: &str) -> String {
 
 #[test]
 fn a_renamed_copy_compiles_to_the_same_plan_and_as_much_code() {
-    for source in Source::all_bundled() {
+    for source in written_in(Language::Multigame) {
         let [original, copy] =
             [(source.name.as_str(), source.text.clone()), ("other.mg", renamed(&source.text))].map(|(file, text)| {
                 Multigame::new(Rules::parse(file, &text).unwrap(), Box::new(Generic), Backend::Compiler).unwrap()

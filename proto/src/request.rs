@@ -64,7 +64,7 @@ impl Request {
 
     /// Compiles the rules, unless the library has them, and reads the position.
     pub fn prepare(&self, library: &Library) -> Result<Arc<Context>, RequestError> {
-        let loaded = library.load(&self.source, self.backend)?;
+        let loaded = library.load_at(&self.source, self.backend, self.position.as_deref())?;
         let knowledge = library.registry().knowledge(&loaded, self.knowledge.as_deref())?;
         let record = Record::read(&**loaded.game(), self.position.as_deref(), &self.moves)?;
         Ok(Arc::new(Context::new(loaded.game().clone(), knowledge.knowledge, &knowledge.name, record, self.options)?))

@@ -23,7 +23,7 @@ impl Check {
     pub fn run(self, library: &Library) -> Result {
         let (source, started) = (self.game.source()?, Instant::now());
         let loaded = match library.load(&source, self.game.backend()) {
-            Err(LoadError::Multigame(errors)) => return self.refuse(&errors.0),
+            Err(LoadError::Rules(errors)) => return self.refuse(&errors.0),
             loaded => loaded?,
         };
         let compile_seconds = started.elapsed().as_secs_f64();

@@ -7,7 +7,7 @@ use crate::support::{results, run};
 #[test]
 fn every_bundled_game_is_listed_and_its_printed_rules_check() {
     let games = run("games --json", &[], "").objects();
-    assert_eq!(games.len(), 13);
+    assert_eq!(games.len(), 19);
     for game in games {
         let rules = run("games", &[game["name"].as_str().unwrap()], "").stdout;
         let checked = &run("check - --json", &[], rules).objects()[0];

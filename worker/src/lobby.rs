@@ -1,6 +1,6 @@
-//! Analyses that a worker joins once it has their pattern databases.
+//! Analyses that a worker joins once it has compiled their GDL or has their pattern databases.
 //!
-//! Invariants: databases are built on a thread of their own, one at a time, so the worker goes on answering and
+//! Invariants: both are built on a thread of their own, one at a time, so the worker goes on answering and
 //! searching. An analysis leaves the lobby and joins the machine under the lobby's lock, so no pause or end is lost
 //! between the two. A build that has begun is finished even if its analysis ends: the next one will want it.
 
@@ -72,13 +72,19 @@ impl Lobby {
 }
 
 /// Rules that do not load lack nothing: they are refused when the request is prepared.
-pub(crate) fn lacks_databases(request: &Request, library: &Library) -> bool {
+pub(crate) fn must_build(request: &Request, library: &Library) -> bool {
+    if library.must_compile(&request.source, request.backend) {
+        return true;
+    }
     let game = library.load(&request.source, request.backend);
     game.is_ok_and(|game| library.lacks_databases(&game, request.knowledge.as_deref()))
 }
 
-pub(crate) fn build_databases(request: &Request, library: &Library) -> Result<(), String> {
+pub(crate) fn build_game(request: &Request, library: &Library) -> Result<(), String> {
     let game = library.load(&request.source, request.backend).map_err(|error| error.to_string())?;
+    if let Some(reason) = game.not_compiled() {
+        tracing::warn!("{} stays on the prover: {reason}", request.source.name.escape_debug());
+    }
     let mut has_begun = false;
     let mut log = |progress: Progress<'_>| {
         if let Progress::Warning(warning) = progress {

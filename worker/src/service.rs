@@ -12,7 +12,7 @@ use plywood_search::{Action, AnalysisId, Context, Crew, Message, PeerId, PeerKin
 use plywood_table::Table;
 
 use crate::Manners;
-use crate::lobby::{Lobby, Ticket, build_databases, lacks_databases};
+use crate::lobby::{Lobby, Ticket, build_game, must_build};
 use crate::threads::Threads;
 use crate::throttle::{Throttle, thread_time};
 
@@ -46,12 +46,12 @@ pub fn serve(
 
 type Build = (Ticket, Request, Crew);
 
-/// Gets the databases of the analyses in the lobby, and has the worker join them.
+/// Builds what the analyses in the lobby lack, and has the worker join them.
 fn build(queue: &Receiver<Build>, worker: &Weak<Worker>, manners: Manners) {
     Throttle::start(manners);
     for (ticket, request, crew) in queue {
         let Some(worker) = worker.upgrade().filter(|worker| worker.lobby.has(ticket)) else { continue };
-        let context = build_databases(&request, &worker.library).and_then(|()| worker.prepare(&request));
+        let context = build_game(&request, &worker.library).and_then(|()| worker.prepare(&request));
         worker.lobby.leave(ticket, |is_paused| worker.join(ticket.analysis, context, crew, is_paused));
     }
 }
@@ -135,10 +135,15 @@ impl Handler for Worker {
     }
 
     fn open(&self, id: AnalysisId, request: Request, crew: Crew) {
-        if !lacks_databases(&request, &self.library) {
+        if !must_build(&request, &self.library) {
             self.join(id, self.prepare(&request), crew, false);
         } else if self.builds.send((self.lobby.enter(id), request, crew)).is_err() {
-            self.join(id, Err("the thread that builds pattern databases has panicked".to_owned()), crew, false);
+            self.join(
+                id,
+                Err("the thread that compiles games and builds pattern databases has panicked".to_owned()),
+                crew,
+                false,
+            );
         }
     }
 }

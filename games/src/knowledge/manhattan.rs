@@ -25,7 +25,7 @@ pub struct Manhattan {
 impl Manhattan {
     pub fn new(loaded: &LoadedGame) -> Option<Self> {
         // With any other moves, as on a torus, the distance would be no bound.
-        let slides = loaded.abstraction().slides().filter(|slides| slides.are_orthogonal_steps())?.clone();
+        let slides = loaded.abstraction()?.slides().filter(|slides| slides.are_orthogonal_steps())?.clone();
         let game = loaded.multigame()?;
         let (board, geometry) = (game.board().clone(), game.board().geometry());
         let target = game.rules().target().filter(|_| is_sliding_puzzle(game.rules()))?;

@@ -28,7 +28,7 @@ pub fn add_bundled(registry: &mut Registry) {
     let needs = "a sliding puzzle of at most 5 x 5 whose tiles move one step along a row or a column";
     registry.add("linear-conflict", move |game| fitted(linear_conflict::LinearConflict::new(game), needs));
     for (name, size) in SIZES {
-        registry.add(name, move |game| game.abstraction().knowledge(size));
+        registry.add(name, move |game| game.abstraction().ok_or("a puzzle written in Multigame")?.knowledge(size));
     }
 }
 
