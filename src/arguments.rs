@@ -2,16 +2,17 @@
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use clap::Args;
-use plywood_game::{Game, Record};
-use plywood_games::{Backend, Library, LoadedGame, Source};
+use plywood_game::{Game, Kind, Record};
+use plywood_games::{Backend, Language, Library, LoadedGame, Source};
 use plywood_proto::{Credentials, MemberConfig, Security};
 use plywood_table::Table;
 
+use crate::compile_arguments::CompileArgs;
 use crate::failure::{Failure, Result, note};
 use crate::input;
 
@@ -22,12 +23,14 @@ const DEFAULT_TABLE: ByteSize = ByteSize::mib(256);
 pub struct GameArgs {
     /// A bundled game (see `plywood games`), or the path of a rule file
     game: PathBuf,
-    /// Run the rules on the reference interpreter instead of compiling them
+    /// Run the rules on the reference interpreter, or GDL's prover, instead of compiling them
     #[arg(long)]
     interpret: bool,
     /// Print one JSON object a line
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub compile: CompileArgs,
 }
 
 /// A game, and how it came to be.
@@ -42,13 +45,42 @@ impl Loaded {
     pub fn game(&self) -> &dyn Game {
         &**self.game.game()
     }
+
+    /// Whether native code runs the rules.
+    pub fn is_compiled(&self) -> bool {
+        self.backend == Backend::Compiler && self.game.not_compiled().is_none()
+    }
+}
+
+/// How much work a command has for the rules.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    /// Too little to wait for the GDL compiler, unless a flag asks for it.
+    Glance,
+    Speed,
+    /// The work is done by other processes, which compile for themselves.
+    Elsewhere,
 }
 
 impl GameArgs {
-    pub fn load(&self, library: &Library) -> Result<Loaded> {
+    pub fn load(&self, library: &Library, need: Need, positions: &PositionArgs) -> Result<Loaded> {
         let (source, started) = (self.source()?, Instant::now());
-        let backend = self.backend();
-        let game = library.load(&source, backend)?;
+        let is_gdl = source.language() == Language::Gdl;
+        let can_wait = need != Need::Glance || self.compile.are_given() || !is_gdl;
+        let mut backend = if can_wait { self.backend() } else { Backend::Interpreter };
+        let mut game = library.load(&source, backend)?;
+        if let Some(reason) = game.not_compiled().filter(|_| need != Need::Elsewhere) {
+            note(format_args!("note: the rules run on the prover, because {reason}"));
+        }
+        if game.gdl().is_some_and(|gdl| gdl.compilation().is_some()) {
+            let prover = library.load(&source, Backend::Interpreter)?;
+            let takes = |game: &LoadedGame, text: &str| game.game().parse_position(text).is_ok();
+            let mut texts = positions.read(&**game.game())?.into_iter().filter_map(|given| given.position);
+            if texts.any(|text| !takes(&game, &text) && takes(&prover, &text)) {
+                note("note: the rules run on the prover, because a position has a fact that play never makes true");
+                (game, backend) = (prover, Backend::Interpreter);
+            }
+        }
         Ok(Loaded { source, backend, game, compile_seconds: started.elapsed().as_secs_f64() })
     }
 
@@ -57,19 +89,22 @@ impl GameArgs {
     }
 
     pub fn source(&self) -> Result<Source> {
-        let name = input::name(&self.game);
-        if let Some(bundled) = Source::bundled(&name) {
-            return Ok(bundled);
-        }
-        if self.game.extension().is_none() && self.game != Path::new("-") && !self.game.exists() {
-            let bundled: Vec<_> = Source::all_bundled().map(|source| source.name).collect();
-            return Err(Failure::input(format!(
-                "`{name}` is neither a file nor a bundled game; those are {}",
-                bundled.join(", ")
-            )));
-        }
-        Ok(Source { text: input::read_text(&self.game)?, name })
+        read_source(&self.game)
     }
+}
+
+/// A bundled game, or else a file.
+pub fn read_source(game: &Path) -> Result<Source> {
+    let name = input::name(game);
+    if let Some(bundled) = Source::bundled(&name) {
+        return Ok(bundled);
+    }
+    if game.extension().is_none() && game != Path::new("-") && !game.exists() {
+        let bundled: Vec<_> = Source::all_bundled().map(|source| source.name).collect();
+        let bundled = bundled.join(", ");
+        return Err(Failure::input(format!("`{name}` is neither a file nor a bundled game; those are {bundled}")));
+    }
+    Ok(Source { text: input::read_text(game)?, name })
 }
 
 #[derive(Args)]
@@ -83,6 +118,9 @@ pub struct PositionArgs {
     /// Moves to play on from the position, such as "e2e4 e7e5"
     #[arg(long, value_name = "MOVES", allow_hyphen_values = true)]
     moves: Option<String>,
+    /// Standard input can be read only once.
+    #[arg(skip)]
+    file: OnceLock<String>,
 }
 
 /// One position to work on.
@@ -101,11 +139,18 @@ impl Given {
     }
 }
 
+/// Moves stand between spaces or commas, and may have either inside their brackets.
 pub fn split_moves(text: &str) -> Vec<String> {
-    text.split(|symbol: char| symbol.is_whitespace() || symbol == ',')
-        .filter(|name| !name.is_empty())
-        .map(str::to_owned)
-        .collect()
+    let (mut moves, mut depth) = (vec![String::new()], 0usize);
+    for symbol in text.chars() {
+        let is_gap = depth == 0 && (symbol.is_whitespace() || symbol == ',');
+        let closes = matches!(symbol, ')' | ']');
+        depth = (depth + usize::from(matches!(symbol, '(' | '['))).saturating_sub(closes.into());
+        moves.last_mut().into_iter().filter(|_| !is_gap).for_each(|name| name.push(symbol));
+        moves.extend((is_gap || (closes && depth == 0)).then(String::new));
+    }
+    moves.retain(|name| !name.is_empty());
+    moves
 }
 
 impl PositionArgs {
@@ -119,8 +164,13 @@ impl PositionArgs {
         let Some(path) = &self.positions else {
             return Ok(vec![Given { line: None, position: self.position.clone(), moves, remark: None }]);
         };
-        let whole = input::read_text(path)?;
-        let lines = input::significant_lines(&whole, |line| game.parse_position(line).is_ok());
+        let whole = match self.file.get() {
+            Some(whole) => whole,
+            None => input::read_text(path).map(|whole| self.file.get_or_init(|| whole))?,
+        };
+        // In GDL any words make a position, so there a `#` always begins a comment.
+        let is_position = |line: &str| game.profile().kind != Kind::General && game.parse_position(line).is_ok();
+        let lines = input::significant_lines(whole, is_position);
         let remarks: Vec<_> = whole.lines().map(input::remark).collect();
         if lines.is_empty() {
             return Err(Failure::input(format!("{} has no positions", input::name(path))));

@@ -26,6 +26,7 @@
 
 mod arguments;
 mod commands;
+mod compile_arguments;
 mod connection;
 mod databases;
 mod failure;
@@ -46,7 +47,5 @@ pub use plywood_multigame::{Board, Field, Multigame, Piece, Selection};
 
 /// Runs the command in the process's arguments, with this knowledge on offer.
 pub fn run(registry: Registry) -> ExitCode {
-    commands::Cli::parse()
-        .run(plywood_games::Library::new(registry))
-        .map_or_else(failure::Failure::exit, |()| ExitCode::SUCCESS)
+    commands::Cli::parse().run(registry).map_or_else(failure::Failure::exit, |()| ExitCode::SUCCESS)
 }

@@ -7,6 +7,7 @@ use std::io::{BufRead, BufReader};
 use std::num::NonZero;
 use std::process::{Child, Command, Stdio};
 
+use plywood_games::Budget;
 use plywood_table::Table;
 use plywood_worker::CoreShare;
 
@@ -24,6 +25,8 @@ pub struct LocalPlan {
     pub table_servers: usize,
     /// Of each process.
     pub table_bytes: u64,
+    /// Of each worker.
+    pub budget: Budget,
 }
 
 pub struct LocalCluster {
@@ -34,7 +37,7 @@ pub struct LocalCluster {
 }
 
 impl LocalCluster {
-    pub fn start(LocalPlan { workers, threads, share, table_servers, table_bytes }: LocalPlan) -> Result<Self> {
+    pub fn start(LocalPlan { workers, threads, share, table_servers, table_bytes, budget }: LocalPlan) -> Result<Self> {
         Table::require_room(table_bytes.saturating_mul((workers + table_servers) as u64))?;
         let mut cluster = Self { address: String::new(), children: Vec::new(), workers };
         let coordinator = cluster.spawn(&["coordinator", "--listen", "127.0.0.1:0"])?;
@@ -43,6 +46,7 @@ impl LocalCluster {
         let address = greeting.as_deref().and_then(|line| line.rsplit(' ').next());
         let address = address.ok_or_else(|| Failure::other("the local coordinator did not start"))?.to_owned();
         let (size, threads, share) = (format!("{table_bytes}B"), threads.to_string(), share.get().to_string());
+        let [time, memory, vectors] = crate::compile_arguments::flags(&budget);
         for _ in 0..workers {
             cluster.spawn(&[
                 "worker",
@@ -56,6 +60,9 @@ impl LocalCluster {
                 &share,
                 "--nice",
                 "0",
+                &time,
+                &memory,
+                &vectors,
             ])?;
         }
         for _ in 0..table_servers {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::Write;
 
 use indicatif::HumanCount;
-use plywood_game::{EndReason, Game, Kind, Payoff, Record, Role};
+use plywood_game::{EndReason, Game, Kind, Payoff, Record, Role, State};
 
 use crate::failure::Result;
 
@@ -45,6 +45,7 @@ pub fn describe_kind(game: &dyn Game) -> &'static str {
     match game.profile().kind {
         Kind::Puzzle => "puzzle",
         Kind::ZeroSum => "two-player zero-sum",
+        Kind::General if game.profile().roles.len() == 1 => "puzzle",
         Kind::General => "general",
     }
 }
@@ -53,11 +54,17 @@ pub fn describe_kind(game: &dyn Game) -> &'static str {
 pub fn describe_status(game: &dyn Game, record: &Record) -> Result<String> {
     let roles = &game.profile().roles;
     let Some(reason) = record.end(game)? else {
-        return Ok(record
-            .state()
-            .mover()
-            .map_or("all to move".to_owned(), |role| format!("{} to move", roles[role.index()])));
+        let mover = record.state().mover().or((roles.len() == 1).then_some(Role(0)));
+        return Ok(format!("{} to move", mover.map_or("all", |role| &roles[role.index()])));
     };
+    if game.profile().kind == Kind::General {
+        let each = (0..).map(Role).zip(roles).map(|(role, name)| {
+            Ok(game
+                .goal(record.state(), role)?
+                .map_or(format!("{name} has no goal"), |goal| format!("{name} has {}", goal.points())))
+        });
+        return Ok(format!("the game is over: {}", each.collect::<Result<Vec<_>>>()?.join(", ")));
+    }
     let result = match (reason, record.payoff(game, Role(0))?, &roles[..]) {
         (EndReason::Repetition, ..) => "drawn by repetition".to_owned(),
         (EndReason::MoveClock, ..) => "drawn by the move clock".to_owned(),
@@ -72,14 +79,23 @@ pub fn describe_status(game: &dyn Game, record: &Record) -> Result<String> {
     Ok(format!("the game is over: {result}"))
 }
 
+pub fn sorted_choices(game: &dyn Game, state: State<'_>, role: Role) -> Result<Vec<String>> {
+    let mut names = game.choices(state, role)?;
+    names.sort_by_cached_key(|name| natural_order(name));
+    Ok(names)
+}
+
 /// The JSON fields that `show` and `replay` have in common. A win is worth 100, a draw 50 and a loss 0.
 pub fn state_object(game: &dyn Game, record: &Record) -> Result<serde_json::Value> {
     let terminal = record.end(game)?.is_some();
     let (mut legal, mut goals) = (Vec::new(), Vec::new());
     for role in (0..game.profile().roles.len() as u8).map(Role) {
-        let mut names = if terminal { Vec::new() } else { game.choices(record.state(), role)? };
-        names.sort_by_cached_key(|name| natural_order(name));
-        legal.push(names);
+        legal.push(if terminal { Vec::new() } else { sorted_choices(game, record.state(), role)? });
+        if game.profile().kind == Kind::General {
+            let goal = if terminal { game.goal(record.state(), role)? } else { None };
+            goals.push(goal.map(|goal| goal.points().into()));
+            continue;
+        }
         goals.push(record.payoff(game, role)?.map(|payoff| match payoff {
             Payoff::Win => 100,
             Payoff::Draw => 50,

@@ -36,6 +36,17 @@ impl Outcomes {
     }
 }
 
+impl std::ops::AddAssign<&Self> for Outcomes {
+    fn add_assign(&mut self, more: &Self) {
+        self.finished += more.finished;
+        self.unfinished += more.unfinished;
+        self.steps += more.steps;
+        self.wins += more.wins;
+        self.losses += more.losses;
+        self.points.iter_mut().zip(&more.points).for_each(|(points, more)| *points += more);
+    }
+}
+
 /// Plays uniformly random games side by side. The same seed gives the same games on every machine.
 pub trait Batch: Send {
     /// How many games it plays at once. It is wasted on fewer.

@@ -12,6 +12,8 @@ pub enum Leaves {
 }
 
 /// The number of move sequences of exactly `depth` moves. A finished game is not played on; draw rules are ignored.
+///
+/// A count that does not fit is `u64::MAX`.
 pub fn perft(game: &dyn Game, state: State<'_>, depth: u8, leaves: Leaves) -> Result<u64, Fault> {
     let mut plies = vec![Vec::new(); depth.into()];
     Counter { game, leaves, stride: game.profile().state_words, moves: Vec::new() }.count(state, &mut plies)
@@ -43,9 +45,9 @@ impl Counter<'_> {
         children: &mut Vec<Word>,
         deeper: &mut [Vec<Word>],
     ) -> Result<u64, Fault> {
-        let mut total = 0;
+        let mut total = 0u64;
         for index in 0..self.expand(state, children)? {
-            total += self.count(State::new(&children[index * self.stride..]), deeper)?;
+            total = total.saturating_add(self.count(State::new(&children[index * self.stride..]), deeper)?);
         }
         Ok(total)
     }

@@ -28,6 +28,11 @@ impl Goal {
         self.0
     }
 
+    /// What the other role has, if the two share 100 points.
+    pub fn opposite(self) -> Self {
+        Self(Self::BEST.0 - self.0)
+    }
+
     /// A win or a positive final score is the best goal, and a loss or a negative one the worst.
     pub fn of(payoff: Payoff) -> Self {
         match payoff {

@@ -37,6 +37,11 @@ impl Library {
         Self { budget, ..self }
     }
 
+    /// A library that leaves GDL on the prover, for a process that only reads positions and names moves.
+    pub fn without_search(&self) -> Self {
+        Self::new(self.registry.clone()).with_budget(Budget { time: std::time::Duration::ZERO, ..self.budget })
+    }
+
     /// The knowledge on offer.
     pub fn registry(&self) -> &Registry {
         &self.registry

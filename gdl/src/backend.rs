@@ -2,6 +2,7 @@
 
 use plywood_game::{Batch, Fault, Goal, Move, Role, RoleMoves, Signing, State, StateBuf, Word};
 
+use crate::compile::Lane;
 use crate::term::{Term, Terms};
 use crate::theory::Seat;
 
@@ -32,6 +33,11 @@ pub(crate) trait Backend: Send + Sync + 'static {
 
     fn batch(&self, _seed: u64) -> Option<Box<dyn Batch>> {
         None
+    }
+
+    /// Some games of a batch in full, and the facts that they number.
+    fn trace(&self, _starts: &[State<'_>], _steps: usize, _seed: u64) -> Result<(Vec<Lane>, Vec<Term>), Fault> {
+        Ok(Default::default())
     }
 }
 

@@ -1,7 +1,10 @@
 //! The Game Description Language in its three notations: KIF, infix and Epilog.
 
+mod audit;
 mod backend;
+mod check;
 mod compile;
+mod convert;
 mod game;
 mod lower;
 mod playing;
@@ -11,16 +14,18 @@ mod proving;
 mod query;
 mod rules;
 mod split;
-pub mod syntax;
+mod syntax;
 mod term;
 mod text;
 mod theory;
+mod trial;
 
 pub use compile::{Budget, Compilation, NotCompiled, Vectors};
+pub use convert::Conversion;
 pub use game::Gdl;
 pub use query::{Answer, Proof};
 pub use rules::Rules;
-pub use syntax::looks_like_gdl;
+pub use syntax::{Notation, looks_like_gdl};
 
 /// Runs one level of a recursion whose depth the rules decide, on a new stretch of stack if this one is nearly used up.
 #[inline]

@@ -1,15 +1,16 @@
-//! A rulesheet that has been read.
+//! A rulesheet that has been read and checked.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use plywood_diagnostic::{Diagnostic, Problem, RuleErrors, Severity, Span};
 
+use crate::check::{Findings, check};
 use crate::syntax::{Notation, Sheet, read_sheet};
 
 /// The longest rule text.
 const MOST_BYTES: usize = 3 << 20;
 
-/// A rulesheet that has been read. It is cheap to clone.
+/// A rulesheet that has been read and checked. It is cheap to clone.
 #[derive(Clone)]
 pub struct Rules(Arc<Contents>);
 
@@ -17,6 +18,9 @@ struct Contents {
     name: String,
     text: String,
     sheet: Sheet,
+    doubts: Vec<Problem>,
+    /// The doubts with their text quoted, which is slow, and seldom asked for.
+    warnings: OnceLock<Vec<Diagnostic>>,
 }
 
 impl Rules {
@@ -27,11 +31,15 @@ impl Rules {
             let message = format!("the rules are longer than {} MiB, which is the limit", MOST_BYTES >> 20);
             return Err(refuse(Problem::new(Span::default(), message, "use rules in place of long tables")));
         }
-        Ok(Self(Arc::new(Contents {
-            name: name.to_owned(),
-            text: text.to_owned(),
-            sheet: read_sheet(text).map_err(refuse)?,
-        })))
+        let sheet = read_sheet(text).map_err(refuse)?;
+        let Findings { errors, warnings: doubts } = check(&sheet);
+        if !errors.is_empty() {
+            return Err(RuleErrors(
+                errors.into_iter().map(|error| error.locate(name, text, Severity::Error)).collect(),
+            ));
+        }
+        let (name, text) = (name.to_owned(), text.to_owned());
+        Ok(Self(Arc::new(Contents { name, text, sheet, doubts, warnings: OnceLock::new() })))
     }
 
     /// How they are written.
@@ -41,7 +49,8 @@ impl Rules {
 
     /// What may not be as its author meant it.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &[]
+        let locate = |doubt: &Problem| self.locate(doubt.clone(), Severity::Warning);
+        self.0.warnings.get_or_init(|| self.0.doubts.iter().map(locate).collect())
     }
 
     pub(crate) fn sheet(&self) -> &Sheet {

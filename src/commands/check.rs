@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use plywood_games::{Library, LoadError, Registry};
+use plywood_games::{Backend, Library, LoadError, Registry};
 use plywood_multigame::{Diagnostic, Explanation, Multigame, Severity};
 use serde_json::{Value, json};
 
@@ -13,22 +13,24 @@ use crate::output::{describe_kind, print, print_either};
 #[derive(clap::Args)]
 pub struct Check {
     #[command(flatten)]
-    game: GameArgs,
+    pub game: GameArgs,
     /// Say which parts of the rules did not become set operations, and why
     #[arg(long, conflicts_with = "interpret")]
     explain: bool,
 }
 
 impl Check {
-    pub fn run(self, library: &Library) -> Result {
+    pub fn run(&self, library: &Library) -> Result {
         let (source, started) = (self.game.source()?, Instant::now());
         let loaded = match library.load(&source, self.game.backend()) {
             Err(LoadError::Rules(errors)) => return self.refuse(&errors.0),
             loaded => loaded?,
         };
         let compile_seconds = started.elapsed().as_secs_f64();
-        let diagnostics: Vec<_> =
-            loaded.multigame().iter().flat_map(|game| [game.rules().warnings(), &game.try_out()].concat()).collect();
+        let mut diagnostics = Vec::new();
+        diagnostics
+            .extend(loaded.multigame().iter().flat_map(|game| [game.rules().warnings(), &game.try_out()].concat()));
+        diagnostics.extend(loaded.gdl().iter().flat_map(|game| [game.rules().warnings(), &game.try_out()].concat()));
         if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
             return self.refuse(&diagnostics);
         }
@@ -41,12 +43,20 @@ impl Check {
         let game = &**loaded.game();
         let (kind, roles, moves) =
             (describe_kind(game), &game.profile().roles, game.count_moves(game.initial().as_state(), &mut Vec::new())?);
+        let compilation = loaded.gdl().and_then(|gdl| gdl.compilation());
+        let is_compiled = self.game.backend() == Backend::Compiler && loaded.not_compiled().is_none();
+        let backend = match (compilation, loaded.not_compiled()) {
+            (Some(compilation), _) => format!("compiled in {compile_seconds:.3} s: {compilation}"),
+            (_, Some(reason)) => format!("not compiled, so it runs on the prover: {reason}"),
+            _ => format!("{} in {compile_seconds:.3} s", if is_compiled { "compiled" } else { "read" }),
+        };
         let mut object = json!({
             "ok": true, "diagnostics": as_json(&diagnostics), "kind": kind, "roles": roles, "initial_moves": moves,
             "knowledge": knowledge, "digest": game.profile().digest.to_string(), "compile_seconds": compile_seconds,
+            "compiled": is_compiled, "not_compiled": loaded.not_compiled().map(ToString::to_string),
         });
         let mut text = format!(
-            "{}: ok\nkind: {kind}\nplayers: {}\nmoves at the start: {moves}\nknowledge: {}\ncompiled in {compile_seconds:.3} s",
+            "{}: ok\nkind: {kind}\nplayers: {}\nmoves at the start: {moves}\nknowledge: {}\n{backend}",
             source.name,
             roles.join(", "),
             knowledge.join(", "),

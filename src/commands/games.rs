@@ -26,7 +26,7 @@ impl Games {
         for source in Source::all_bundled() {
             let loaded = library.load(&source, Backend::Interpreter)?;
             let (name, kind, knowledge) = (&source.name, describe_kind(&**loaded.game()), Registry::names_for(&loaded));
-            let text = format!("{name:<17}{kind:<21}knowledge: {}", knowledge.join(", "));
+            let text = format!("{name:<20}{kind:<21}knowledge: {}", knowledge.join(", "));
             print_either(self.json, json!({ "name": name, "kind": kind, "knowledge": knowledge }), text)?;
         }
         Ok(())

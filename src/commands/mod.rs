@@ -4,12 +4,14 @@ mod analyze;
 mod bench;
 mod check;
 mod cluster;
+mod convert;
 mod coordinator;
 mod games;
 mod jobs;
 mod manual;
 mod perft;
 mod playouts;
+mod query;
 mod replay;
 mod scale;
 mod service;
@@ -18,8 +20,9 @@ mod ttserver;
 mod worker;
 
 use clap::Parser;
-use plywood_games::Library;
+use plywood_games::{Library, Registry};
 
+use crate::compile_arguments::CompileArgs;
 use crate::failure::Result;
 
 /// Compiles a game's rules to native code, and searches it on every core of every machine you have.
@@ -30,6 +33,8 @@ pub enum Cli {
     Games(games::Games),
     /// Check a rule file, and say what kind of game it is
     Check(check::Check),
+    /// Print a GDL game in KIF or infix, with its names scrambled if you like
+    Convert(convert::Convert),
     /// Show a position and its legal moves
     Show(show::Show),
     /// Count the move sequences of a given length
@@ -38,6 +43,8 @@ pub enum Cli {
     Playouts(playouts::Playouts),
     /// Play the moves in a file, and print every state
     Replay(replay::Replay),
+    /// List the answers to a GDL goal in a position
+    Query(query::Query),
     /// Search positions for their best move and value
     Analyze(Box<analyze::Analyze>),
     /// Measure speedup and overhead for each number of processors, real or simulated
@@ -62,21 +69,28 @@ pub enum Cli {
 }
 
 impl Cli {
-    pub fn run(self, library: Library) -> Result {
+    pub fn run(self, registry: Registry) -> Result {
+        let library = |compile: &CompileArgs| Library::new(registry.clone()).with_budget(compile.budget());
+        let plain = || library(&CompileArgs::default());
         match self {
-            Self::Games(command) => command.run(&library),
-            Self::Check(command) => command.run(&library),
-            Self::Show(command) => command.run(&library),
-            Self::Perft(command) => command.run(&library),
-            Self::Playouts(command) => command.run(&library),
-            Self::Replay(command) => command.run(&library),
-            Self::Analyze(command) => command.run(&library),
-            Self::Scale(command) => command.run(&library),
-            Self::Bench(command) => command.run(&library),
-            Self::Coordinator(command) => command.run(library),
-            Self::Worker(command) => command.run(library),
+            Self::Games(command) => command.run(&plain()),
+            Self::Check(command) => command.run(&library(&command.game.compile)),
+            Self::Convert(command) => command.run(),
+            Self::Show(command) => command.run(&library(&command.game.compile)),
+            Self::Perft(command) => command.run(&library(&command.game.compile)),
+            Self::Playouts(command) => command.run(&library(&command.game.compile)),
+            Self::Replay(command) => command.run(&library(&command.game.compile)),
+            Self::Query(command) => command.run(&plain()),
+            Self::Analyze(command) => command.run(&library(&command.game.compile)),
+            Self::Scale(command) => command.run(&library(&command.game.compile)),
+            Self::Bench(command) => command.run(&plain()),
+            Self::Coordinator(command) => command.run(plain().without_search()),
+            Self::Worker(command) => {
+                let library = library(&command.compile);
+                command.run(library)
+            }
             Self::Ttserver(command) => command.run(),
-            Self::Jobs(command) => command.run(&library),
+            Self::Jobs(command) => command.run(&plain().without_search()),
             Self::Cluster(command) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Man(command) => command.run(),

@@ -8,8 +8,8 @@ use plywood_game::{Fault, Game, Leaves, State, StateBuf, perft};
 use plywood_games::Library;
 use serde_json::json;
 
-use crate::arguments::{GameArgs, PositionArgs, parse_count};
-use crate::failure::Result;
+use crate::arguments::{GameArgs, Need, PositionArgs, parse_count};
+use crate::failure::{Failure, Result};
 use crate::output::{natural_order, print_either, throughput};
 
 /// Threads share out the subtrees at the first ply that has this many for each.
@@ -18,7 +18,7 @@ const SUBTREES_PER_THREAD: usize = 32;
 #[derive(clap::Args)]
 pub struct Perft {
     #[command(flatten)]
-    game: GameArgs,
+    pub game: GameArgs,
     /// The number of moves
     depth: u8,
     #[command(flatten)]
@@ -35,8 +35,9 @@ pub struct Perft {
 }
 
 impl Perft {
-    pub fn run(self, library: &Library) -> Result {
-        let loaded = self.game.load(library)?;
+    pub fn run(&self, library: &Library) -> Result {
+        let loaded =
+            self.game.load(library, if self.depth > 1 { Need::Speed } else { Need::Glance }, &self.positions)?;
         let game = loaded.game();
         self.positions.for_each_record(game, |record| {
             let is_divided = self.divide && self.depth > 0;
@@ -49,14 +50,19 @@ impl Perft {
                     .push((name, self.count(game, game.successor(record.state(), step)?.as_state(), self.depth - 1)?));
             }
             let leaves = if is_divided {
-                divided.iter().map(|each| each.1).sum()
+                divided.iter().map(|each| each.1).fold(0, u64::saturating_add)
             } else {
                 self.count(game, record.state(), self.depth)?
             };
+            if leaves == u64::MAX {
+                return Err(Failure::input("the count does not fit in 64 bits"));
+            }
             let seconds = started.elapsed().as_secs_f64();
 
             let lines: String = divided.iter().map(|(name, leaves)| format!("{name}: {leaves}\n")).collect();
-            let mut object = json!({ "leaves": leaves, "seconds": seconds, "compile_seconds": loaded.compile_seconds });
+            let mut object = json!({
+                "leaves": leaves, "seconds": seconds, "compile_seconds": loaded.compile_seconds, "compiled": loaded.is_compiled(),
+            });
             if self.divide {
                 object["divide"] = divided.into_iter().collect();
             }
@@ -72,12 +78,13 @@ impl Perft {
             depth -= 1;
         }
         let next = AtomicUsize::new(0);
+        let add = |total: u64, count: std::result::Result<u64, Fault>| Ok(total.saturating_add(count?));
         let share = || {
             std::iter::from_fn(|| subtrees.get(next.fetch_add(1, Ordering::Relaxed)))
                 .map(|state| perft(game, state.as_state(), depth, leaves))
-                .sum()
+                .try_fold(0, add)
         };
-        super::on_threads::<std::result::Result<u64, Fault>>(self.threads, |_| share()).into_iter().sum()
+        super::on_threads(self.threads, |_| share()).into_iter().try_fold(0, add)
     }
 }
 

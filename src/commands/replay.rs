@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use plywood_game::{Game, Record};
 use plywood_games::Library;
 
-use crate::arguments::{GameArgs, PositionArgs, split_moves};
+use crate::arguments::{GameArgs, Need, PositionArgs, split_moves};
 use crate::failure::{Failure, Result};
 use crate::input;
 use crate::output::{describe_status, print, state_object};
@@ -13,7 +13,7 @@ use crate::output::{describe_status, print, state_object};
 #[derive(clap::Args)]
 pub struct Replay {
     #[command(flatten)]
-    game: GameArgs,
+    pub game: GameArgs,
     /// A file with one move a line, or - for standard input
     file: PathBuf,
     #[command(flatten)]
@@ -21,8 +21,8 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn run(self, library: &Library) -> Result {
-        let loaded = self.game.load(library)?;
+    pub fn run(&self, library: &Library) -> Result {
+        let loaded = self.game.load(library, Need::Glance, &self.positions)?;
         let game = loaded.game();
         let lines = input::significant_lines(&input::read_text(&self.file)?, |_| false);
         self.positions.for_each_record(game, |mut record| {

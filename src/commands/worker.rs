@@ -7,6 +7,7 @@ use plywood_worker::{CoreShare, Manners};
 
 use super::service::ServiceArgs;
 use crate::arguments::{MemberArgs, TableArgs, all_cores, parse_count};
+use crate::compile_arguments::CompileArgs;
 use crate::failure::Result;
 
 #[derive(clap::Args)]
@@ -24,6 +25,8 @@ pub struct Worker {
     nice: u8,
     #[command(flatten)]
     table: TableArgs,
+    #[command(flatten)]
+    pub compile: CompileArgs,
     #[command(flatten)]
     service: ServiceArgs,
 }

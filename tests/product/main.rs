@@ -5,6 +5,7 @@ mod bad_input;
 mod cluster;
 mod commands;
 mod docs;
+mod gdl;
 mod jobs;
 mod patterns;
 mod processes;

@@ -1,5 +1,6 @@
 //! The real binary against published answers. `PLYWOOD_TEST_DATA` names the folder that holds them.
 
+mod gdl;
 mod sheet;
 #[path = "../support/mod.rs"]
 mod support;
@@ -54,6 +55,9 @@ fn main() {
     add("mates::all".to_owned(), Box::new(|| mates_within(5, "--table-size 256MiB --threads 2")));
     add("mates::proofs".to_owned(), Box::new(|| proofs_of_mates(5, "--threads 2")));
     add("mates::proofs_on_a_cluster".to_owned(), Box::new(|| proofs_of_mates(3, "--table-size 64MiB --local 2")));
+    for (name, test) in gdl::SUITES {
+        add(format!("gdl::{name}"), Box::new(test));
+    }
     let mut arguments = Arguments::from_args();
     // Each trial uses several cores by itself.
     arguments.test_threads.get_or_insert(1);

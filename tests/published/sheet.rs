@@ -23,9 +23,12 @@ impl Row {
     }
 }
 
+pub fn data_folder() -> PathBuf {
+    std::env::var_os(DATA_VARIABLE).expect(DATA_VARIABLE).into()
+}
+
 pub fn rows(sheet: &str) -> Vec<Row> {
-    let path =
-        PathBuf::from(std::env::var_os(DATA_VARIABLE).expect(DATA_VARIABLE)).join(format!("positions/{sheet}.tsv"));
+    let path = data_folder().join(format!("positions/{sheet}.tsv"));
     let text = std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
     let mut lines = text.lines().map(|line| line.split('\t').map(str::to_owned));
     let headings: Vec<String> = lines.next().unwrap().collect();

@@ -12,7 +12,7 @@ use thread_local::ThreadLocal;
 
 use super::budget::{Compiled, NotCompiled};
 use super::ground::Network;
-use super::lanes::{Playouts, Sliced};
+use super::lanes::{Lane, Playouts, Sliced};
 use super::layout::Layout;
 use super::reach::Universe;
 use super::words::{Words, Workspace, each_bit};
@@ -53,6 +53,7 @@ pub(crate) struct Native {
     sliced: Arc<Sliced>,
     fields: Vec<Field>,
     state_words: usize,
+    universe: Vec<Term>,
     bit_of: FxHashMap<Term, usize>,
     /// By bit.
     facts: Vec<Term>,
@@ -85,6 +86,7 @@ impl Native {
             sliced: Arc::new(sliced),
             fields,
             state_words: HEADER + layout.words,
+            universe: universe.facts.clone(),
             bit_of,
             facts,
             keys,
@@ -190,5 +192,9 @@ impl Backend for Native {
 
     fn batch(&self, seed: u64) -> Option<Box<dyn Batch>> {
         Some(Box::new(Playouts::new(self.sliced.clone(), seed)))
+    }
+
+    fn trace(&self, starts: &[State<'_>], steps: usize, seed: u64) -> Result<(Vec<Lane>, Vec<Term>), Fault> {
+        Ok((Playouts::new(self.sliced.clone(), seed).trace(starts, steps)?, self.universe.clone()))
     }
 }

@@ -17,6 +17,7 @@ use backend::{Field, Native, Parts};
 pub use budget::{Budget, NotCompiled};
 use budget::{Compiled, Meter};
 use ground::Network;
+pub(crate) use lanes::Lane;
 use lanes::Sliced;
 pub use lanes::Vectors;
 use layout::{Inner, Layout};

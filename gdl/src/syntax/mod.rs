@@ -3,6 +3,8 @@
 mod ast;
 mod infix;
 mod kif;
+mod print;
+mod walk;
 
 pub use ast::{Condition, Effect, Form, Notation, Sentence, Sheet, Tree};
 use plywood_diagnostic::{Problem, Span};

@@ -3,6 +3,7 @@
 use std::num::NonZero;
 use std::sync::Arc;
 
+use plywood_games::Budget;
 use plywood_proto::Request;
 use plywood_search::{Context, Report};
 use plywood_worker::{CoreShare, InProcess, Update};
@@ -48,11 +49,15 @@ impl EngineArgs {
         self.cluster.is_none()
     }
 
+    pub fn is_in_process(&self) -> bool {
+        self.is_here() && self.local.is_none()
+    }
+
     pub fn connect(&self) -> Result<Box<Connection>> {
         Connection::open(self.cluster.as_deref().unwrap_or_default(), self.security.security()?)
     }
 
-    pub fn start(&self, showing: &Showing<'_>, interrupt: &Interrupt) -> Result<Engine> {
+    pub fn start(&self, budget: Budget, showing: &Showing<'_>, interrupt: &Interrupt) -> Result<Engine> {
         if self.cluster.is_some() {
             return Ok(Engine::Cluster(self.connect()?));
         }
@@ -65,6 +70,7 @@ impl EngineArgs {
             share: CoreShare::WHOLE,
             table_servers: self.table_servers.unwrap_or(0).into(),
             table_bytes: self.table.bytes(),
+            budget,
         };
         let connection = Connection::start_local(plan, interrupt)?;
         let names: Vec<_> = connection.members()?.iter().map(|member| member.name()).collect();

@@ -10,7 +10,7 @@ use plywood_games::Library;
 use plywood_proto::{Request, wire};
 use plywood_search::Context;
 
-use crate::arguments::{GameArgs, Given, PositionArgs, user_name};
+use crate::arguments::{GameArgs, Given, Need, PositionArgs, user_name};
 use crate::databases;
 use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
@@ -24,7 +24,7 @@ const DEFAULT_TIME: Duration = Duration::from_secs(10);
 #[derive(clap::Args)]
 pub struct Analyze {
     #[command(flatten)]
-    game: GameArgs,
+    pub game: GameArgs,
     #[command(flatten)]
     positions: PositionArgs,
     /// Print only the results: no board, iterations or progress
@@ -37,8 +37,11 @@ pub struct Analyze {
 }
 
 impl Analyze {
-    pub fn run(self, library: &Library) -> Result {
-        let loaded = self.game.load(library)?;
+    pub fn run(&self, library: &Library) -> Result {
+        let (budget, idle) = (library.budget(), library.without_search());
+        let (library, need) =
+            if self.engine.is_in_process() { (library, Need::Speed) } else { (&idle, Need::Elsewhere) };
+        let loaded = self.game.load(library, need, &self.positions)?;
         let game = loaded.game();
         let mut request = Request::new(loaded.source.clone());
         let [options] = self.search.variants(game)?[..] else {
@@ -78,7 +81,7 @@ impl Analyze {
             let context = request.prepare(library)?;
             let engine = match &mut engine {
                 Some(engine) => engine,
-                none => none.insert(self.engine.start(&showing, &interrupt)?),
+                none => none.insert(self.engine.start(budget, &showing, &interrupt)?),
             };
             showing.begin(context.record())?;
             let report = engine.analyze(&request, &context, &showing, &interrupt)?;

@@ -18,7 +18,7 @@ use plywood_search::{Algorithm, Context, Depth, Options, TableStrategy};
 use plywood_table::Table;
 use serde_json::{Value, json};
 
-use crate::arguments::{GameArgs, Loaded, PositionArgs, all_cores, parse_count, user_name};
+use crate::arguments::{GameArgs, Loaded, Need, PositionArgs, all_cores, parse_count, user_name};
 use crate::databases;
 use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
@@ -36,7 +36,7 @@ const SUITE_TABLE_BYTES: u64 = 1 << 20;
 #[derive(clap::Args)]
 pub struct Scale {
     #[command(flatten)]
-    game: GameArgs,
+    pub game: GameArgs,
     /// The numbers of processors, such as 1,2,4,8 [default: the powers of two up to the cores, or to 64 if simulated]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_count)]
     processors: Vec<NonZero<usize>>,
@@ -67,8 +67,8 @@ pub struct Scale {
 }
 
 impl Scale {
-    pub fn run(self, library: &Library) -> Result {
-        let loaded = self.game.load(library)?;
+    pub fn run(&self, library: &Library) -> Result {
+        let loaded = self.game.load(library, Need::Speed, &self.positions)?;
         let (variants, counts) = (self.variants(&loaded)?, self.counts());
         if let Some((_, twice)) = counts.iter().enumerate().find(|&(place, count)| counts[..place].contains(count)) {
             return Err(Failure::input(format!("--processors has {twice} twice: use --repeat for more runs")));
@@ -79,8 +79,11 @@ impl Scale {
         template.knowledge = Some(library.registry().knowledge(&loaded.game, self.search.knowledge.as_deref())?.name);
         let (mut suite, bad_lines) = self.given_suite(&loaded, library, &template)?;
         let interrupt = Interrupt::catch()?;
-        let mut platform =
-            self.platform.start(counts.iter().copied().max().unwrap_or(NonZero::<usize>::MIN), &interrupt)?;
+        let mut platform = self.platform.start(
+            counts.iter().copied().max().unwrap_or(NonZero::<usize>::MIN),
+            library.budget(),
+            &interrupt,
+        )?;
         if let Some(folder) = &self.out {
             std::fs::create_dir_all(folder)
                 .and_then(|()| tempfile::tempfile_in(folder))

@@ -5,6 +5,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 
 use bytesize::ByteSize;
+use plywood_games::Budget;
 use plywood_proto::Request;
 use plywood_proto::wire::{Accepted, Member};
 use plywood_search::{Context, PeerKind, Report};
@@ -70,7 +71,7 @@ impl PlatformArgs {
     }
 
     /// Refuses what cannot work, and warns of what cannot be fast.
-    pub fn start(&self, most: NonZero<usize>, interrupt: &Interrupt) -> Result<Platform> {
+    pub fn start(&self, most: NonZero<usize>, budget: Budget, interrupt: &Interrupt) -> Result<Platform> {
         let (threads, bytes) = (self.threads.unwrap_or(NonZero::<usize>::MIN), self.table_size.as_u64());
         let table_servers = self.table_servers.unwrap_or(0).into();
         if self.simulate {
@@ -97,7 +98,7 @@ impl PlatformArgs {
                 )));
             }
             let table_bytes = bytes.saturating_mul(threads.get() as u64);
-            let plan = LocalPlan { workers, threads, share, table_servers, table_bytes };
+            let plan = LocalPlan { workers, threads, share, table_servers, table_bytes, budget };
             Platform::Cluster(Connection::start_local(plan, interrupt)?)
         } else {
             Table::require_room(bytes.saturating_mul(most.get() as u64 + 1))?;

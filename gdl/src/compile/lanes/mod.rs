@@ -15,6 +15,7 @@ use logic::{Gate, Logic, width};
 use machine::Executable;
 pub use machine::Vectors;
 use mapping::{Constants, Mapping};
+pub(crate) use playouts::Lane;
 pub(super) use playouts::Playouts;
 use plywood_game::{Fault, Goal};
 pub(super) use vector::LANES;

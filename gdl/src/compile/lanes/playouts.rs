@@ -172,6 +172,52 @@ impl Playouts {
     }
 }
 
+/// What one lane did in one step.
+pub(crate) struct LaneStep {
+    /// For each seat, the rank of its move and the number of its moves.
+    pub choices: Vec<(usize, usize)>,
+    /// The facts afterwards, by their places in the universe.
+    pub facts: Vec<usize>,
+}
+
+/// One lane's game.
+pub(crate) struct Lane {
+    pub steps: Vec<LaneStep>,
+    /// If it has ended.
+    pub points: Option<Vec<u64>>,
+}
+
+impl Playouts {
+    /// Plays a game from each start, in lanes all over the vector, for at most `steps` steps, and reads the lanes out.
+    pub fn trace(&mut self, starts: &[State<'_>], steps: usize) -> Result<Vec<Lane>, Fault> {
+        let mut lanes = Vec::new();
+        for (index, &start) in starts.iter().take(LANES).enumerate() {
+            let (mut lane, place) = (Vector::ZEROS, index * 67 % LANES);
+            lane.0[place / 64] = 1 << (place % 64);
+            self.start(index, start, lane, 0);
+            lanes.push(Lane { steps: Vec::new(), points: None });
+        }
+        let mut over = Vector::ZEROS;
+        for _ in 0..steps {
+            over = self.step();
+            for group in self.groups.iter().filter(|group| !(group.lanes & over).any()) {
+                let is_set = |cell: &Vector| (*cell & group.lanes).any();
+                let number =
+                    |bits: &[Vector]| bits.iter().rfold(0, |number, bit| 2 * number + usize::from(is_set(bit)));
+                let each =
+                    self.code.draws.iter().map(|draw| self.cells[draw.slots.clone()].split_at(draw.slots.len() / 2));
+                let choices = each.map(|(last, rank)| (number(rank), number(last) + 1)).collect();
+                let facts = (0..self.code.facts).filter(|&fact| is_set(&self.cells[fact])).collect();
+                lanes[group.start].steps.push(LaneStep { choices, facts });
+            }
+        }
+        let mut outcomes = vec![Outcomes::new(self.code.goals.len()); lanes.len()];
+        self.score(over, 0, &mut outcomes)?;
+        lanes.iter_mut().zip(outcomes).for_each(|(lane, it)| lane.points = (it.finished == 1).then_some(it.points));
+        Ok(lanes)
+    }
+}
+
 impl Batch for Playouts {
     fn lanes(&self) -> usize {
         LANES

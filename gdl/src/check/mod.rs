@@ -1,0 +1,61 @@
+//! What can be told about a rulesheet without playing it.
+//!
+//! An error is a mistake that leaves the rules without a meaning. Whatever still has one is a warning.
+
+mod keywords;
+mod limits;
+mod outline;
+mod recursion;
+mod relations;
+mod safety;
+mod strata;
+
+use plywood_diagnostic::{Problem, Span};
+
+use crate::syntax::Sheet;
+pub(crate) use outline::{BUILT_INS, Meaning, Outline};
+
+/// This many errors are reported, and this many warnings.
+const MOST_REPORTED: usize = 50;
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub errors: Vec<Problem>,
+    pub warnings: Vec<Problem>,
+}
+
+impl Findings {
+    fn error(&mut self, span: Span, message: impl Into<String>, hint: impl Into<String>) {
+        add(&mut self.errors, || Problem::new(span, message, hint));
+    }
+
+    fn warn(&mut self, span: Span, message: impl Into<String>, hint: impl Into<String>) {
+        add(&mut self.warnings, || Problem::new(span, message, hint));
+    }
+}
+
+fn add(list: &mut Vec<Problem>, problem: impl FnOnce() -> Problem) {
+    if list.len() < MOST_REPORTED {
+        let problem = problem();
+        list.extend((!list.contains(&problem)).then_some(problem));
+    }
+}
+
+/// The errors and the warnings, each in the order of the file.
+pub(crate) fn check(sheet: &Sheet) -> Findings {
+    let mut findings = Findings::default();
+    limits::check(sheet, &mut findings);
+    if findings.errors.is_empty() {
+        let outline = Outline::of(sheet);
+        keywords::check(&outline, &mut findings);
+        safety::check(&outline, &mut findings);
+        relations::check(&outline, &mut findings);
+        recursion::check(&outline, &mut findings);
+    }
+    if findings.errors.is_empty() {
+        strata::check(sheet, &mut findings);
+    }
+    findings.errors.sort();
+    findings.warnings.sort();
+    findings
+}

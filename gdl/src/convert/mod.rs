@@ -1,0 +1,68 @@
+//! A rulesheet in another notation, or under other names.
+
+mod names;
+mod turns;
+
+use plywood_diagnostic::{Problem, RuleErrors, Severity, Span};
+
+use crate::Rules;
+use crate::syntax::{Notation, read_terms};
+use names::Names;
+
+/// The same game, written another way.
+pub struct Conversion {
+    rules: Rules,
+    sentences: Vec<String>,
+    names: Names,
+}
+
+impl Rules {
+    /// Writes the rules in a notation, with nonsense words for names if there is a seed for them.
+    ///
+    /// Only Epilog can be written as Epilog. In the other notations its roles get a move to wait with.
+    pub fn convert(&self, to: Notation, scramble: Option<u64>) -> Result<Conversion, RuleErrors> {
+        let refuse = |problem| RuleErrors(vec![self.locate(problem, Severity::Error)]);
+        let mut sheet = match (self.notation() == Notation::Epilog, to == Notation::Epilog) {
+            (true, false) => turns::as_gdl(self.sheet()).map_err(refuse)?,
+            (false, true) => {
+                return Err(refuse(Problem::new(Span::default(), "GDL cannot be written as Epilog", "use infix")));
+            }
+            _ => self.sheet().clone(),
+        };
+        let names = Names::new(&sheet, self.notation(), to, scramble);
+        sheet.sentences.iter_mut().for_each(|sentence| names.rename_sentence(sentence));
+        let sentences: Vec<_> = sheet.sentences.iter().map(|sentence| to.sentence_text(sentence)).collect();
+        let mut text = String::new();
+        for (index, sentence) in sentences.iter().enumerate() {
+            let is_new = index > 0 && sheet.sentences[index - 1].head().name() != sheet.sentences[index].head().name();
+            text += &format!("{}{sentence}\n", if is_new { "\n" } else { "" });
+        }
+        let rules = Self::parse("the converted rules", &text)?;
+        Ok(Conversion { rules, sentences, names })
+    }
+}
+
+impl Conversion {
+    /// The rulesheet.
+    pub fn text(&self) -> &str {
+        self.rules.text()
+    }
+
+    /// Its sentences.
+    pub fn sentences(&self) -> &[String] {
+        &self.sentences
+    }
+
+    /// A role or a move of the original, as it is written here. `None` if the text is not one term.
+    pub fn translate(&self, term: &str) -> Option<String> {
+        let [mut tree] = read_terms(term, self.names.from).ok()?.try_into().ok()?;
+        self.names.forward(&mut tree);
+        Some(self.names.to.term_text(&tree))
+    }
+
+    /// The reverse of [`Conversion::translate`]. `None` also if it has a name that these rules do not.
+    pub fn restore(&self, term: &str) -> Option<String> {
+        let [mut tree] = read_terms(term, self.names.to).ok()?.try_into().ok()?;
+        self.names.back(&mut tree).then(|| self.names.from.term_text(&tree))
+    }
+}

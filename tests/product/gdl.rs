@@ -1,0 +1,87 @@
+//! GDL games through the commands.
+
+use serde_json::{Value, json};
+
+use crate::support::{per_worker, run};
+
+fn object(line: &str, more: &[&str], input: impl AsRef<[u8]>) -> Value {
+    let run = run(&format!("{line} --json"), more, input);
+    run.objects().pop().unwrap_or_else(|| panic!("{line}: {}", run.stderr))
+}
+
+#[test]
+fn tic_tac_toe_is_one_game_in_every_notation() {
+    for game in ["tic-tac-toe-kif", "tic-tac-toe-infix", "tic-tac-toe-epilog"] {
+        assert_eq!(object(&format!("check {game}"), &[], "")["diagnostics"], json!([]));
+        for flag in ["", "--interpret"] {
+            assert_eq!(object(&format!("perft {game} 6 {flag}"), &[], "")["leaves"], 54_720);
+        }
+        let scrambled = run(&format!("convert {game} --to kif --scramble"), &[], "").stdout;
+        let solved = object("analyze - --solve --table-size 1MiB", &[], scrambled);
+        assert_eq!((&solved["proven"], &solved["goals"]), (&json!(true), &json!([50, 50])));
+    }
+}
+
+#[test]
+fn a_step_is_a_joint_move_except_in_epilog() {
+    let cases = [
+        ("tic-tac-toe-kif", "((mark 1 1) noop)", 1),
+        ("tic-tac-toe-infix", "[mark(1, 1), noop]", 1),
+        ("tic-tac-toe-epilog", "mark(1,1)", 0),
+    ];
+    for (game, step, waiting) in cases {
+        let state = object(&format!("replay {game} -"), &[], step);
+        let counts: Vec<_> = state["legal"].as_array().unwrap().iter().map(|it| it.as_array().unwrap().len()).collect();
+        assert_eq!(counts, [waiting, 8]);
+        assert_eq!(
+            object(&format!("show {game}"), &["--position", state["position"].as_str().unwrap()], "")["legal"],
+            state["legal"]
+        );
+    }
+}
+
+#[test]
+fn a_query_has_answers_and_proofs() {
+    let found = object("query tic-tac-toe-epilog legal(mark(1,N)) --moves mark(1,2) --explain", &[], "");
+    let columns: Vec<_> = found["answers"].as_array().unwrap().iter().map(|it| &it["bindings"]["N"]).collect();
+    assert_eq!(columns, ["1", "3"]);
+    assert_eq!(found["answers"][0]["proof"][0]["claim"], "legal(mark(1,1))");
+}
+
+#[test]
+fn both_workers_solve_a_game() {
+    let columns = "4 4 4 4 4 4 3 3 3 3 2 5 1 1 7 7 7 6".split(' ');
+    let moves: Vec<_> = columns.map(|column| format!("(drop {column})")).collect();
+    let solve = |flags: &str| {
+        object(
+            &format!("analyze connect-four-kif --solve --table-size 16MiB {flags}"),
+            &["--moves", &moves.join(" ")],
+            "",
+        )
+    };
+    let (alone, shared) = (solve("--threads 1"), solve("--local 2"));
+    assert_eq!(
+        (&shared["proven"], &shared["goals"], &shared["plies"]),
+        (&json!(true), &alone["goals"], &alone["plies"])
+    );
+    assert!(per_worker(&shared, "nodes").iter().all(|&nodes| nodes > 0), "{shared}");
+}
+
+#[test]
+fn a_game_that_does_not_compile_still_plays() {
+    let wide: String = (0..40).map(|number| format!("(n {number})")).collect();
+    let rules = format!(
+        "(role r) {wide} (init (at 0 0 0 0 0)) (<= (legal r (go ?a)) (n ?a)) (<= terminal (true (at 1 ?b ?c ?d ?e)))
+         (<= (next (at ?a ?b ?c ?d ?e)) (does r (go ?a)) (true (at ?b ?c ?d ?e ?f))) (goal r 100)"
+    );
+    let result = object("perft - 2 --compile-memory 64MiB", &[], rules);
+    assert_eq!((&result["leaves"], &result["compiled"]), (&json!(39 * 40), &json!(false)));
+}
+
+#[test]
+fn a_rulesheet_reads_as_people_save_it() {
+    let text = run("games tic-tac-toe-kif", &[], "").stdout.replace('\n', "\r\n").to_uppercase();
+    for start in [&b"\xef\xbb\xbf"[..], b"; Fran\xe7ois\r\n"] {
+        assert_eq!(object("perft - 3", &[], [start, text.as_bytes()].concat())["leaves"], 504);
+    }
+}
