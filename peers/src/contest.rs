@@ -26,23 +26,41 @@ impl Contest {
         plywood: impl Fn(&Plywood) -> Result<Run>,
         peer: impl Fn() -> Result<Run>,
     ) -> Result<Row> {
-        let round = |number: u32| {
-            let (plywood, peer) = (plywood(&self.plywood)?, peer()?);
-            if !plywood.answer.agrees_with(&peer.answer) {
-                return Err(Error::Mismatch { work: work.clone(), plywood: plywood.answer, peer: peer.answer });
-            }
-            if plywood.seconds <= 0.0 || peer.seconds <= 0.0 {
-                return Err(Error::TooShort { work: work.clone() });
-            }
-            let (ours, theirs) = (measure.text(&plywood), measure.text(&peer));
-            let _ = writeln!(std::io::stderr(), "{work}, round {number}: Plywood {ours}, peer {theirs}");
-            Ok((plywood, peer))
-        };
-        let mut best = round(1)?;
-        for number in 2..=self.rounds.get() {
-            let (plywood, peer) = round(number)?;
-            best = (measure.better(best.0, plywood), measure.better(best.1, peer));
-        }
-        Ok(Row { work, plywood: best.0, peer: best.1 })
+        let (plywood, peer) = self.best_of_rounds(
+            |ours, number| {
+                let (plywood, peer) = (plywood(ours)?, peer()?);
+                judge(&work, number, measure, &plywood, &peer)?;
+                Ok((plywood, peer))
+            },
+            |one, other| (measure.better(one.0, other.0), measure.better(one.1, other.1)),
+        )?;
+        Ok(Row { work, plywood, peer })
     }
+
+    /// Gives `round` its number, from 1.
+    pub fn best_of_rounds<T>(
+        &self,
+        round: impl Fn(&Plywood, u32) -> Result<T>,
+        better: impl Fn(T, T) -> T,
+    ) -> Result<T> {
+        (2..=self.rounds.get())
+            .try_fold(round(&self.plywood, 1)?, |best, number| Ok(better(best, round(&self.plywood, number)?)))
+    }
+}
+
+/// Checks that the two runs of a round can be compared, and tells of the progress.
+pub fn judge(work: &str, round: u32, measure: Measure, plywood: &Run, peer: &Run) -> Result<()> {
+    if !plywood.answer.agrees_with(&peer.answer) {
+        return Err(Error::Mismatch {
+            work: work.to_owned(),
+            plywood: plywood.answer.clone(),
+            peer: peer.answer.clone(),
+        });
+    }
+    if plywood.seconds <= 0.0 || peer.seconds <= 0.0 {
+        return Err(Error::TooShort { work: work.to_owned() });
+    }
+    let (ours, theirs) = (measure.text(plywood), measure.text(peer));
+    let _ = writeln!(std::io::stderr(), "{work}, round {round}: Plywood {ours}, peer {theirs}");
+    Ok(())
 }

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use crate::error::Result;
-use crate::program::{Parsed, Program};
-use crate::run::{Answer, Run};
+use crate::program::{Parsed, Program, object};
+use crate::run::{Answer, Built, Run};
 
 #[derive(clap::Args)]
 pub struct Plywood {
@@ -30,6 +29,14 @@ struct Playouts {
     playouts: u64,
     states: u64,
     seconds: f64,
+}
+
+#[derive(Deserialize)]
+struct GdlPlayouts {
+    #[serde(flatten)]
+    played: Playouts,
+    compile_seconds: f64,
+    compiled: bool,
 }
 
 #[derive(Deserialize)]
@@ -66,6 +73,14 @@ impl Plywood {
         })
     }
 
+    pub fn gdl_playouts(&self, rules: &str, seconds: u64, flags: &[&str]) -> Result<Built> {
+        self.program(&[&["playouts", rules, "--time", &format!("{seconds}s")], flags].concat()).run("", |output, _| {
+            let GdlPlayouts { played, compile_seconds, compiled } = object(output)?;
+            let run = Run::playouts(played.playouts, played.states, played.seconds);
+            Ok(Built { run, build_seconds: compile_seconds, is_compiled: compiled })
+        })
+    }
+
     /// Solves the positions in one process, and has `answer` restate the results in the peer's terms.
     pub fn solve(
         &self,
@@ -94,8 +109,4 @@ impl Plywood {
         arguments.extend(self.flags.iter().map(String::as_str));
         Program::new(&self.path, &arguments)
     }
-}
-
-fn object<T: DeserializeOwned>(line: &str) -> Parsed<T> {
-    serde_json::from_str(line).map_err(|error| error.to_string())
 }

@@ -6,6 +6,8 @@ use std::process::Command;
 use std::str::FromStr;
 use std::time::Instant;
 
+use serde::de::DeserializeOwned;
+
 use crate::error::{Error, Result};
 
 /// What was found in a program's output, or what is wrong with it.
@@ -51,6 +53,11 @@ impl Program {
     pub fn start_up_seconds(&mut self) -> Result<f64> {
         self.run("", |_, seconds| Ok(seconds))
     }
+}
+
+/// One line of JSON.
+pub fn object<T: DeserializeOwned>(line: &str) -> Parsed<T> {
+    serde_json::from_str(line).map_err(|error| error.to_string())
 }
 
 /// The number that follows `label` at the start of a line.

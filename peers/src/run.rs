@@ -24,6 +24,15 @@ impl Run {
     }
 }
 
+/// A run, with the time that it took to get from the rules to something that plays.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Built {
+    pub run: Run,
+    pub build_seconds: f64,
+    /// False if Plywood gave up on compiling, and its prover played.
+    pub is_compiled: bool,
+}
+
 /// What shows that two programs did the same work.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Answer {

@@ -20,6 +20,10 @@ impl Measure {
         }
     }
 
+    pub fn ratio(self, plywood: &Run, peer: &Run) -> f64 {
+        self.of(plywood) / self.of(peer)
+    }
+
     pub fn better(self, one: Run, other: Run) -> Run {
         let is_one_better = match self {
             Self::Rate(_) => self.of(&one) > self.of(&other),
@@ -52,11 +56,11 @@ pub struct Table {
 
 impl Table {
     fn ratio(&self, row: &Row) -> f64 {
-        self.measure.of(&row.plywood) / self.measure.of(&row.peer)
+        self.measure.ratio(&row.plywood, &row.peer)
     }
 
     fn geometric_mean(&self) -> f64 {
-        (self.rows.iter().map(|row| self.ratio(row).ln()).sum::<f64>() / self.rows.len() as f64).exp()
+        geometric_mean(self.rows.iter().map(|row| self.ratio(row)))
     }
 
     fn cells(&self) -> Vec<[String; 6]> {
@@ -81,17 +85,28 @@ impl Table {
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines = self.cells();
-        let width = |column: usize| lines.iter().map(|cells| cells[column].len()).max().unwrap_or(0);
-        for [work, figures @ ..] in &lines {
-            let mut line = format!("{work:<0$}", width(0));
-            for (figure, column) in figures.iter().zip(1..) {
-                line += &format!("  {figure:>0$}", width(column));
-            }
-            writeln!(f, "{}", line.trim_end())?;
-        }
-        Ok(())
+        f.write_str(&align(&self.cells()))
     }
+}
+
+pub fn geometric_mean(ratios: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = ratios.len() as f64;
+    (ratios.map(f64::ln).sum::<f64>() / count).exp()
+}
+
+/// Sets the first column to the left, and the figures to the right.
+pub fn align<const COLUMNS: usize>(lines: &[[String; COLUMNS]]) -> String {
+    let width = |column: usize| lines.iter().map(|cells| cells[column].len()).max().unwrap_or(0);
+    let mut text = String::new();
+    for cells in lines {
+        let mut line = format!("{:<1$}", cells[0], width(0));
+        for (column, figure) in cells.iter().enumerate().skip(1) {
+            line += &format!("  {figure:>0$}", width(column));
+        }
+        text += line.trim_end();
+        text.push('\n');
+    }
+    text
 }
 
 #[cfg(test)]

@@ -3,12 +3,12 @@
 mod chess;
 mod connect_four;
 mod ffo;
+mod gdl;
 mod ida;
 mod perft;
 mod playouts;
 
 use crate::error::Result;
-use crate::table::Table;
 
 /// Runs Plywood and a peer in turn on the same work, on one thread, and prints Plywood's figure over the peer's
 #[derive(clap::Parser)]
@@ -18,6 +18,8 @@ pub enum Comparison {
     Perft(perft::Perft),
     /// Random games a second, against hand-written programs (WoojtekP/rbgGameSpecificReasoners)
     Playouts(playouts::Playouts),
+    /// Random games a second and the time to compile GDL, against ggplib (richemslie/ggplib)
+    Gdl(gdl::Gdl),
     /// Chess leaves a second, against the cozy-chess crate
     Chess(chess::Chess),
     /// Nodes generated a second by Manhattan IDA* on the 15-puzzle, against eaburns/search
@@ -29,14 +31,16 @@ pub enum Comparison {
 }
 
 impl Comparison {
-    pub fn run(&self) -> Result<Table> {
-        match self {
-            Self::Perft(comparison) => comparison.run(),
-            Self::Playouts(comparison) => comparison.run(),
-            Self::Chess(comparison) => comparison.run(),
-            Self::Ida(comparison) => comparison.run(),
-            Self::Ffo(comparison) => comparison.run(),
-            Self::ConnectFour(comparison) => comparison.run(),
-        }
+    /// Returns the table to print.
+    pub fn run(&self) -> Result<String> {
+        Ok(match self {
+            Self::Perft(comparison) => comparison.run()?.to_string(),
+            Self::Playouts(comparison) => comparison.run()?.to_string(),
+            Self::Gdl(comparison) => comparison.run()?.to_string(),
+            Self::Chess(comparison) => comparison.run()?.to_string(),
+            Self::Ida(comparison) => comparison.run()?.to_string(),
+            Self::Ffo(comparison) => comparison.run()?.to_string(),
+            Self::ConnectFour(comparison) => comparison.run()?.to_string(),
+        })
     }
 }
