@@ -34,8 +34,10 @@ pub(super) fn as_gdl(sheet: &Sheet) -> Result<Sheet, Problem> {
     let mut at = 0;
     while let Some((&relation, _)) = writer.used.get_index(at) {
         for rule in writer.program[relation].rules.clone() {
-            let body =
-                rule.body.iter().map(|literal| writer.condition(literal, rule.span)).collect::<Result<_, _>>()?;
+            let mut body = Vec::new();
+            for literal in &rule.body {
+                body.extend(writer.conditions(literal, rule.span)?);
+            }
             sentences.push(Sentence::Rule { head: writer.atom(relation, &rule.head.arguments), body });
         }
         at += 1;
@@ -105,24 +107,23 @@ impl Writer {
         tree(&name, arguments.iter().filter(|it| !is_seat(it)).map(|argument| self.term(argument)).collect())
     }
 
-    fn condition(&mut self, literal: &Literal, span: Span) -> Result<Condition, Problem> {
+    fn conditions(&mut self, literal: &Literal, span: Span) -> Result<Vec<Condition>, Problem> {
         let arguments = &literal.arguments;
-        let differ = |one: usize, other: usize| {
+        let differ = |(one, other): (usize, usize)| {
             Condition::Atom(tree("distinct", vec![self.term(&arguments[one]), self.term(&arguments[other])]))
         };
+        let not = |condition| vec![Condition::Not(Box::new(condition))];
         Ok(match literal.claim {
             Claim::Holds(Relation::DOES) => {
                 let role = Tree { form: Form::Variable("Mover".into()), span };
                 let does = tree("does", vec![role.clone(), self.term(&arguments[1])]);
-                Condition::And([does, tree(&self.mover, vec![role])].map(Condition::Atom).into())
+                [does, tree(&self.mover, vec![role])].map(Condition::Atom).into()
             }
-            Claim::Holds(relation) => Condition::Atom(self.atom(relation, arguments)),
-            Claim::Fails(relation) => Condition::Not(Box::new(Condition::Atom(self.atom(relation, arguments)))),
-            Claim::Same => Condition::Not(Box::new(differ(0, 1))),
-            Claim::Test(Test::Distinct) if arguments.len() == 2 => differ(0, 1),
+            Claim::Holds(relation) => vec![Condition::Atom(self.atom(relation, arguments))],
+            Claim::Fails(relation) => not(Condition::Atom(self.atom(relation, arguments))),
+            Claim::Same => not(differ((0, 1))),
             Claim::Test(Test::Distinct) => {
-                let pairs = (0..arguments.len()).flat_map(|other| (0..other).map(move |one| (one, other)));
-                Condition::And(pairs.map(|(one, other)| differ(one, other)).collect())
+                (0..arguments.len()).flat_map(|other| (0..other).map(move |one| (one, other))).map(differ).collect()
             }
             _ => {
                 let message = "this rule counts, computes or compares, which only Epilog can do";

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use plywood_game::Fault;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use call::Hole;
 pub(crate) use call::{Call, Row, Scope};
@@ -88,6 +88,8 @@ pub(crate) struct Prover {
     is_relaxed: bool,
     goals: Vec<Goal>,
     by_call: FxHashMap<Call, GoalId>,
+    /// The recursive calls that have turned out to leave a variable unbound.
+    unsafe_calls: FxHashSet<Call>,
     /// The goals whose tables hold something that can go out of date.
     in_use: Vec<GoalId>,
     /// The rows of `true` and of `does`.
@@ -110,6 +112,7 @@ impl Prover {
             is_relaxed: false,
             goals: Vec::new(),
             by_call: FxHashMap::default(),
+            unsafe_calls: FxHashSet::default(),
             in_use: Vec::new(),
             given: Default::default(),
             samples: Default::default(),
@@ -285,7 +288,8 @@ impl Prover {
             _ => program.sources_of_rule(&rules[0]),
         };
         // This estimate stands for a recursive call, while its own rules are planned.
-        let estimate = Estimate { answers: GUESSED_FAN_OUT.powi(wanted as i32), is_safe: true };
+        let estimate =
+            Estimate { answers: GUESSED_FAN_OUT.powi(wanted as i32), is_safe: !self.unsafe_calls.contains(call) };
         let table = Table::new(call.count(Hole::Given), wanted);
         self.goals.push(Goal { call: call.clone(), plans: None, table, sources, estimate, is_in_use: false });
         self.by_call.insert(call.clone(), id);
@@ -303,6 +307,15 @@ impl Prover {
             plans.iter().map(|plan| plan.estimate.answers).fold((0.0, 0f32), |(s, m), a| (s + a, m.max(a)));
         let answers = if call.count(Hole::Given) == 0 { sum } else { (sum + most) / 2.0 };
         let is_safe = plans.iter().all(|plan| plan.estimate.is_safe);
+        let mut asked = rules.iter().flat_map(|rule| &rule.body).filter_map(|literal| literal.relation());
+        if !is_safe
+            && asked.any(|it| program[it].component == definition.component)
+            && self.unsafe_calls.insert(call.clone())
+        {
+            // The plans made meanwhile took this call for safe.
+            self.by_call.retain(|_, other| other.0 < id.0);
+            return self.add_goal(call);
+        }
         (self.goals[id.0].estimate, self.goals[id.0].plans) = (Estimate { answers, is_safe }, Some(plans));
         id
     }

@@ -27,7 +27,7 @@ fn play(gdl: &Gdl, starts: &[State<'_>], games: u64) -> Vec<Outcomes> {
 #[test]
 fn every_path_plays_generated_games_as_the_prover_does() {
     let mut steps = 0;
-    for seed in 0..150 {
+    for seed in 0..std::env::var("PLYWOOD_PROGRAMS").map_or(300, |count| count.parse().unwrap()) {
         let (text, mut results) = (generated::rulesheet(seed), Vec::new());
         let prover = load(&text);
         for gdl in compiled(&prover) {

@@ -81,7 +81,8 @@ fn epilog_has_its_built_ins() {
         ("countofall(X,n(X) & ~held(X),N)", "<2>"),
         ("same(f(X,b),f(a,b))", "<a>"),
         ("n(X) & mutex(1,X,10)", "<2>"),
-        ("~held(X) & n(X)", ""),
+        ("~held(_) & n(X)", ""),
+        ("~held(X) & n(X) & less(X,5)", "<1>"),
         ("quotient(1,0,X) | plus(a,1,X)", ""),
     ] {
         assert_eq!(answers(&gdl, goal), expected, "{goal}");
