@@ -159,6 +159,10 @@ impl PositionArgs {
         self.position.is_some() || self.positions.is_some() || self.moves.is_some()
     }
 
+    pub fn are_many(&self) -> bool {
+        self.positions.is_some()
+    }
+
     pub fn read(&self, game: &dyn Game) -> Result<Vec<Given>> {
         let moves = split_moves(self.moves.as_deref().unwrap_or_default());
         let Some(path) = &self.positions else {

@@ -7,6 +7,7 @@ use plywood_gdl::{Budget, Vectors};
 
 use crate::arguments::{parse_size, parse_time};
 
+const LEAST_TIME: Duration = Duration::from_millis(500);
 const VECTORS: [(&str, Vectors); 3] =
     [("avx512", Vectors::Avx512), ("avx2", Vectors::Avx2), ("portable", Vectors::Portable)];
 
@@ -30,9 +31,14 @@ impl CompileArgs {
     }
 
     pub fn budget(&self) -> Budget {
+        self.budget_for(None)
+    }
+
+    /// Unless told otherwise, compiling takes no longer than the search that it is for.
+    pub fn budget_for(&self, search: Option<Duration>) -> Budget {
         let usual = Budget::default();
         Budget {
-            time: self.compile_time.unwrap_or(usual.time),
+            time: self.compile_time.unwrap_or(search.map_or(usual.time, |time| time.clamp(LEAST_TIME, usual.time))),
             bytes: self.compile_memory.map_or(usual.bytes, |size| size.as_u64()),
             vectors: self.vectors.unwrap_or(usual.vectors),
         }

@@ -47,7 +47,7 @@ pub struct SearchArgs {
     depth: Option<u32>,
     /// Stop after this long [default for a game of two: 10s, and for `scale` 1s]
     #[arg(long, value_parser = parse_time)]
-    time: Option<Duration>,
+    pub time: Option<Duration>,
     /// Stop after this many nodes
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     nodes: Option<u64>,

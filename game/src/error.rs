@@ -13,7 +13,9 @@ pub const MAX_FACTS: usize = 8192;
 #[non_exhaustive]
 pub enum Fault {
     /// The rules used up their steps or their stack in one position.
-    #[error("the rules do not finish in one position: look for a repeat or a recursion that makes no progress")]
+    #[error(
+        "the rules do not finish in one position, within the limit on work: look for a repeat or a recursion that makes no progress, or a rule with too many answers"
+    )]
     Endless,
     /// A position has more than [`MAX_MOVES`] moves.
     #[error("a position has more than {MAX_MOVES} moves, which is the limit")]

@@ -116,6 +116,22 @@ impl<B: Backend + ?Sized> Playing<B> {
         })
     }
 
+    /// Why a text that looks like the move of the one role with a choice is not legal.
+    fn refuse_lone_move(&self, state: State<'_>, text: &str) -> Option<InputError> {
+        let lists = self.with_lists(state, |lists| Ok(lists.clone())).ok()?;
+        let [(role, _)] = lists.iter().filter(|(_, moves)| moves.len() > 1).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let [tree] = read_terms(text, self.theory.rules.notation()).ok()?.try_into().ok()?;
+        let (choices, term) = (self.choices_of(state, role).ok()?, text::ground(&mut self.terms(), &tree).ok()?);
+        let is_alike = choices.iter().any(|choice| {
+            let mut terms = self.terms();
+            terms.know(choice.1);
+            terms.name(choice.1) == terms.name(term)
+        });
+        is_alike.then(|| self.find_choice(state, role, term).err())?
+    }
+
     fn parse_joint_move(&self, state: State<'_>, text: &str) -> Result<Move, InputError> {
         let notation = self.theory.rules.notation();
         let trees = read_step(text, notation).map_err(|problem| text::unreadable("move", text, &problem))?;
@@ -239,7 +255,9 @@ impl<B: Backend> Game for Playing<B> {
         if self.count_moves(state, &mut Vec::new())? == 0 {
             return Err(InputError::new(format!("`{}` cannot be played: the game is over", text.escape_debug())));
         }
-        self.parse_joint_move(state, text).or_else(|error| self.parse_lone_move(state, text).ok_or(error))
+        self.parse_joint_move(state, text)
+            .or_else(|error| self.parse_lone_move(state, text).ok_or(error))
+            .map_err(|error| self.refuse_lone_move(state, text).unwrap_or(error))
     }
 
     fn choices(&self, state: State<'_>, role: Role) -> Result<Vec<String>, Fault> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use plywood_game::{Fault, InputError, Move, State};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::check::check_goal;
 use crate::lower::Lowerer;
 use crate::program::{Claim, Pattern, Relation, Test};
 use crate::prover::{Call, Prover, Row, build};
@@ -40,7 +41,15 @@ pub struct Proof {
 }
 
 impl Gdl {
-    /// The answers to `goal` in a state, in the order of their terms. With a `step`, `does` and `next` have answers too.
+    /// What may not be as it was meant in a goal, such as a relation that is not defined. An unsafe goal is an error.
+    pub fn doubts_about(&self, goal: &str) -> Result<Vec<String>, InputError> {
+        let unreadable = |problem| text::unreadable("goal", goal, &problem);
+        let findings = check_goal(self.rules().sheet(), read_goal(goal, self.rules().notation()).map_err(unreadable)?);
+        let each = findings.warnings.into_iter().map(|doubt| format!("{}; {}", doubt.message, doubt.hint));
+        findings.errors.into_iter().next().map_or(Ok(each.collect()), |error| Err(InputError::new(error.message)))
+    }
+
+    /// The answers to `goal` in a state, in the order of their terms. With a `step`, GDL's `does` and `next` have some too.
     pub fn query(
         &self,
         state: State<'_>,
@@ -54,6 +63,7 @@ impl Gdl {
         let mut lowerer = Lowerer::read(self.rules().sheet(), &mut terms).map_err(unreadable)?;
         let (relation, names) =
             lowerer.add_query(&read_goal(goal, notation).map_err(unreadable)?).map_err(unreadable)?;
+        self.doubts_about(goal)?;
         let mut prover = Prover::new(Arc::new(lowerer.finish()), terms);
         let mut facts = self.playing.backend.facts(state);
         facts.sort_unstable();

@@ -108,6 +108,11 @@ impl Terms {
         self.written = self.own.nodes.len();
     }
 
+    /// Whether the rule text has this name.
+    pub fn is_written(&self, name: Term) -> bool {
+        name.index() < self.written
+    }
+
     pub fn notation(&self) -> Notation {
         self.notation
     }

@@ -37,12 +37,17 @@ pub(crate) fn ground(terms: &mut Terms, tree: &Tree) -> Result<Term, InputError>
 
 /// A fact of a position, which may be written inside `true`.
 pub(crate) fn fact(terms: &mut Terms, tree: &Tree) -> Result<Term, InputError> {
-    match &tree.form {
-        Form::Compound(name, parts) if parts.len() == 1 && name.eq_ignore_ascii_case("true") => {
-            ground(terms, &parts[0])
+    let tree = match &tree.form {
+        Form::Compound(name, parts) if parts.len() == 1 && name.eq_ignore_ascii_case("true") => &parts[0],
+        _ => tree,
+    };
+    for part in tree.parts().filter(|part| !part.is_variable()) {
+        let name = terms.constant(part.name())?;
+        if !terms.is_written(name) && terms.number(name).is_none() {
+            return Err(InputError::new(format!("the rules do not have the name `{}`", part.name().escape_debug())));
         }
-        _ => ground(terms, tree),
     }
+    ground(terms, tree)
 }
 
 pub(crate) fn step(notation: Notation, moves: &[impl AsRef<str>]) -> String {

@@ -23,10 +23,21 @@ const MOST_LISTED: usize = 500;
 /// The first of each kind is not enough to go by: the one with the fewest steps is reported.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Mistake {
-    Fault,
+    /// With the keyword whose rules are likely to be at fault.
+    Fault(&'static str),
+    NoStart,
     NoMove,
     NoGoal,
     NoEnd,
+}
+
+fn suspect(fault: Fault) -> &'static str {
+    match fault {
+        Fault::BadGoal => "goal",
+        Fault::TooManyMoves => "legal",
+        Fault::TermTooLarge | Fault::TooManyFacts => "next",
+        _ => "",
+    }
 }
 
 impl Gdl {
@@ -38,7 +49,8 @@ impl Gdl {
         for _ in (0..GAMES).take_while(|_| Instant::now() < deadline) {
             let mut steps = Vec::new();
             let outcome = self.try_game(&mut random, deadline, &mut steps);
-            let Some((mistake, message)) = outcome.unwrap_or_else(|fault| Some((Mistake::Fault, fault.to_string())))
+            let Some((mistake, message)) =
+                outcome.unwrap_or_else(|fault| Some((Mistake::Fault(suspect(fault)), fault.to_string())))
             else {
                 continue;
             };
@@ -63,6 +75,9 @@ impl Gdl {
         let mut state: StateBuf = game.initial();
         while Instant::now() < deadline {
             game.role_moves(state.as_state(), &mut lists)?;
+            if steps.is_empty() && self.is_terminal(state.as_state())? {
+                return Ok(Some((Mistake::NoStart, "the game is over before it begins".to_owned())));
+            }
             let each = lists.iter().filter_map(|(_, moves)| moves.choose(random).copied());
             let Some(step) = each.reduce(Move::join) else { return self.judge_end(state.as_state()) };
             if let Some(earlier) = seen.insert(state.as_state().signature(), steps.len()) {
@@ -103,10 +118,13 @@ impl Gdl {
 
     fn report(&self, mistake: Mistake, message: String, steps: &[String]) -> Diagnostic {
         let (keyword, severity, result) = match mistake {
-            Mistake::Fault => ("next", Severity::Error, "play stops there"),
+            Mistake::Fault(keyword) => (keyword, Severity::Error, "play stops there"),
+            Mistake::NoStart => ("terminal", Severity::Warning, "`plywood query GAME terminal --explain` says why"),
             Mistake::NoMove => ("legal", Severity::Warning, "the game ends there"),
             Mistake::NoGoal => ("goal", Severity::Warning, "that counts as 0"),
-            Mistake::NoEnd => ("terminal", Severity::Warning, "a step counter would end it"),
+            Mistake::NoEnd => {
+                ("terminal", Severity::Warning, "look for a move that changes nothing, or add a step counter")
+            }
         };
         let listed = steps[..steps.len().min(MOST_LISTED)].join(" ");
         let place = match steps.len() {

@@ -61,6 +61,10 @@ impl Check {
             roles.join(", "),
             knowledge.join(", "),
         );
+        if let Some(notation) = loaded.gdl().map(|gdl| gdl.rules().notation()) {
+            object["notation"] = notation.to_string().to_lowercase().into();
+            text += &format!("\nnotation: {notation}");
+        }
         if let Some(explanation) = loaded.multigame().filter(|_| self.explain).and_then(Multigame::explain) {
             object["explanation"] = explanation_as_json(&explanation);
             text += &explanation_as_text(&explanation);

@@ -81,7 +81,7 @@ impl Cli {
             Self::Playouts(command) => command.run(&library(&command.game.compile)),
             Self::Replay(command) => command.run(&library(&command.game.compile)),
             Self::Query(command) => command.run(&plain()),
-            Self::Analyze(command) => command.run(&library(&command.game.compile)),
+            Self::Analyze(command) => command.run(&plain().with_budget(command.budget())),
             Self::Scale(command) => command.run(&library(&command.game.compile)),
             Self::Bench(command) => command.run(&plain()),
             Self::Coordinator(command) => command.run(plain().without_search()),

@@ -5,7 +5,7 @@ use plywood_gdl::{Answer, Proof};
 use serde_json::{Map, Value, json};
 
 use crate::arguments::{GameArgs, Need, PositionArgs};
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, note};
 use crate::output::print_either;
 
 #[derive(clap::Args)]
@@ -16,7 +16,7 @@ pub struct Query {
     goal: String,
     #[command(flatten)]
     positions: PositionArgs,
-    /// Suppose that this step is being played, so that `does` and `next` have answers
+    /// Suppose that this step is being played, so that `does` and `next` have answers (KIF and infix)
     #[arg(long, value_name = "MOVE")]
     step: Option<String>,
     /// Give a proof of each answer
@@ -30,6 +30,7 @@ impl Query {
         let not_gdl =
             || Failure::input(format!("{} is written in Multigame, and only GDL can be queried", loaded.source.name));
         let (gdl, game) = (loaded.game.gdl().ok_or_else(not_gdl)?, loaded.game());
+        gdl.doubts_about(&self.goal)?.iter().for_each(|doubt| note(format_args!("warning: {doubt}")));
         self.positions.for_each_record(game, |record| {
             let step = self.step.as_ref().map(|text| game.parse_move(record.state(), text)).transpose()?;
             let answers = gdl.query(record.state(), step, &self.goal, self.explain)?;

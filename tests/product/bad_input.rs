@@ -6,7 +6,11 @@ use crate::support::run;
 
 #[test]
 fn bad_usage_names_the_cause() {
-    let cases: [(&str, &[&str], &str); 17] = [
+    let cases: [(&str, &[&str], &str); 21] = [
+        ("query tic-tac-toe-kif", &["(distinct ?a ?a)"], "`?a` is unsafe"),
+        ("show tic-tac-toe-kif", &["--position", "(contrl x)"], "do not have the name `contrl`"),
+        ("show tic-tac-toe-kif", &["--moves", "(mark 1 1) (mark 1 1)"], "`(mark 1 1)` is not a legal move"),
+        ("convert chess", &[], "only GDL converts"),
         ("show chees", &[], "neither a file nor a bundled game"),
         ("show missing.mg", &[], "cannot read missing.mg"),
         ("show chess --moves e2e5", &[], "`e2e5` is not a legal move; the legal moves are a2a3"),

@@ -50,7 +50,7 @@ fn a_query_has_answers_and_proofs() {
 
 #[test]
 fn both_workers_solve_a_game() {
-    let columns = "4 4 4 4 4 4 3 3 3 3 2 5 1 1 7 7 7 6".split(' ');
+    let columns = "4 4 4 4 4 4 3 2 3 3 5 6 3 3 5 5".split(' ');
     let moves: Vec<_> = columns.map(|column| format!("(drop {column})")).collect();
     let solve = |flags: &str| {
         object(

@@ -1,5 +1,6 @@
 //! What a coordinator and a worker make of messages that no Plywood would send.
 
+use plywood_proto::PROTOCOL_VERSION;
 use plywood_proto::wire::analyses_client::AnalysesClient;
 use plywood_proto::wire::envelope::Content;
 use plywood_proto::wire::mesh_client::MeshClient;
@@ -34,7 +35,7 @@ async fn bad_messages_get_errors_and_the_cluster_keeps_serving() {
     let refusal = mesh.link(tokio_stream::iter([hello(99)])).await.unwrap_err();
     assert!(refusal.message().contains("not 99: run the same release"), "{refusal}");
     let mut link = mesh
-        .link(tokio_stream::iter([hello(1), envelope(Content::Result(JobResult::default()))]))
+        .link(tokio_stream::iter([hello(PROTOCOL_VERSION), envelope(Content::Result(JobResult::default()))]))
         .await
         .unwrap()
         .into_inner();
@@ -51,7 +52,7 @@ async fn a_malformed_state_fails_its_analysis_and_no_other() {
     let (outbound, queue) = tokio::sync::mpsc::channel(4);
     let envelope = |content| Envelope { analysis: 1, content: Some(content), ..Default::default() };
     let member = Member { kind: member::Kind::Worker.into(), threads: 1, ..Default::default() };
-    let hello = Hello { version: 1, member: Some(member.clone()), ..Default::default() };
+    let hello = Hello { version: PROTOCOL_VERSION, member: Some(member.clone()), ..Default::default() };
     outbound.send(envelope(Content::Hello(hello))).await.unwrap();
     let mut link = mesh.link(tokio_stream::wrappers::ReceiverStream::new(queue)).await.unwrap().into_inner();
 

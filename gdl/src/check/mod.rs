@@ -12,7 +12,7 @@ mod strata;
 
 use plywood_diagnostic::{Problem, Span};
 
-use crate::syntax::Sheet;
+use crate::syntax::{Condition, Form, Sentence, Sheet, Tree};
 pub(crate) use outline::{BUILT_INS, Meaning, Outline};
 
 /// This many errors are reported, and this many warnings.
@@ -58,4 +58,19 @@ pub(crate) fn check(sheet: &Sheet) -> Findings {
     findings.errors.sort();
     findings.warnings.sort();
     findings
+}
+
+/// What a query's goal adds to a rulesheet's findings.
+pub(crate) fn check_goal(sheet: &Sheet, goal: Condition) -> Findings {
+    let head = Tree { form: Form::Constant("the goal".to_owned()), span: Span::default() };
+    let mut asking = sheet.clone();
+    asking.sentences.insert(0, Sentence::Rule { head, body: vec![goal] });
+    let [before, mut after] = [sheet, &asking].map(|sheet| {
+        let (outline, mut findings) = (Outline::of(sheet), Findings::default());
+        safety::check(&outline, &mut findings);
+        relations::check(&outline, &mut findings);
+        findings
+    });
+    after.warnings.retain(|warning| !before.warnings.contains(warning));
+    after
 }

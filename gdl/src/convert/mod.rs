@@ -37,7 +37,11 @@ impl Rules {
             let is_new = index > 0 && sheet.sentences[index - 1].head().name() != sheet.sentences[index].head().name();
             text += &format!("{}{sentence}\n", if is_new { "\n" } else { "" });
         }
-        let rules = Self::parse("the converted rules", &text)?;
+        let rules = Self::parse("", &text).map_err(|RuleErrors(errors)| {
+            let rule = text.lines().nth(errors[0].line - 1).unwrap_or_default();
+            let message = format!("these rules cannot be written that way: {}", errors[0].message);
+            refuse(Problem::new(Span::default(), message, format!("look at the rule that becomes `{rule:.200}`")))
+        })?;
         Ok(Conversion { rules, sentences, names })
     }
 }

@@ -29,6 +29,9 @@ use crate::term::{Term, Terms};
 /// Time and memory are looked at after this many steps.
 const STEPS_BETWEEN_LOOKS: u64 = 1 << 16;
 
+/// A question that runs out of memory after more steps than this has filled it alone.
+const MOST_STEPS_TO_RETRY: u64 = 1 << 22;
+
 /// The answers that each wanted term is guessed to multiply by, where there is nothing to count.
 const GUESSED_FAN_OUT: f32 = 3.0;
 
@@ -62,7 +65,7 @@ pub(crate) struct Allowance {
 
 impl Default for Allowance {
     fn default() -> Self {
-        Self { steps: 200_000_000, bytes: 512 << 20, deadline: None }
+        Self { steps: 100_000_000, bytes: 256 << 20, deadline: None }
     }
 }
 
@@ -172,9 +175,9 @@ impl Prover {
         let goal = self.goal(call);
         self.has_guessed |= !self.goals[goal.0].estimate.is_safe;
         self.last_step = self.steps.saturating_add(self.allowance.steps);
-        let mut outcome = self.call(goal, key);
+        let (steps_before, mut outcome) = (self.steps, self.call(goal, key));
         // Tables that never go out of date can fill the memory over a long search.
-        if outcome == Err(Halt::OutOfMemory) && !self.is_relaxed {
+        if outcome == Err(Halt::OutOfMemory) && !self.is_relaxed && self.steps - steps_before < MOST_STEPS_TO_RETRY {
             self.start_afresh();
             outcome = self.call(goal, key);
         }

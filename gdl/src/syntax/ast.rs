@@ -13,6 +13,16 @@ pub enum Notation {
     Epilog,
 }
 
+impl std::fmt::Display for Notation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Kif => "KIF",
+            Self::Infix => "infix",
+            Self::Epilog => "Epilog",
+        })
+    }
+}
+
 /// A rulesheet.
 #[derive(Clone, Debug)]
 pub struct Sheet {

@@ -68,7 +68,7 @@ impl<'a> Reader<'a> {
                 Problem::new(
                     span,
                     format!("`{}` cannot stand here", text[span.start..span.end].escape_debug()),
-                    "remove it",
+                    "the operators are `:-`, `::`, `==>`, `:=`, `&`, `|`, `~` and `!=`, and a comment begins with `%`",
                 )
             };
             token.map(|token| (token, span)).map_err(strange)

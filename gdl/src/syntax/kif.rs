@@ -114,10 +114,20 @@ fn condition(expression: &Expression<'_>) -> Parsed<Condition> {
     })
 }
 
+fn is_arrow(word: &str) -> bool {
+    ["<=", "=>", ":-", "<-", "⇐", "‹"].contains(&word)
+}
+
 pub(super) fn sentences(text: &str) -> Parsed<Vec<Sentence>> {
     let sentence = |expression: &Expression<'_>| match expression.after("<=") {
         Some([head, body @ ..]) => Ok(Sentence::Rule { head: atom(head)?, body: conditions(body)? }),
         Some([]) => Err(Problem::new(expression.span, "this rule has no head", "write it as `(<= head body ...)`")),
+        None if expression.word.is_some_and(|word| word.starts_with(['%', '#', '/'])) => {
+            Err(Problem::new(expression.span, "this is not how a comment begins in KIF", "use `;`"))
+        }
+        None if expression.items.iter().chain([expression]).any(|it| it.word.is_some_and(is_arrow)) => {
+            Err(Problem::new(expression.span, "this is not how a rule is written", "write it as `(<= head body ...)`"))
+        }
         None => Ok(Sentence::Rule { head: atom(expression)?, body: Vec::new() }),
     };
     expressions(text)?.iter().map(sentence).collect()

@@ -26,7 +26,9 @@ fn opening(text: &str) -> &str {
 }
 
 fn is_kif(text: &str) -> bool {
-    opening(text).starts_with('(') || text.trim_start_matches('\u{feff}').trim_start().starts_with(';')
+    let has_kif_comment = text.trim_start_matches('\u{feff}').trim_start().starts_with(';');
+    let first_word = opening(text).split_whitespace().next().unwrap_or_default();
+    first_word.starts_with('(') || (has_kif_comment && !first_word.contains('('))
 }
 
 /// Whether rule text is GDL, as opposed to Multigame.
@@ -42,12 +44,9 @@ pub(crate) fn read_sheet(text: &str) -> Parsed<Sheet> {
         return Ok(Sheet { notation: Notation::Kif, sentences: kif::sentences(text)? });
     }
     let sentences = infix::sentences(text)?;
-    let is_epilog = sentences.iter().any(|sentence| match sentence {
-        Sentence::Rule { head, .. } => {
-            matches!(&head.form, Form::Compound(name, parts) if name == "legal" && parts.len() == 1)
-        }
-        _ => true,
-    });
+    let heads = |name| sentences.iter().any(|it| it.head().name() == name && it.head().arguments().len() == 1);
+    let is_epilog =
+        sentences.iter().any(|it| !matches!(it, Sentence::Rule { .. })) || (heads("legal") && !heads("next"));
     Ok(Sheet { notation: if is_epilog { Notation::Epilog } else { Notation::Infix }, sentences })
 }
 

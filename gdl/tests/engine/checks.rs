@@ -21,6 +21,8 @@ fn an_error_has_its_line_its_column_and_its_cause() {
         ("(<= (true p) (role r))", 5, "`true` cannot be a head"),
         ("(<= (legal r) (true p))", 5, "`legal` takes 2 arguments"),
         ("(<= (legal r x) a) (<= a (does r go))", 17, "legal -> a -> does"),
+        ("(=> a terminal)", 1, "not how a rule is written"),
+        ("% a remark", 1, "not how a comment begins"),
         ("(goal r 150)", 9, "from 0 to 100"),
         (&deep, 1501, "more than 500 deep"),
     ];
@@ -75,6 +77,7 @@ fn playing_finds_the_rest_and_gives_the_way_there() {
         assert!(found.len() == 1 && found[0].message.contains(cause) && found[0].hint.ends_with(steps), "{found:?}");
     }
     assert!(load(SOUND).try_out().is_empty());
+    assert!(load(&format!("{SOUND} (init q)")).try_out()[0].message.contains("over before it begins"));
     let growing =
         load("(role r) (init z) (legal r go) (<= (next (s ?x ?x)) (true ?x)) (<= terminal (true y))").try_out();
     assert_eq!(growing[0].severity.to_string(), "error", "{growing:?}");

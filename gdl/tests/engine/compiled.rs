@@ -130,7 +130,7 @@ fn grounding_stops_at_its_budget() {
 #[test]
 fn a_position_outside_the_grounding_is_refused_by_name() {
     let prover = load(TIC_TAC_TOE);
-    let error = prover.compile(&Budget::default()).unwrap().game().parse_position("(crown 1 1)").unwrap_err();
-    assert!(error.to_string().contains("`(crown 1 1)` is never true"), "{error}");
-    assert!(prover.game().parse_position("(crown 1 1)").is_ok());
+    let error = prover.compile(&Budget::default()).unwrap().game().parse_position("(mark 1 1)").unwrap_err();
+    assert!(error.to_string().contains("`(mark 1 1)` is never true"), "{error}");
+    assert!(prover.game().parse_position("(mark 1 1)").is_ok());
 }

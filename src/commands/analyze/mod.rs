@@ -6,7 +6,7 @@ pub mod results;
 
 use std::time::Duration;
 
-use plywood_games::Library;
+use plywood_games::{Budget, Library};
 use plywood_proto::{Request, wire};
 use plywood_search::Context;
 
@@ -24,7 +24,7 @@ const DEFAULT_TIME: Duration = Duration::from_secs(10);
 #[derive(clap::Args)]
 pub struct Analyze {
     #[command(flatten)]
-    pub game: GameArgs,
+    game: GameArgs,
     #[command(flatten)]
     positions: PositionArgs,
     /// Print only the results: no board, iterations or progress
@@ -37,6 +37,10 @@ pub struct Analyze {
 }
 
 impl Analyze {
+    pub fn budget(&self) -> Budget {
+        self.game.compile.budget_for(self.search.time.filter(|_| !self.positions.are_many()))
+    }
+
     pub fn run(&self, library: &Library) -> Result {
         let (budget, idle) = (library.budget(), library.without_search());
         let (library, need) =
