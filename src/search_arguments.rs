@@ -22,6 +22,8 @@ enum AlgorithmName {
     Maxn,
     /// One role against all others
     Paranoid,
+    /// Monte Carlo tree search, for any game
+    Mcts,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -78,6 +80,12 @@ pub struct SearchArgs {
     /// Do without iterative deepening: go straight to --depth, or to the end with --solve
     #[arg(long)]
     no_deepening: bool,
+    /// In Monte Carlo search, play one random game at a time
+    #[arg(long)]
+    no_batch: bool,
+    /// In a GDL game, search also what the rules show not to matter: no factoring, and no symmetries
+    #[arg(long, alias = "no-factoring")]
+    no_metagame: bool,
 }
 
 fn find_role(game: &dyn Game, name: &str) -> Result<Role> {
@@ -120,6 +128,7 @@ impl SearchArgs {
             AlgorithmName::Pn => Algorithm::ProofNumber,
             AlgorithmName::Maxn => Algorithm::MaxN,
             AlgorithmName::Paranoid => Algorithm::Paranoid,
+            AlgorithmName::Mcts => Algorithm::MonteCarlo,
         };
         options.table = (!self.no_table).then_some(match table {
             TableName::Private => TableStrategy::Private,
@@ -128,6 +137,7 @@ impl SearchArgs {
         });
         (options.solve, options.outcome_only) = (self.solve || self.outcome_only, self.outcome_only);
         (options.all_moves, options.reproducible) = (self.all_moves, self.reproducible);
+        (options.batch, options.metagame) = (!self.no_batch, !self.no_metagame);
         (options.history, options.deepening) = (!self.no_history, !self.no_deepening);
         (options.limits.depth, options.limits.time, options.limits.nodes) =
             (self.depth.map(Depth::new), self.time, self.nodes);

@@ -1,5 +1,7 @@
 //! The [`Game`] trait and the types in its signatures.
 
+use std::sync::Arc;
+
 use crate::{Batch, Digest, Fault, Goal, InputError, RoleMoves, Signature, State, StateBuf, Word};
 
 /// The most moves a position may have.
@@ -100,6 +102,15 @@ pub struct Folded {
     pub orientation: u8,
 }
 
+/// A game with less to search, and the same values.
+#[derive(Clone)]
+pub struct Reduction {
+    /// It has the same states and steps, but may list fewer of them, and [fold](Game::fold) more.
+    pub game: Arc<dyn Game>,
+    /// Whether the plies to the end under best play are the same too.
+    pub keeps_lengths: bool,
+}
+
 /// The facts about a game that never change.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -118,12 +129,23 @@ pub struct Profile {
     pub has_points: bool,
     /// Whether the game has symmetries that [`Game::fold`] folds.
     pub folds: bool,
+    /// Whether positions far from the start may fold although none near it do.
+    pub folds_late: bool,
 }
 
 impl Profile {
     /// The profile of a game with no points and no draw rules.
     pub fn new(digest: Digest, kind: Kind, roles: Vec<String>, state_words: usize) -> Self {
-        Self { digest, kind, roles, state_words, draws: DrawRules::default(), has_points: false, folds: false }
+        Self {
+            digest,
+            kind,
+            roles,
+            state_words,
+            draws: DrawRules::default(),
+            has_points: false,
+            folds: false,
+            folds_late: false,
+        }
     }
 }
 
@@ -173,6 +195,11 @@ pub trait Game: Send + Sync {
     /// One signature for a state and all its mirror images, where [`Profile::folds`].
     fn fold(&self, state: State<'_>) -> Folded {
         Folded { signature: state.signature(), orientation: 0 }
+    }
+
+    /// The game from this state on, without what its rules show not to matter. Every machine finds the same.
+    fn reduced(&self, _state: State<'_>) -> Option<Reduction> {
+        None
     }
 
     /// What a role gets in a state where the game is over.

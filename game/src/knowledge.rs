@@ -1,6 +1,6 @@
 //! What is known about playing a game well, apart from its rules.
 
-use crate::{Endgame, Fault, State, Sweeper};
+use crate::{Endgame, Fault, Goal, Role, State, Sweeper};
 
 /// Whether a position at the horizon is calm enough to evaluate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +35,11 @@ pub trait Knowledge: Send + Sync {
     /// How good an unfinished position is for the side to move, in the units of the game's final score if it has one.
     fn evaluate(&self, _state: State<'_>) -> Result<i32, Fault> {
         Ok(0)
+    }
+
+    /// In a general game, in place of [`Knowledge::evaluate`]: the goal that a role can expect.
+    fn expect(&self, _state: State<'_>, _role: Role) -> Result<Option<Goal>, Fault> {
+        Ok(None)
     }
 
     /// How promising the move from `parent` to `child` looks. Higher ranks are searched first, and the history

@@ -19,7 +19,7 @@ mod sweep;
 
 pub use batch::{Batch, Outcomes};
 pub use contract::{
-    DrawRules, Folded, Game, Kind, MAX_MOVES, MAX_POINTS, Move, Payoff, Profile, Role, Signing, play_each,
+    DrawRules, Folded, Game, Kind, MAX_MOVES, MAX_POINTS, Move, Payoff, Profile, Reduction, Role, Signing, play_each,
 };
 pub use digest::{Digest, Signature};
 pub use endgame::{Bounds, Children, Endgame, Outlook, Worth};

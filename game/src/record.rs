@@ -28,6 +28,11 @@ impl Record {
         Self { state, earlier: Vec::new() }
     }
 
+    /// A game that has come to `state` through these positions: see [`Record::earlier`].
+    pub fn with_past(state: StateBuf, earlier: Vec<Signature>) -> Self {
+        Self { state, earlier }
+    }
+
     /// Reads a position, or takes the initial one, and plays the named moves from it.
     pub fn read(game: &dyn Game, position: Option<&str>, moves: &[String]) -> Result<Self, InputError> {
         let mut record = Self::new(position.map_or_else(|| Ok(game.initial()), |text| game.parse_position(text))?);

@@ -78,12 +78,6 @@ impl Library {
         Ok(Some(self.load(source, Backend::Interpreter)?).filter(takes).unwrap_or(loaded))
     }
 
-    /// Whether [`Library::load`] would wait for the GDL compiler, which can take its whole budget.
-    pub fn must_compile(&self, source: &Source, backend: Backend) -> bool {
-        let entry = self.entry(source);
-        (backend, entry.language) == (Backend::Compiler, Language::Gdl) && entry.compiled.get().is_none()
-    }
-
     fn entry(&self, source: &Source) -> Arc<Entry> {
         let (language, mut games) = (source.language(), self.lock());
         let known = games.iter().position(|entry| entry.language == language && entry.text == source.text);

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use plywood_game::Game;
+use plywood_game::{Game, Knowledge};
 use plywood_gdl::{Budget, Gdl, NotCompiled};
 use plywood_multigame::{Backend, Multigame, RuleErrors};
 
-use crate::knowledge::Abstraction;
+use crate::knowledge::{Abstraction, Fitted, HEURISTICS};
 use crate::{Language, Source, notation};
 
 /// Why rule text is not a game.
@@ -25,7 +25,8 @@ pub struct LoadedGame(FrontEnd);
 #[derive(Clone)]
 enum FrontEnd {
     Multigame(Multigame, Arc<Abstraction>),
-    Gdl(Gdl, Option<NotCompiled>),
+    /// Its heuristics keep their weights from one analysis to the next.
+    Gdl(Gdl, Option<NotCompiled>, Arc<[Arc<Fitted>]>),
 }
 
 impl LoadedGame {
@@ -33,7 +34,7 @@ impl LoadedGame {
     pub fn game(&self) -> &Arc<dyn Game> {
         match &self.0 {
             FrontEnd::Multigame(multigame, _) => multigame.game(),
-            FrontEnd::Gdl(gdl, _) => gdl.game(),
+            FrontEnd::Gdl(gdl, ..) => gdl.game(),
         }
     }
 
@@ -44,25 +45,36 @@ impl LoadedGame {
 
     /// The rules and what the compiler made of them, if the game is written in GDL.
     pub fn gdl(&self) -> Option<&Gdl> {
-        if let FrontEnd::Gdl(gdl, _) = &self.0 { Some(gdl) } else { None }
+        if let FrontEnd::Gdl(gdl, ..) = &self.0 { Some(gdl) } else { None }
     }
 
     /// Why a GDL game that was to be compiled is on the prover.
     pub fn not_compiled(&self) -> Option<&NotCompiled> {
-        if let FrontEnd::Gdl(_, reason) = &self.0 { reason.as_ref() } else { None }
+        if let FrontEnd::Gdl(_, reason, _) = &self.0 { reason.as_ref() } else { None }
     }
 
     pub(crate) fn abstraction(&self) -> Option<&Abstraction> {
         if let FrontEnd::Multigame(_, abstraction) = &self.0 { Some(abstraction) } else { None }
     }
 
+    pub(crate) fn heuristic(&self, name: &str) -> Option<Arc<dyn Knowledge>> {
+        let FrontEnd::Gdl(gdl, _, heuristics) = &self.0 else { return None };
+        let place = HEURISTICS.iter().position(|known| known.0 == name && gdl.game().profile().roles.len() > 1)?;
+        Some(heuristics[place].clone())
+    }
+
+    fn of_gdl(gdl: Gdl, not_compiled: Option<NotCompiled>) -> Self {
+        let heuristics = HEURISTICS.map(|(_, features)| Arc::new(Fitted::new(gdl.game().clone(), features)));
+        Self(FrontEnd::Gdl(gdl, not_compiled, heuristics.into()))
+    }
+
     /// A GDL game on the prover, compiled if the budget allows.
     pub(crate) fn compiled(self, budget: &Budget) -> Self {
-        let FrontEnd::Gdl(prover, _) = self.0 else { return self };
-        Self(match prover.compile(budget) {
-            Ok(compiled) => FrontEnd::Gdl(compiled, None),
-            Err(reason) => FrontEnd::Gdl(prover, Some(reason)),
-        })
+        let FrontEnd::Gdl(prover, ..) = self.0 else { return self };
+        match prover.compile(budget) {
+            Ok(compiled) => Self::of_gdl(compiled, None),
+            Err(reason) => Self::of_gdl(prover, Some(reason)),
+        }
     }
 }
 
@@ -79,7 +91,7 @@ pub fn load(source: &Source, backend: Backend) -> Result<LoadedGame, LoadError> 
         }
         Language::Gdl => {
             let rules = plywood_gdl::Rules::parse(&source.name, &source.text)?;
-            let prover = LoadedGame(FrontEnd::Gdl(Gdl::new(rules)?, None));
+            let prover = LoadedGame::of_gdl(Gdl::new(rules)?, None);
             Ok(if backend == Backend::Compiler { prover.compiled(&Budget::default()) } else { prover })
         }
     }

@@ -7,7 +7,7 @@ use plywood_game::{Knowledge, NoKnowledge};
 use plywood_multigame::RuleErrors;
 
 use crate::LoadedGame;
-use crate::knowledge::{self, PDB};
+use crate::knowledge::{self, HEURISTICS, PDB};
 
 const NONE: &str = "none";
 const RULES: &str = "rules";
@@ -77,7 +77,7 @@ impl Registry {
         self.factories.insert(name.to_ascii_lowercase(), Arc::new(factory));
     }
 
-    /// The names of the knowledge that a game's rules declare, contain or give rise to, the strongest first.
+    /// The names of the knowledge that a game's rules declare, contain or give rise to. The first is the default.
     pub fn names_for(game: &LoadedGame) -> Vec<String> {
         let declared = game.multigame().into_iter().flat_map(|multigame| multigame.rules().knowledge());
         let evaluates = game.multigame().is_some_and(|multigame| multigame.knowledge().is_some());
@@ -86,6 +86,8 @@ impl Registry {
             names.push(PDB.to_owned());
         }
         names.push(NONE.to_owned());
+        // These slow a search down, and make its score depend on the moves that metagaming leaves out.
+        names.extend(HEURISTICS.iter().filter(|it| game.heuristic(it.0).is_some()).map(|it| it.0.to_owned()));
         names
     }
 

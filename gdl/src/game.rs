@@ -5,12 +5,12 @@ use std::sync::Arc;
 use plywood_diagnostic::{Problem, RuleErrors, Severity, Span};
 use plywood_game::{Fault, Game, Role, State};
 
-use crate::Rules;
 use crate::backend::Backend;
 use crate::compile::{Budget, Compilation, NotCompiled, compile};
 use crate::playing::Playing;
 use crate::proving::Proving;
 use crate::theory::Theory;
+use crate::{Metagame, Rules};
 
 /// A GDL game, on the prover or compiled. It is cheap to clone.
 ///
@@ -40,8 +40,8 @@ impl Gdl {
     }
 
     fn on(theory: Arc<Theory>, backend: impl Backend, compilation: Option<Compilation>) -> Result<Self, Fault> {
-        let playing = Arc::new(Playing::new(theory, backend)?);
-        Ok(Self { game: playing.clone(), playing, compilation })
+        let playing = Playing::new(theory, backend)?;
+        Ok(Self { playing: Arc::new(playing.erased()), game: Arc::new(playing), compilation })
     }
 
     /// The game.
@@ -57,6 +57,11 @@ impl Gdl {
     /// What the compiler made, or `None` on the prover.
     pub fn compilation(&self) -> Option<&Compilation> {
         self.compilation.as_ref()
+    }
+
+    /// What the rules show about the game, unless they are too large to ground in about a second.
+    pub fn metagame(&self) -> Option<&Metagame> {
+        self.playing.theory.survey().map(|survey| &survey.report)
     }
 
     /// Whether the rules say that the game has ended. It is also over when a role has no move.

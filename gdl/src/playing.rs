@@ -1,15 +1,16 @@
 //! The [`Game`] that a back end makes.
 
 use std::cell::{RefCell, RefMut};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use plywood_game::{
-    Batch, Fault, Game, Goal, InputError, Kind, MAX_MOVES, Move, Payoff, Profile, Role, RoleMoves, Signing, State,
-    StateBuf, Word,
+    Batch, Fault, Game, Goal, InputError, Kind, MAX_MOVES, Move, Payoff, Profile, Reduction, Role, RoleMoves, Signing,
+    State, StateBuf, Word,
 };
 use thread_local::ThreadLocal;
 
 use crate::backend::{Backend, NoState, known};
+use crate::metagame::Reduced;
 use crate::syntax::{read_step, read_terms};
 use crate::term::{Term, Terms};
 use crate::text;
@@ -21,7 +22,8 @@ pub(crate) struct Playing<B: ?Sized> {
     initial: StateBuf,
     terms: ThreadLocal<RefCell<Terms>>,
     lists: ThreadLocal<RefCell<RoleMoves>>,
-    pub backend: B,
+    reduction: OnceLock<Reduction>,
+    pub backend: Arc<B>,
 }
 
 impl<B: Backend> Playing<B> {
@@ -33,11 +35,26 @@ impl<B: Backend> Playing<B> {
         let roles = theory.roles.iter().map(|&role| theory.terms.text(role)).collect();
         let mut profile = Profile::new(theory.digest, Kind::General, roles, backend.state_words());
         profile.has_points = true;
-        Ok(Self { theory, profile, initial, terms: ThreadLocal::new(), lists: ThreadLocal::new(), backend })
+        Ok(Self::of(theory, profile, initial, Arc::new(backend)))
+    }
+
+    /// The same game, for those who need not know its back end.
+    pub fn erased(&self) -> Playing<dyn Backend> {
+        Playing::<dyn Backend>::of(
+            self.theory.clone(),
+            self.profile.clone(),
+            self.initial.clone(),
+            self.backend.clone(),
+        )
     }
 }
 
 impl<B: Backend + ?Sized> Playing<B> {
+    fn of(theory: Arc<Theory>, profile: Profile, initial: StateBuf, backend: Arc<B>) -> Self {
+        let (terms, lists, reduction) = Default::default();
+        Self { theory, profile, initial, terms, lists, reduction, backend }
+    }
+
     pub fn terms(&self) -> RefMut<'_, Terms> {
         self.terms.get_or(|| RefCell::new(self.theory.terms.clone())).borrow_mut()
     }
@@ -202,6 +219,12 @@ impl<B: Backend> Game for Playing<B> {
 
     fn goal(&self, state: State<'_>, role: Role) -> Result<Option<Goal>, Fault> {
         self.backend.goal(state, role)
+    }
+
+    fn reduced(&self, state: State<'_>) -> Option<Reduction> {
+        let survey = self.theory.survey().filter(|it| it.saves_work() && it.covers(&self.backend.facts(state)))?;
+        let whole = || Self::of(self.theory.clone(), self.profile.clone(), self.initial.clone(), self.backend.clone());
+        Some(self.reduction.get_or_init(|| Reduced::of(whole(), survey.clone())).clone())
     }
 
     fn batch(&self, seed: u64) -> Option<Box<dyn Batch>> {

@@ -1,12 +1,13 @@
 //! What both back ends start from: the lowered rules, the roles and the initial facts.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use plywood_diagnostic::{Problem, Span};
 use plywood_game::{Digest, Fault, Goal, MAX_FACTS, MAX_ROLES, Role, Signature};
 
 use crate::Rules;
 use crate::lower::Lowerer;
+use crate::metagame::Survey;
 use crate::program::{Program, Relation};
 use crate::prover::{Call, Prover};
 use crate::split::{Splitting, split};
@@ -26,6 +27,7 @@ pub(crate) struct Theory {
     /// The first argument of `legal` and `does`, for each seat.
     pub seats: Vec<Term>,
     pub initial: Vec<Term>,
+    survey: OnceLock<Option<Arc<Survey>>>,
 }
 
 impl Theory {
@@ -48,7 +50,21 @@ impl Theory {
         let (roles, initial) =
             (list(program.role, "roles", MAX_ROLES)?, list(program.init, "initial facts", MAX_FACTS)?);
         let seats = if rules.notation() == Notation::Epilog { vec![Term::ANY] } else { roles.clone() };
-        Ok(Self { digest: Digest::of(rules.text()), rules, terms: prover.terms, program, roles, seats, initial })
+        Ok(Self {
+            digest: Digest::of(rules.text()),
+            rules,
+            terms: prover.terms,
+            program,
+            roles,
+            seats,
+            initial,
+            survey: OnceLock::new(),
+        })
+    }
+
+    /// What metagaming finds, which the first caller waits for.
+    pub fn survey(&self) -> Option<&Arc<Survey>> {
+        self.survey.get_or_init(|| Survey::of(self).map(Arc::new)).as_ref()
     }
 
     /// Whether one role is in control at a time, where otherwise all move at every step.

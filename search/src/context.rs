@@ -15,11 +15,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use plywood_game::{DrawRules, Endgame, Fault, Game, Kind, Knowledge, NoKnowledge, Record, Signature, State};
+use plywood_game::{DrawRules, Endgame, Fault, Game, Kind, Knowledge, Record, Role, RoleMoves, Signature, State};
 use plywood_table::{Entry, StoredBound};
 
 use crate::folding::{self, Key};
-use crate::general::{Sample, View};
+use crate::general::{Horizon, Sample, View};
 use crate::{Algorithm, Bound, Depth, Options, Score, Value, Window};
 
 /// Why a search cannot start, or could not go on.
@@ -53,6 +53,10 @@ pub struct Context {
     pub(crate) is_puzzle: bool,
     /// A general game of one role. Its searches are all null windows, and one that succeeds must give its whole line.
     pub(crate) is_solitaire: bool,
+    /// It is a Monte Carlo search, of a game that is not over.
+    pub(crate) samples: bool,
+    /// No move that could delay the end has been left out.
+    pub(crate) keeps_lengths: bool,
     pub(crate) draws: DrawRules,
     /// Positions from before the root that end the game if they occur once more.
     pub(crate) last_chances: Vec<Signature>,
@@ -80,10 +84,23 @@ impl Context {
         if let Some(obstacle) = game.obstacle(record.state()) {
             return Err(SearchError::Unsolvable(obstacle));
         }
-        let view = (game.profile().kind == Kind::General).then(|| Arc::new(View::new(game.clone())));
+        let samples = options.algorithm == Algorithm::MonteCarlo && record.end(&*game)?.is_none();
+        // What is left out can change a value at the horizon, though never a proof.
+        let may_reduce = options.metagame && !options.reproducible && !options.all_moves;
+        let reduction = may_reduce.then(|| game.reduced(record.state())).flatten();
+        let (is_reduced, keeps_lengths) = (reduction.is_some(), reduction.as_ref().is_none_or(|it| it.keeps_lengths));
+        if is_reduced {
+            // A role whose moves are all alike would no longer seem to have a choice.
+            let mut lists = RoleMoves::default();
+            game.role_moves(record.state(), &mut lists)?;
+            options.role = Some(role(&options, record.state(), &lists));
+        }
+        let rules = reduction.map_or(game, |reduction| reduction.game);
+        let is_general = rules.profile().kind == Kind::General;
+        let view = is_general.then(|| Arc::new(View::new(rules.clone(), knowledge.clone())));
         let (game, knowledge): (Arc<dyn Game>, Arc<dyn Knowledge>) = match &view {
-            Some(view) => (view.clone(), Arc::new(NoKnowledge)),
-            None => (game, knowledge),
+            Some(view) => (view.clone(), Arc::new(Horizon(view.clone()))),
+            None => (rules.clone(), knowledge),
         };
         let profile = game.profile();
         let mut last_chances = last_chances(&record, profile.draws, options.all_moves);
@@ -96,7 +113,7 @@ impl Context {
         let is_puzzle = profile.kind == Kind::Puzzle;
         // An evaluation need not be symmetric, and the past is not.
         let may_fold = profile.folds && !is_puzzle && !options.reproducible && last_chances.is_empty();
-        let folds = may_fold && options.table.is_some() && folding::pays(&*game, record.state());
+        let folds = may_fold && options.table.is_some() && !samples && folding::pays(&*rules, record.state());
         let is_timeless = !profile.draws.depend_on_history() && !profile.draws.dead_positions;
         let holds = knowledge.endgame().is_some_and(|endgame| endgame.holds_from(record.state()));
         Ok(Self {
@@ -109,7 +126,9 @@ impl Context {
             trusts_endgame: holds && is_timeless && !options.reproducible,
             draws: profile.draws,
             last_chances,
-            salt: salt ^ Signature(u64::from(folds)).scrambled(),
+            salt: salt ^ Signature(u64::from(folds) | u64::from(is_reduced) << 1).scrambled(),
+            samples,
+            keeps_lengths,
             game,
             knowledge,
             record,
@@ -126,8 +145,12 @@ impl Context {
                 "only a GDL game can be searched for a given role: here the score is for the side to move"
             }
             _ if options.role.is_some_and(|role| role.index() >= roles) => "the game does not have that role",
+            Algorithm::MonteCarlo if options.limits.depth.is_some() || options.reproducible => {
+                "Monte Carlo search has no depth, to limit or to reproduce: limit its time or its nodes"
+            }
+            Algorithm::MonteCarlo => return Ok(()),
             Algorithm::AlphaBeta | Algorithm::Mtdf | Algorithm::Ida | Algorithm::ProofNumber if roles > 2 => {
-                "this game has more than two roles: use max-n or paranoid search"
+                "this game has more than two roles: use max-n, paranoid or Monte Carlo search"
             }
             Algorithm::AlphaBeta | Algorithm::Mtdf if is_puzzle => {
                 "alpha-beta and MTD(f) need two players, and this is a puzzle: use IDA*"
@@ -155,12 +178,21 @@ impl Context {
 
     /// The game.
     pub fn game(&self) -> &dyn Game {
-        self.view.as_ref().map_or(&*self.game, |view| &*view.rules)
+        &**self.rules()
+    }
+
+    pub(crate) fn rules(&self) -> &Arc<dyn Game> {
+        self.view.as_ref().map_or(&self.game, |view| &view.rules)
+    }
+
+    /// Whose goal is the score, given the root's moves.
+    pub(crate) fn role(&self, lists: &RoleMoves) -> Role {
+        role(&self.options, self.record.state(), lists)
     }
 
     /// Does ahead of time what the root would otherwise do first. With slow rules that can take seconds.
     pub fn prepare_root(&self) {
-        if self.view.is_some() {
+        if self.view.is_some() && !self.samples {
             // A fault in the rules is left for the search to report.
             let _ = self.sample();
         }
@@ -306,6 +338,11 @@ impl Context {
             |limit: u16| clock == 0 || score.distance().is_some_and(|plies| clock.saturating_add(plies) <= limit);
         (sense * score.get() <= 0 || self.draws.clock.is_none_or(has_time)).then_some(Bound::certain(score))
     }
+}
+
+fn role(options: &Options, state: State<'_>, lists: &RoleMoves) -> Role {
+    let chooser = || lists.iter().find(|(_, moves)| moves.len() > 1).map(|(role, _)| role);
+    options.role.or(state.mover()).or_else(chooser).unwrap_or(Role(0))
 }
 
 /// The size of a subtree, as [`Entry::work`] has it.

@@ -35,6 +35,9 @@ impl Key {
 
 /// Whether two positions near the root are mirror images. If none are, few further down are, and folding only costs.
 pub(crate) fn pays(game: &dyn Game, root: State<'_>) -> bool {
+    if game.profile().folds_late {
+        return true;
+    }
     let mut near: Vec<StateBuf> = vec![root.to_buf()];
     let (mut plain, mut folded) = (HashSet::from([root.signature()]), HashSet::from([game.fold(root).signature]));
     let (mut moves, mut next) = (Vec::new(), 0);

@@ -15,6 +15,7 @@ mod general;
 mod history;
 mod kernel;
 mod machine;
+mod mcts;
 mod message;
 mod node;
 mod options;
@@ -38,6 +39,7 @@ pub use context::{Context, SearchError};
 pub use crew::Crew;
 pub use general::Prospect;
 pub use machine::{Action, Machine};
+pub use mcts::{ArmCount, Proof, Summary};
 pub use message::{
     AnalysisId, Audience, JobId, JobOrder, JobResult, Keyed, Lease, Message, PeerId, PeerKind, SearchMessage,
     TableMessage,

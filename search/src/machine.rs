@@ -140,8 +140,12 @@ impl Machine {
     /// should then check in again when it is the [`Machine::processor_to_wake`], or at the [`Machine::deadline`].
     pub fn check_in(&mut self, processor: &mut Processor, now: Duration) -> bool {
         self.site.now = now;
-        let has_job = |processor: &Processor| processor.seat.as_ref().is_some_and(|seat| seat.job.is_some());
         // An analysis of the same id may have been opened again since the processor last checked in.
+        if let Some(shift) = processor.shift.take()
+            && let Some(analysis) = self.analyses.get_mut(&shift.analysis).filter(|it| it.serial == shift.serial)
+        {
+            analysis.take_shift(shift, processor, &mut self.site);
+        }
         match processor
             .seat
             .as_ref()
@@ -151,13 +155,14 @@ impl Machine {
             None => processor.seat = None,
         }
         for analysis in self.analyses.values_mut().filter(|analysis| !analysis.is_over()) {
-            if !has_job(processor) {
+            if !processor.has_job() {
                 analysis.find_job(processor, &mut self.site);
             }
         }
-        let is_busy = has_job(processor);
+        let is_busy = processor.has_job();
         self.site.idle[processor.index] = !is_busy;
         if is_busy
+            && processor.shift.is_none()
             && let Some(analysis) = processor.seat.as_ref().and_then(|seat| self.analyses.get_mut(&seat.analysis))
         {
             analysis.prepare_stretch(processor, &self.site);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use plywood_game::{Fault, Fingerprint, Signature};
 use plywood_table::PackedEntry;
 
-use crate::{Depth, Prospect, Timeline, Value, Window, Work};
+use crate::{ArmCount, Depth, Prospect, Summary, Timeline, Value, Window, Work};
 
 /// A table entry with its key.
 pub type Keyed = (Signature, PackedEntry);
@@ -103,6 +103,10 @@ pub enum SearchMessage {
     Retarget(JobId, Window),
     /// Credit for the history heuristic, by slot.
     History(Vec<(u16, u32)>),
+    /// In Monte Carlo search: what the sender has counted since it last said.
+    Counts(Vec<ArmCount>),
+    /// In Monte Carlo search: how things stand on a worker.
+    Summary(Summary),
     /// A worker's work so far. Its first says that it is ready, and its last answers `Close`.
     Work {
         /// The totals.
@@ -176,6 +180,9 @@ impl Message {
             }
             Self::Search(_, SearchMessage::Result(result)) => 20 + 12 * result.leases.len() + 8 * result.line.len(),
             Self::Search(_, SearchMessage::Steal(leases)) => 12 * leases.len(),
+            Self::Search(_, SearchMessage::Counts(arms) | SearchMessage::Summary(Summary { arms, .. })) => {
+                20 * arms.len()
+            }
             Self::Search(_, SearchMessage::Retarget(..)) => 10,
             Self::Search(_, SearchMessage::History(gains)) => 5 * gains.len(),
             Self::Search(_, SearchMessage::Work { timelines, .. }) => {

@@ -26,6 +26,8 @@ pub enum Algorithm {
     MaxN,
     /// Paranoid search: one role against all others. In a zero-sum game it is alpha-beta.
     Paranoid,
+    /// Monte Carlo tree search, for any game.
+    MonteCarlo,
 }
 
 /// How the machines of a cluster share what is in their tables.
@@ -79,6 +81,10 @@ pub struct Options {
     pub table: Option<TableStrategy>,
     /// Empty every table first, as a measurement needs.
     pub clear_tables: bool,
+    /// In Monte Carlo search, play many random games at once where the back end can.
+    pub batch: bool,
+    /// Leave out what the rules show not to matter: see [`plywood_game::Game::reduced`].
+    pub metagame: bool,
 }
 
 impl Default for Options {
@@ -95,6 +101,8 @@ impl Default for Options {
             history: true,
             table: Some(TableStrategy::default()),
             clear_tables: false,
+            batch: true,
+            metagame: true,
         }
     }
 }

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use plywood_game::Fault;
+use plywood_game::{Digest, Fault};
 
 use crate::history::History;
 use crate::kernel::Kernel;
+use crate::mcts::{Sampler, Shift};
 use crate::node::Solved;
-use crate::{AnalysisId, JobId, Work};
+use crate::{AnalysisId, Context, JobId, Work};
 
 /// How long a processor searches between check-ins. It bounds how late a cutoff or a new window reaches it.
 const STRETCH: Duration = Duration::from_micros(100);
@@ -19,7 +20,12 @@ const REMEMBERED_STRETCHES: u8 = 16;
 pub struct Processor {
     pub(crate) index: usize,
     pub(crate) seat: Option<Seat>,
+    /// In place of a job, in Monte Carlo search.
+    pub(crate) shift: Option<Shift>,
+    pub(crate) sampler: Option<Sampler>,
     pub(crate) pace: Pace,
+    /// The game that the pace is for, and the size of its states, which tells its back ends apart.
+    paced: Option<(Digest, usize)>,
 }
 
 /// A processor's part in one analysis.
@@ -78,11 +84,28 @@ impl Pace {
 impl Processor {
     /// A machine's processors are numbered from 0.
     pub fn new(index: usize) -> Self {
-        Self { index, seat: None, pace: Pace::default() }
+        Self { index, seat: None, shift: None, sampler: None, pace: Pace::default(), paced: None }
+    }
+
+    pub(crate) fn has_job(&self) -> bool {
+        self.shift.is_some() || self.seat.as_ref().is_some_and(|seat| seat.job.is_some())
+    }
+
+    /// One game's node can take a million times as long as another's.
+    pub(crate) fn turn_to(&mut self, context: &Context) {
+        let game = (context.game().profile().digest, context.game().profile().state_words);
+        if self.paced.replace(game) != Some(game) {
+            self.pace = Pace::default();
+        }
     }
 
     /// Does a short stretch of search, touching nothing shared but the table. Gives the number of nodes.
     pub fn run(&mut self) -> u64 {
+        if let (Some(shift), Some(sampler)) = (&mut self.shift, &mut self.sampler) {
+            // A fault leaves the tree with leaves pending.
+            shift.outcome = sampler.run(shift).inspect_err(|_| sampler.forget());
+            return shift.outcome.map_or(0, |work| work.nodes);
+        }
         let Some(seat) = self.seat.as_mut().filter(|seat| seat.job.is_some()) else { return 0 };
         let before = seat.kernel.around.work.nodes;
         seat.outcome = seat.kernel.run(seat.stretch);

@@ -30,6 +30,7 @@ impl Outcome {
 pub struct Verdict {
     /// For the side to move: see [`crate::Score::get`]. In a puzzle it is minus the moves needed, or a bound on them.
     /// In a general game it is the goal of [`Verdict::role`]. When only the outcome was asked for, a proven score is 1, 0 or -1.
+    /// Outside general games, Monte Carlo search expects from -100, a loss, to 100.
     pub score: i32,
     /// The outcome, if the result is exact to the end of the game.
     pub outcome: Option<Outcome>,
@@ -88,6 +89,10 @@ impl Progress {
             Findings::Scores(each) => (each[0].depth, each.iter().map(|finding| verdict(context, finding)).collect()),
             Findings::Goals(role, each) => {
                 (each[0].depth, each.iter().map(|answer| answer.verdict(context, *role)).collect())
+            }
+            Findings::Samples(summary) => {
+                let verdicts = summary.verdicts(context)?;
+                (Depth::new(verdicts[0].line.len() as u32), Ok(verdicts))
             }
         };
         let mut moves = verdicts?;

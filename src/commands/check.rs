@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use plywood_games::{Backend, Library, LoadError, Registry};
+use plywood_gdl::{Gdl, Metagame};
 use plywood_multigame::{Diagnostic, Explanation, Multigame, Severity};
 use serde_json::{Value, json};
 
@@ -63,7 +64,11 @@ impl Check {
         );
         if let Some(notation) = loaded.gdl().map(|gdl| gdl.rules().notation()) {
             object["notation"] = notation.to_string().to_lowercase().into();
-            text += &format!("\nnotation: {notation}");
+            let metagame = loaded.gdl().and_then(Gdl::metagame);
+            let found =
+                metagame.map_or("metagaming: the rules are too large to ground".to_owned(), Metagame::to_string);
+            object["metagame"] = metagame.map(metagame_as_json).into();
+            text += &format!("\nnotation: {notation}\n{found}");
         }
         if let Some(explanation) = loaded.multigame().filter(|_| self.explain).and_then(Multigame::explain) {
             object["explanation"] = explanation_as_json(&explanation);
@@ -79,6 +84,15 @@ impl Check {
         }
         Err(Failure::Reported)
     }
+}
+
+fn metagame_as_json(found: &Metagame) -> Value {
+    json!({
+        "subgames": found.subgames, "relevant_subgames": found.relevant_subgames, "stages": found.stages,
+        "irrelevant_facts": found.irrelevant_facts, "irrelevant_moves": found.irrelevant_moves,
+        "symmetries": found.symmetries, "step_counter": found.step_counter, "most_steps": found.most_steps,
+        "latches": found.latches,
+    })
 }
 
 fn explanation_as_json(Explanation { shapes, exact_shapes, instructions, notes, .. }: &Explanation) -> Value {

@@ -59,6 +59,11 @@ impl Table {
         sample.clone().filter(|slot| read(slot).1.0 != 0).count() as f64 / sample.len() as f64
     }
 
+    /// Its size.
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.buckets.as_slice())
+    }
+
     /// Forgets every entry.
     pub fn clear(&self) {
         self.buckets.as_slice().as_flattened().as_flattened().iter().for_each(|word| word.store(0, Relaxed));

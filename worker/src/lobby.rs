@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use plywood_games::{Library, Progress};
+use plywood_games::{Language, Library, Progress};
 use plywood_proto::Request;
 use plywood_search::{AnalysisId, SearchMessage};
 
@@ -73,7 +73,8 @@ impl Lobby {
 
 /// Rules that do not load lack nothing: they are refused when the request is prepared.
 pub(crate) fn must_build(request: &Request, library: &Library) -> bool {
-    if library.must_compile(&request.source, request.backend) {
+    // Compiling GDL, and metagaming, can each take seconds.
+    if request.source.language() == Language::Gdl {
         return true;
     }
     let game = library.load(&request.source, request.backend);

@@ -5,6 +5,7 @@ mod chess;
 mod connect_four;
 mod databases;
 mod eight_by_eight;
+mod general;
 mod linear_conflict;
 mod manhattan;
 mod othello;
@@ -17,6 +18,7 @@ use plywood_multigame::Multigame;
 
 use crate::Registry;
 pub use databases::{Abstraction, PDB, SIZES};
+pub use general::{Fitted, HEURISTICS};
 
 pub fn add_bundled(registry: &mut Registry) {
     add(registry, "checkers", "an 8 x 8 board and the pieces b, w, B and W", checkers::Checkers::new);
@@ -27,6 +29,9 @@ pub fn add_bundled(registry: &mut Registry) {
     registry.add("manhattan", move |game| fitted(manhattan::Manhattan::new(game), needs));
     let needs = "a sliding puzzle of at most 5 x 5 whose tiles move one step along a row or a column";
     registry.add("linear-conflict", move |game| fitted(linear_conflict::LinearConflict::new(game), needs));
+    for (name, _) in HEURISTICS {
+        registry.add(name, move |game| game.heuristic(name).ok_or_else(|| "a GDL game of several roles".to_owned()));
+    }
     for (name, size) in SIZES {
         registry.add(name, move |game| game.abstraction().ok_or("a puzzle written in Multigame")?.knowledge(size));
     }

@@ -45,12 +45,13 @@ pub enum NotCompiled {
     Machine(String),
 }
 
-pub(super) type Compiled<T> = Result<T, NotCompiled>;
+pub(crate) type Compiled<T> = Result<T, NotCompiled>;
 
 /// What is left of a budget, in one part of the work.
 #[derive(Clone, Copy)]
-pub(super) struct Meter {
+pub(crate) struct Meter {
     deadline: Option<Instant>,
+    steps: u64,
     bytes: usize,
     activity: &'static str,
 }
@@ -58,7 +59,16 @@ pub(super) struct Meter {
 impl Meter {
     pub fn start(budget: &Budget) -> Self {
         let bytes = budget.bytes.try_into().unwrap_or(usize::MAX);
-        Self { deadline: Instant::now().checked_add(budget.time), bytes, activity: "starting" }
+        Self { deadline: Instant::now().checked_add(budget.time), steps: u64::MAX, bytes, activity: "starting" }
+    }
+
+    /// One that counts the prover's steps in place of time, and so runs out alike on every machine.
+    pub fn counting(steps: u64) -> Self {
+        Self { deadline: None, steps, bytes: 512 << 20, activity: "grounding" }
+    }
+
+    pub fn check_steps(&self, steps: u64) -> Compiled<()> {
+        if steps > self.steps { Err(self.explain(Halt::OutOfTime)) } else { Ok(()) }
     }
 
     pub fn during(self, activity: &'static str) -> Self {
@@ -80,7 +90,7 @@ impl Meter {
     }
 
     pub fn allowance(&self) -> Allowance {
-        Allowance { steps: u64::MAX, bytes: self.bytes / 4, deadline: self.deadline }
+        Allowance { steps: self.steps, bytes: self.bytes / 4, deadline: self.deadline }
     }
 
     pub fn explain(&self, halt: Halt) -> NotCompiled {

@@ -15,7 +15,7 @@ use crate::theory::Seat;
 
 /// A node's output, or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Wire(u32);
+pub(crate) struct Wire(u32);
 
 impl Wire {
     pub const FALSE: Self = Self(0);
@@ -47,11 +47,11 @@ impl Not for Wire {
 }
 
 /// Wires that must all be true.
-pub(super) type Product = SmallVec<[Wire; 4]>;
+pub(crate) type Product = SmallVec<[Wire; 4]>;
 
 /// A node comes after those that it reads.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Node {
+pub(crate) enum Node {
     False,
     /// By its place in the universe.
     Fact(usize),
@@ -64,14 +64,23 @@ pub(super) enum Node {
 
 /// Where a recursion is cut. Its value is the least fixed point of its definition.
 #[derive(Clone, Copy)]
-pub(super) struct Loop {
+pub(crate) struct Loop {
     pub wire: Wire,
     pub definition: Wire,
     /// From 1. Loops of one level are iterated together, once all lower ones are at rest.
     pub level: usize,
 }
 
-pub(super) struct Circuit {
+/// What becomes of a sum of products.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sums {
+    Factored,
+    /// Factoring breaks ties, and with them symmetries.
+    Plain,
+}
+
+pub(crate) struct Circuit {
+    sums: Sums,
     pub nodes: IndexSet<Node, FxBuildHasher>,
     pub loops: Vec<Loop>,
     /// By seat.
@@ -81,8 +90,8 @@ pub(super) struct Circuit {
 }
 
 impl Circuit {
-    pub fn new(move_counts: Vec<usize>) -> Self {
-        Self { nodes: [Node::False].into_iter().collect(), loops: Vec::new(), move_counts, edges: 0 }
+    pub fn new(move_counts: Vec<usize>, sums: Sums) -> Self {
+        Self { sums, nodes: [Node::False].into_iter().collect(), loops: Vec::new(), move_counts, edges: 0 }
     }
 
     pub fn bytes(&self) -> usize {
@@ -185,6 +194,10 @@ impl Circuit {
         }
         products.sort_unstable();
         products.dedup();
+        if self.sums == Sums::Plain {
+            let each: Vec<_> = products.into_iter().map(|product| self.and(product)).collect();
+            return self.or(each);
+        }
         self.factor(products)
     }
 
@@ -228,7 +241,7 @@ impl Circuit {
         self.or(parts)
     }
 
-    fn inputs(&self, node: usize) -> &[Wire] {
+    pub fn inputs(&self, node: usize) -> &[Wire] {
         match &self.nodes[node] {
             Node::And(inputs) => inputs,
             Node::Loop(index) => std::slice::from_ref(&self.loops[*index].definition),

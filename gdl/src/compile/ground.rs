@@ -6,7 +6,7 @@ use plywood_game::{Fault, Goal, Role};
 use rustc_hash::FxHashMap;
 
 use super::budget::{Compiled, Meter, NotCompiled};
-use super::circuit::{Circuit, Node, Product, Wire};
+use super::circuit::{Circuit, Node, Product, Sums, Wire};
 use super::reach::Universe;
 use crate::program::{Claim, Pattern, Relation};
 use crate::prover::{Call, Prover, Row, Rows, build};
@@ -17,7 +17,7 @@ use crate::theory::{Seat, Theory, goal_of};
 const MOST_EDGES: usize = 8_000_000;
 
 /// A game as a circuit.
-pub(super) struct Network {
+pub(crate) struct Network {
     pub circuit: Circuit,
     pub terminal: Wire,
     /// By seat and move.
@@ -57,10 +57,16 @@ struct Grounder<'a> {
     work: usize,
 }
 
-pub(super) fn ground(theory: &Theory, prover: &mut Prover, universe: &Universe, meter: Meter) -> Compiled<Network> {
+pub(crate) fn ground(
+    theory: &Theory,
+    prover: &mut Prover,
+    universe: &Universe,
+    sums: Sums,
+    meter: Meter,
+) -> Compiled<Network> {
     let program = prover.program().clone();
     let atoms = program.definitions.iter().map(|definition| (Rows::new(definition.arity), Vec::new())).collect();
-    let circuit = Circuit::new(universe.moves.iter().map(Vec::len).collect());
+    let circuit = Circuit::new(universe.moves.iter().map(Vec::len).collect(), sums);
     let mut grounder = Grounder { prover, meter, circuit, atoms, recursion: Vec::new(), work: 0 };
     grounder.add_inputs(theory, universe);
 
@@ -187,6 +193,7 @@ impl Grounder<'_> {
 
     fn count_work(&mut self) -> Compiled<()> {
         self.work += 1;
+        self.meter.check_steps(self.prover.steps() + 8 * self.work as u64)?;
         if self.circuit.edges > MOST_EDGES {
             return Err(NotCompiled::Unsupported("the circuit has more than 8,000,000 connections"));
         }

@@ -2,7 +2,7 @@
 
 mod backend;
 mod budget;
-mod circuit;
+pub(crate) mod circuit;
 mod ground;
 mod lanes;
 mod layout;
@@ -16,11 +16,13 @@ use std::sync::Arc;
 use backend::{Field, Native, Parts};
 pub use budget::{Budget, NotCompiled};
 use budget::{Compiled, Meter};
-use ground::Network;
+use circuit::Sums;
+pub(crate) use ground::Network;
 pub(crate) use lanes::Lane;
 use lanes::Sliced;
 pub use lanes::Vectors;
 use layout::{Inner, Layout};
+pub(crate) use reach::Universe;
 use words::Draft;
 
 use crate::prover::Prover;
@@ -64,7 +66,7 @@ pub(crate) fn compile(theory: &Arc<Theory>, budget: &Budget) -> Compiled<(Native
     prover.allowance = meter.allowance();
     let universe = reach::explore(theory, &mut prover, meter)?;
     let fields = Field::for_each_seat(&universe)?;
-    let network = ground::ground(theory, &mut prover, &universe, meter.during("building the circuit"))?;
+    let network = ground::ground(theory, &mut prover, &universe, Sums::Factored, meter.during("building the circuit"))?;
     let Prover { terms, .. } = { prover };
 
     let meter = meter.during("generating code");
@@ -83,6 +85,15 @@ pub(crate) fn compile(theory: &Arc<Theory>, budget: &Budget) -> Compiled<(Native
     };
     let parts = Parts { terms: &terms, universe: &universe, network: &network, layout: &layout, fields, words, sliced };
     Ok((Native::new(theory.clone(), parts), compilation))
+}
+
+/// The circuit in the shape of the rules, if so many of the prover's steps are enough to make it.
+pub(crate) fn plain_network(theory: &Theory, steps: u64) -> Compiled<(crate::term::Terms, Universe, Network)> {
+    let (meter, mut prover) = (Meter::counting(steps), Prover::relaxed(theory.program.clone(), theory.terms.clone()));
+    prover.allowance = meter.allowance();
+    let universe = reach::explore(theory, &mut prover, meter)?;
+    let network = ground::ground(theory, &mut prover, &universe, Sums::Plain, meter)?;
+    Ok((prover.terms, universe, network))
 }
 
 /// Tries each layout, and keeps the one with the least code.

@@ -17,7 +17,7 @@ const MOST_FACTS: usize = 1 << 17;
 const MOST_MOVES: usize = 1 << 18;
 
 /// In the order of terms.
-pub(super) struct Universe {
+pub(crate) struct Universe {
     pub facts: Vec<Term>,
     /// By seat.
     pub moves: Vec<Vec<Term>>,
@@ -33,7 +33,7 @@ struct Source {
 }
 
 /// Leaves the relaxed prover with all of the universe given.
-pub(super) fn explore(theory: &Theory, prover: &mut Prover, meter: Meter) -> Compiled<Universe> {
+pub(crate) fn explore(theory: &Theory, prover: &mut Prover, meter: Meter) -> Compiled<Universe> {
     let program = prover.program().clone();
     let mut sources = Vec::new();
     let seats = theory.seats.iter().map(|&seat| (Relation::LEGAL, Some(seat)));
@@ -52,6 +52,7 @@ pub(super) fn explore(theory: &Theory, prover: &mut Prover, meter: Meter) -> Com
             show(prover, &facts, &moves, std::mem::take(&mut unseen));
         }
         let steps_before = prover.steps();
+        meter.check_steps(steps_before)?;
         let found = prover.column(&source.call, source.seat.as_slice()).map_err(|halt| meter.explain(halt))?;
         (source.cost, source.is_due) = (source.cost + prover.steps() - steps_before, false);
         let grown = found.into_iter().fold(Sources::NONE, |grown, term| match source.seat {

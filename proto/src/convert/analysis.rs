@@ -14,7 +14,8 @@ use crate::Request;
 use crate::wire::search_options::{Algorithm as WireAlgorithm, Table};
 use crate::wire::{self, verdict};
 
-const ALGORITHMS: [(Algorithm, WireAlgorithm); 7] = [
+const ALGORITHMS: [(Algorithm, WireAlgorithm); 8] = [
+    (Algorithm::MonteCarlo, WireAlgorithm::Mcts),
     (Algorithm::Auto, WireAlgorithm::Auto),
     (Algorithm::AlphaBeta, WireAlgorithm::Alphabeta),
     (Algorithm::Mtdf, WireAlgorithm::Mtdf),
@@ -73,6 +74,8 @@ impl From<&Request> for wire::AnalyzeRequest {
                 no_history: !options.history,
                 table: encode(TABLES, options.table),
                 clear_tables: options.clear_tables,
+                no_batch: !options.batch,
+                no_metagame: !options.metagame,
                 role: options.role.map(|role| role.0.into()),
             }),
         }
@@ -96,7 +99,8 @@ impl TryFrom<wire::AnalyzeRequest> for Request {
         (options.solve, options.outcome_only, options.all_moves) = (given.solve, given.outcome_only, given.all_moves);
         (options.reproducible, options.deepening, options.history) =
             (given.reproducible, !given.no_deepening, !given.no_history);
-        options.clear_tables = given.clear_tables;
+        (options.clear_tables, options.batch, options.metagame) =
+            (given.clear_tables, !given.no_batch, !given.no_metagame);
         options.role = given.role.map(role_from_wire);
         let processors = request.processors.map(|count| {
             NonZero::new(count as usize)

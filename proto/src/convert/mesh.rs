@@ -5,12 +5,13 @@ use std::time::Duration;
 use plywood_game::{Fault, Fingerprint, Signature};
 use plywood_search::{
     AnalysisId, Audience, Bound, Depth, JobId, JobOrder, JobResult, Keyed, Lease, Message, PeerId, Score,
-    SearchMessage, TableMessage, Timeline, Value, Window,
+    SearchMessage, Summary, TableMessage, Timeline, Value, Window,
 };
 use plywood_table::PackedEntry;
 use tonic::Status;
 
 use super::analysis::{decode, encode, prospect_from_wire, prospect_to_wire, work_from_wire, work_to_wire};
+use super::samples;
 use crate::wire::envelope::Content;
 use crate::wire::table_entries::Audience as WireAudience;
 use crate::wire::{self, Envelope, Signal};
@@ -85,6 +86,8 @@ fn search_to_wire(message: SearchMessage) -> Content {
             is_last: timelines.is_some(),
             timelines: timelines.into_iter().flatten().map(|timeline| timeline.0).collect(),
         }),
+        SearchMessage::Counts(arms) => Content::Counts(samples::to_wire(Summary { arms, ..Summary::default() })),
+        SearchMessage::Summary(summary) => Content::Summary(samples::to_wire(summary)),
         SearchMessage::Paused(is_paused) => Content::Paused(is_paused),
         SearchMessage::Close(elapsed) => Content::Close(elapsed.as_nanos().try_into().unwrap_or(u64::MAX)),
         SearchMessage::Fault(fault) => Content::Fault(encode(FAULTS, fault)),
@@ -148,6 +151,8 @@ pub(crate) fn message_from_wire(id: AnalysisId, content: Option<Content>) -> Res
             work: work_from_wire(report.work),
             timelines: report.is_last.then(|| report.timelines.into_iter().map(Timeline).collect()),
         },
+        Some(Content::Counts(counts)) => SearchMessage::Counts(samples::from_wire(counts).arms),
+        Some(Content::Summary(summary)) => SearchMessage::Summary(samples::from_wire(summary)),
         Some(Content::Paused(is_paused)) => SearchMessage::Paused(is_paused),
         Some(Content::Close(nanoseconds)) => SearchMessage::Close(Duration::from_nanos(nanoseconds)),
         Some(Content::Fault(fault)) => SearchMessage::Fault(decode(FAULTS, fault).unwrap_or(Fault::IllegalMove)),

@@ -3,6 +3,7 @@
 mod analysis;
 mod journal;
 mod mesh;
+mod samples;
 
 pub use analysis::report_to_wire;
 pub(crate) use analysis::{report_from_wire, vitals_to_wire};

@@ -3,7 +3,7 @@
 use super::{Analysis, Role, Site};
 use crate::node::Solved;
 use crate::sharing::adopt;
-use crate::{JobResult, PeerId, SearchError, SearchMessage};
+use crate::{JobResult, PeerId, SearchError, SearchMessage, Searcher};
 
 impl Analysis {
     pub fn receive(&mut self, from: PeerId, message: SearchMessage, site: &mut Site) {
@@ -31,6 +31,8 @@ impl Analysis {
                 self.tree.stolen_from(from, job).into_iter().for_each(|job| self.tree.retarget(job, window));
             }
             SearchMessage::History(gains) => self.history.add(&gains),
+            SearchMessage::Counts(news) => self.take_counts(news),
+            SearchMessage::Summary(summary) => self.take_summary(Searcher::Peer(from), summary, site),
             SearchMessage::Work { work, timelines } => {
                 if let Role::Home(home) = &mut self.role {
                     home.take_report(from, work, timelines, site.now);
@@ -40,6 +42,7 @@ impl Analysis {
             SearchMessage::Paused(_) => {}
             SearchMessage::Close(elapsed) => {
                 if self.home() == Some(from) {
+                    self.send_summary(site);
                     let timelines = self.ledger.close(elapsed, site.now);
                     self.report(Some(timelines), site);
                     self.is_over = true;

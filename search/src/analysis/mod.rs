@@ -4,6 +4,7 @@ mod ledger;
 mod messages;
 mod passes;
 mod processors;
+mod sampling;
 mod tables;
 mod trade;
 
@@ -27,6 +28,7 @@ use crate::{
     Timeline, Work,
 };
 use ledger::Ledger;
+use sampling::Sampling;
 use tables::UnsentHistory;
 
 /// A child that takes this long is worth waking another processor for.
@@ -65,6 +67,8 @@ pub(crate) struct Analysis {
     context: Arc<Context>,
     role: Role,
     tree: Tree,
+    /// Monte Carlo search leaves the tree of jobs empty.
+    sampling: Option<Sampling>,
     peers: Peers,
     ledger: Ledger,
     pace: Pace,
@@ -97,9 +101,11 @@ impl Analysis {
         site.table.start_generation();
         site.opened += 1;
         let peers = Peers::new(crew, site.linked.iter().map(|(&peer, &kind)| (peer, kind)));
+        let processors = crew.processors_on(site.me, site.idle.len());
         let mut analysis = Self {
             tree: Tree::new(context.clone()),
-            ledger: Ledger::new(crew.processors_on(site.me, site.idle.len())),
+            sampling: context.samples.then(|| Sampling::new(processors, site.now)),
+            ledger: Ledger::new(processors),
             pace: Pace::default(),
             thief: Thief::new(site.me),
             leases: Leases::default(),
@@ -146,7 +152,7 @@ impl Analysis {
         match &self.role {
             Role::Home(home) if self.is_paused && !matches!(home.phase, Phase::Closing(..)) => None,
             Role::Home(home) => home.deadline(),
-            Role::Helper { .. } if self.is_paused => None,
+            Role::Helper { .. } if self.is_paused || self.sampling.is_some() => None,
             // A machine that is all busy is advanced by its check-ins.
             Role::Helper { .. } if self.idle_processors(site) == 0 || self.has_work() => None,
             Role::Helper { .. } => self.sharing.deadline().into_iter().chain([self.thief.resume_at()]).min(),
@@ -278,7 +284,8 @@ impl Analysis {
 
     /// Whether a processor that checked in now would get a job.
     fn has_work(&self) -> bool {
-        !self.is_paused && (self.tree.queued() > 0 || self.tree.best_node(self.pace.nodes_in(WORTH_WAKING)).is_some())
+        let has_jobs = || self.tree.queued() > 0 || self.tree.best_node(self.pace.nodes_in(WORTH_WAKING)).is_some();
+        !self.is_paused && (self.wants_samples() || has_jobs())
     }
 
     fn report_interval(&self) -> Duration {

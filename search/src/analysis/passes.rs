@@ -13,7 +13,10 @@ impl Analysis {
         while let Role::Home(home) = &mut self.role
             && home.failure.is_none()
         {
-            let Some(task) = home.root.task() else { return self.stop(site) };
+            if home.root.is_complete() {
+                return self.stop(site);
+            }
+            let Some(task) = home.root.task() else { return };
             self.pass = Checkpoint::pass_of(&task);
             let recorded: Vec<_> = home.past.extract_if(.., |checkpoint| checkpoint.pass == self.pass).collect();
             if let Some(whole) = recorded.iter().find(|checkpoint| checkpoint.child.is_none()) {

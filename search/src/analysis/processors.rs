@@ -56,6 +56,9 @@ impl Analysis {
         if processor.index >= self.processors() || self.is_paused {
             return;
         }
+        if self.wants_samples() {
+            return self.give_shift(processor, site);
+        }
         let found = self.tree.take_queued().map(Ok).or_else(|| {
             let node = self.tree.best_node(self.pace.nodes_in(WORTH_WAKING))?;
             self.tree.take_child(node, None).transpose()
@@ -120,6 +123,7 @@ impl Analysis {
     }
 
     fn assign(&mut self, assignment: Assignment, is_steal: bool, processor: &mut Processor, site: &Site) {
+        processor.turn_to(&self.context);
         let seat = match &mut processor.seat {
             Some(seat) if seat.analysis == self.id => seat,
             other => other.insert(self.seat(site)),
@@ -151,7 +155,7 @@ impl Analysis {
     }
 
     /// Whether any other processor could take work from this machine's.
-    fn has_company(&self) -> bool {
+    pub(super) fn has_company(&self) -> bool {
         self.processors() > 1 || !self.peers.workers.is_empty()
     }
 }

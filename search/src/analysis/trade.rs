@@ -14,7 +14,7 @@ const WORTH_STEALING: Duration = Duration::from_micros(250);
 impl Analysis {
     /// Sends what is due: jobs for the leases here, results, the leases that are better off elsewhere, and a request.
     pub(super) fn trade(&mut self, site: &mut Site) {
-        if self.is_paused {
+        if self.is_paused || self.sampling.is_some() {
             let results = std::mem::take(&mut self.results).into_iter();
             return results.for_each(|(owner, result)| self.send(owner, SearchMessage::Result(result), site));
         }

@@ -30,7 +30,7 @@ pub(super) fn outcome(lead: Ordering) -> Outcome {
 
 impl Answer {
     /// Takes these as the goals under best play. A role wins if it has more than every other.
-    pub(super) fn prove(&mut self, goals: Vec<Goal>, role: Role) {
+    pub fn prove(&mut self, goals: Vec<Goal>, role: Role) {
         let others = goals.iter().enumerate().filter(|&(other, _)| other != role.index());
         let (own, mark) = (goals[role.index()], others.map(|(_, &goal)| goal).max().unwrap_or(Goal::EVEN));
         (self.score, self.outcome, self.goals) = (own.points().into(), Some(outcome(own.cmp(&mark))), Some(goals));
@@ -44,6 +44,7 @@ impl Answer {
             state = rules.successor(state.as_state(), step)?;
         }
         let Self { score, outcome, plies, floor, ceiling, .. } = *self;
+        let plies = plies.filter(|_| context.keeps_lengths);
         Ok(Verdict { score, outcome, plies, line, role: Some(role), goals: self.goals.clone(), floor, ceiling })
     }
 }

@@ -5,6 +5,7 @@
 
 mod answer;
 mod contest;
+mod horizon;
 mod prospect;
 mod puzzle;
 mod question;
@@ -24,8 +25,9 @@ use crate::root::{Agenda, Findings};
 use crate::{Context, Depth};
 pub(crate) use answer::Answer;
 use answer::outcome;
-pub(crate) use prospect::Choice;
+pub(crate) use horizon::Horizon;
 pub use prospect::Prospect;
+pub(crate) use prospect::{Choice, appeal, takes_all};
 pub(crate) use question::Question;
 pub(crate) use sample::Sample;
 pub(crate) use view::View;
@@ -81,8 +83,7 @@ impl Inquiry {
     pub fn new(context: &Arc<Context>, view: &Arc<View>) -> Result<Self, Fault> {
         let (state, mut lists, mut steps) = (context.record.state(), RoleMoves::default(), Vec::new());
         view.rules.role_moves(state, &mut lists)?;
-        let chooser = || lists.iter().find(|(_, moves)| moves.len() > 1).map(|(role, _)| role);
-        let role = context.options.role.or(state.mover()).or_else(chooser).unwrap_or(Role(0));
+        let role = context.role(&lists);
         let limit = context.options.limits.depth.unwrap_or(Depth::MAX);
         let root = Subject { context: context.clone(), view: view.clone(), position: state.to_buf(), role, limit };
         if context.options.all_moves {

@@ -31,6 +31,21 @@ pub(crate) struct Choice {
     so_far: Option<Prospect>,
 }
 
+fn sum(goals: &[Goal]) -> u32 {
+    goals.iter().map(|goal| u32::from(goal.points())).sum()
+}
+
+/// A role wants most for itself, then least for the others together, then least for each in role order. No two
+/// different sets of goals tie, so the order of the moves does not matter.
+pub(crate) fn appeal(goals: &[Goal], role: Role) -> impl Ord {
+    (goals[role.index()], std::cmp::Reverse((sum(goals), goals)))
+}
+
+/// Whether nothing could appeal more to a role.
+pub(crate) fn takes_all(goals: &[Goal], role: Role) -> bool {
+    goals[role.index()] == Goal::BEST && sum(goals) == Goal::BEST.points().into()
+}
+
 impl Prospect {
     const NOTHING: Self = Self { goals: [Goal::WORST; MAX_ROLES], is_final: false, takes_turns: true };
 
@@ -38,19 +53,13 @@ impl Prospect {
     pub(crate) fn of_leaf(view: &View, state: State<'_>) -> Result<Self, Fault> {
         let mut prospect = Self { is_final: state.has_ended(), ..Self::NOTHING };
         for (place, role) in prospect.goals[..view.roles()].iter_mut().zip(0..) {
-            *place = if state.has_ended() { goal(&*view.rules, position(state), Role(role))? } else { Goal::EVEN };
+            *place = if state.has_ended() {
+                goal(&*view.rules, position(state), Role(role))?
+            } else {
+                view.expect(state, Role(role))?
+            };
         }
         Ok(prospect)
-    }
-
-    /// A role wants most for itself, then least for the others together, then least for each in role order. No two
-    /// different sets of goals tie, so the order of the moves does not matter.
-    fn appeal(&self, role: Role) -> impl Ord {
-        (self.goals[role.index()], std::cmp::Reverse((self.sum(), &self.goals)))
-    }
-
-    fn sum(&self) -> u32 {
-        self.goals.iter().map(|goal| u32::from(goal.points())).sum()
     }
 
     /// The key of a part of a node's goals. Those that are not final hold only at their own depth.
@@ -107,8 +116,7 @@ impl Choice {
     }
 
     pub fn absorb(&mut self, child: Prospect) -> Ruling {
-        let takes_all = child.goals[self.role.index()] == Goal::BEST && child.sum() == Goal::BEST.points().into();
-        if takes_all && child.is_final && child.takes_turns {
+        if takes_all(&child.goals, self.role) && child.is_final && child.takes_turns {
             self.so_far = Some(child);
             return Ruling::Cutoff;
         }
@@ -118,7 +126,7 @@ impl Choice {
         };
         so_far.is_final &= child.is_final;
         so_far.takes_turns &= child.takes_turns;
-        if child.appeal(self.role) <= so_far.appeal(self.role) {
+        if appeal(&child.goals, self.role) <= appeal(&so_far.goals, self.role) {
             return Ruling::Refuted;
         }
         so_far.goals = child.goals;

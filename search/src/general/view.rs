@@ -16,8 +16,8 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use plywood_game::{
-    Fault, Fingerprint, Game, Goal, InputError, Kind, MAX_MOVES, Move, Payoff, Profile, Role, RoleMoves, Signature,
-    State, StateBuf, Status, Word,
+    Fault, Fingerprint, Folded, Game, Goal, InputError, Kind, Knowledge, MAX_MOVES, Move, Payoff, Profile, Role,
+    RoleMoves, Signature, State, StateBuf, Status, Word,
 };
 
 use super::question::{Question, Side, puzzle_score};
@@ -34,6 +34,7 @@ thread_local! {
 
 pub(crate) struct View {
     pub rules: Arc<dyn Game>,
+    knowledge: Arc<dyn Knowledge>,
     profile: Profile,
 }
 
@@ -67,10 +68,25 @@ fn seal(words: &mut [Word], length: usize, question: Question, lists: &RoleMoves
 }
 
 impl View {
-    pub fn new(rules: Arc<dyn Game>) -> Self {
-        let Profile { digest, roles, state_words, .. } = rules.profile().clone();
+    pub fn new(rules: Arc<dyn Game>, knowledge: Arc<dyn Knowledge>) -> Self {
+        let Profile { digest, roles, state_words, folds, .. } = rules.profile().clone();
         let state_words = POSITION + state_words + roles.len();
-        Self { profile: Profile::new(digest, Kind::ZeroSum, roles, state_words), rules }
+        let mut profile = Profile::new(digest, Kind::ZeroSum, roles, state_words);
+        profile.folds = folds;
+        Self { profile, rules, knowledge }
+    }
+
+    /// The goal that a role can expect at the horizon.
+    pub fn expect(&self, state: State<'_>, role: Role) -> Result<Goal, Fault> {
+        Ok(self.knowledge.expect(position(state), role)?.unwrap_or(Goal::EVEN))
+    }
+
+    /// The same as points for the player to move, or none if the knowledge has nothing to say.
+    pub fn evaluate(&self, state: State<'_>) -> Result<i32, Fault> {
+        let Question::Contest(stakes, _) = self.question(state) else { return Ok(0) };
+        let expected = self.knowledge.expect(position(state), stakes.role)?;
+        let lead = expected.map_or(0, |goal| 2 * i32::from(goal.points()) - stakes.total());
+        Ok(if state.mover() == Some(Role(0)) { lead } else { -lead })
     }
 
     pub fn roles(&self) -> usize {
@@ -189,6 +205,15 @@ impl Game for View {
             next[0] ^= Signature(!((place as u64) << 8 | u64::from(chooser.0))).scrambled().0;
             seal(next, length + 1, question, lists)
         })?
+    }
+
+    fn fold(&self, state: State<'_>) -> Folded {
+        // The moves that have been chosen so far would have to be mirrored too.
+        if !Self::places(state).is_empty() {
+            return Folded { signature: state.signature().scrambled(), orientation: 0 };
+        }
+        let folded = self.rules.fold(position(state));
+        Folded { signature: folded.signature ^ Signature(state.word(QUESTION)).scrambled(), ..folded }
     }
 
     fn payoff(&self, state: State<'_>, player: Role) -> Result<Payoff, Fault> {

@@ -70,7 +70,7 @@ impl Home {
         let Phase::Starting(ready_since) = self.phase else { return false };
         let all_ready = || workers.iter().all(|worker| self.reports.contains_key(worker));
         has_processors
-            || self.root.task().is_none()
+            || self.root.is_complete()
             || ready_since.is_some_and(|since| now >= since + START_PATIENCE || all_ready())
     }
 

@@ -12,8 +12,9 @@ use std::sync::Arc;
 use plywood_game::{Fault, Fingerprint, Role, State, StateBuf};
 
 use crate::general::{Answer, Inquiry};
+use crate::mcts::{Poll, Summary};
 use crate::node::{Solved, Task};
-use crate::{Context, Depth, Score, Value, Window};
+use crate::{Context, Depth, Score, Searcher, Value, Window};
 use deepening::Deepening;
 pub(crate) use home::{Home, Phase};
 use questions::Questions;
@@ -44,21 +45,30 @@ pub(crate) enum Findings {
     Scores(Vec<Finding>),
     /// In a general game, for this role.
     Goals(Role, Vec<Answer>),
+    Samples(Summary),
 }
 
 /// The root of one analysis.
 pub(crate) trait Agenda: Send {
-    /// The search to run next, or `None` if the analysis is complete.
+    /// The search to run next, if there is one.
     fn task(&self) -> Option<Task>;
 
     /// Takes in the result of the last task. True if that finished an iteration.
     fn absorb(&mut self, solved: Solved) -> Result<bool, Fault>;
+
+    /// Takes in how a Monte Carlo search stands, which has no tasks.
+    fn take_summary(&mut self, _from: Searcher, _summary: Summary) {}
+
+    fn is_complete(&self) -> bool {
+        self.task().is_none()
+    }
 
     fn findings(&self) -> Findings;
 }
 
 pub(crate) fn agenda(context: &Arc<Context>) -> Result<Box<dyn Agenda>, Fault> {
     Ok(match &context.view {
+        _ if context.samples => Box::new(Poll::default()),
         Some(view) => Box::new(Inquiry::new(context, view)?),
         None => Box::new(Root::new(context)?),
     })

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use plywood_games::{Budget, Library};
 use plywood_proto::{Request, wire};
-use plywood_search::Context;
+use plywood_search::{Algorithm, Context};
 
 use crate::arguments::{GameArgs, Given, Need, PositionArgs, user_name};
 use crate::databases;
@@ -54,7 +54,7 @@ impl Analyze {
             ));
         };
         (request.backend, request.options) = (loaded.backend, options);
-        if !self.search.has_goal() && game.profile().roles.len() > 1 {
+        if !self.search.has_goal() && (game.profile().roles.len() > 1 || options.algorithm == Algorithm::MonteCarlo) {
             request.options.limits.time = Some(DEFAULT_TIME);
         }
         request.knowledge = Some(library.registry().knowledge(&loaded.game, self.search.knowledge.as_deref())?.name);

@@ -16,12 +16,15 @@ pub enum Aim {
     Outcome,
     /// An outcome too, but with no evaluation to fall back on, and rounds in place of depths.
     Proof,
+    /// The mean of random games, unless the outcome is proven.
+    Expectation,
 }
 
 impl Aim {
     pub fn of(options: &Options) -> Self {
         match options.algorithm {
             Algorithm::ProofNumber => Self::Proof,
+            Algorithm::MonteCarlo => Self::Expectation,
             _ if options.outcome_only => Self::Outcome,
             _ => Self::Score,
         }
@@ -71,7 +74,7 @@ fn describe_goals(verdict: &Verdict, game: &dyn Game, aim: Aim) -> String {
         (Some(_), ..) => format!("{role} {}{length} against the rest", verdict.score),
         (None, Some(floor), Some(ceiling)) if floor < ceiling => format!("{role} {floor} to {ceiling}"),
         (None, Some(floor), _) => format!("{role} at least {floor}"),
-        (None, None, _) if aim == Aim::Proof || roles.len() == 1 => "unknown".to_owned(),
+        (None, None, _) if aim == Aim::Proof || (roles.len() == 1 && aim != Aim::Expectation) => "unknown".to_owned(),
         (None, None, _) => format!("{role} {}?", verdict.score),
     }
 }
@@ -80,7 +83,7 @@ pub fn describe_value(verdict: &Verdict, game: &dyn Game, aim: Aim) -> String {
     if game.profile().kind == Kind::General {
         return describe_goals(verdict, game, aim);
     }
-    let is_puzzle = game.profile().kind == Kind::Puzzle;
+    let is_puzzle = game.profile().kind == Kind::Puzzle && aim != Aim::Expectation;
     match (verdict.outcome, verdict.plies, Score::new(verdict.score).distance()) {
         (Some(_), Some(moves), _) if is_puzzle => format!("solved in {}", count(moves, "move", "moves")),
         (Some(_), None, _) if is_puzzle => "no solution".to_owned(),
@@ -139,6 +142,9 @@ impl Analysed<'_> {
         let certainty = match (verdict.outcome, self.interrupted) {
             (Some(_), _) => "proven".to_owned(),
             (None, true) => format!("interrupted after {} {}", self.aim.iteration(), report.depth.plies()),
+            (None, false) if self.aim == Aim::Expectation => {
+                format!("expected from {} random games", HumanCount(report.work().evaluations))
+            }
             (None, false) if report.depth == Depth::MAX => {
                 format!("not proven: the search gave up at its limit of {} plies", Depth::MAX.plies())
             }

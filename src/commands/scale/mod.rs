@@ -161,6 +161,11 @@ impl Scale {
             options.clear_tables = true;
             Context::check(loaded.game(), &options)?;
             let algorithm = match options.algorithm {
+                Algorithm::MonteCarlo => {
+                    return Err(Failure::input(
+                        "Monte Carlo search has no fixed work to time: compare it with `match`",
+                    ));
+                }
                 Algorithm::Mtdf => "mtdf",
                 Algorithm::ProofNumber => "pn",
                 Algorithm::MaxN => "maxn",

@@ -1,0 +1,109 @@
+//! Clocks, step counters, latches and independent subgames.
+
+use petgraph::unionfind::UnionFind;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::relevance::Relevance;
+use super::supposing::Supposing;
+use crate::compile::Network;
+use crate::compile::circuit::{Node, Wire};
+
+/// A shorter chain is more likely to be a start or an end than a counter.
+const SHORTEST_COUNTER: usize = 3;
+/// The gates that the search for latches may look at.
+const MOST_WORK: usize = 2_000_000;
+
+pub(super) fn fact_wire(network: &Network, fact: usize) -> Wire {
+    Wire::of(network.circuit.nodes.get_index_of(&Node::Fact(fact)).expect("every fact has a node"))
+}
+
+/// By node: whether it reads nothing but these facts.
+pub(super) fn reads_only(network: &Network, facts: &[bool]) -> Vec<bool> {
+    let mut found = Vec::<bool>::new();
+    for node in &network.circuit.nodes {
+        found.push(match node {
+            Node::False => true,
+            Node::Fact(fact) => facts[*fact],
+            Node::And(inputs) => inputs.iter().all(|input| found[input.node()]),
+            Node::Moves(..) | Node::Loop(_) => false,
+        });
+    }
+    found
+}
+
+/// By fact: whether it runs its course whatever is played.
+pub(super) fn clocks(network: &Network) -> Vec<bool> {
+    let (circuit, mut is_steered) = (&network.circuit, vec![false; network.circuit.nodes.len()]);
+    let mut readers = vec![Vec::new(); circuit.nodes.len()];
+    (0..circuit.nodes.len()).for_each(|node| circuit.inputs(node).iter().for_each(|it| readers[it.node()].push(node)));
+    network.next.iter().enumerate().for_each(|(fact, next)| readers[next.node()].push(fact_wire(network, fact).node()));
+    let mut due: Vec<_> = (0..circuit.nodes.len()).filter(|&node| circuit.seat_of(Wire::of(node)).is_some()).collect();
+    while let Some(node) = due.pop() {
+        if !std::mem::replace(&mut is_steered[node], true) {
+            due.extend(&readers[node]);
+        }
+    }
+    (0..network.next.len()).map(|fact| !is_steered[fact_wire(network, fact).node()]).collect()
+}
+
+/// The longest chain of facts that starts with an initial one and never comes round, each of which makes the next true.
+pub(super) fn step_counter(network: &Network, starts: impl Iterator<Item = usize>) -> Vec<usize> {
+    let mut follower = FxHashMap::default();
+    for (fact, &next) in network.next.iter().enumerate() {
+        // Epilog's last count also keeps itself.
+        let causes = if next.is_inverted() { network.circuit.inputs(next.node()) } else { &[] };
+        let is_gate = matches!(network.circuit.nodes[next.node()], Node::And(_));
+        let causes = causes.iter().filter(|_| is_gate).map(|&cause| !cause).chain([next]);
+        follower.extend(causes.filter(|&cause| cause != fact_wire(network, fact)).map(|cause| (cause, fact)));
+    }
+    let chains = starts.filter(|&start| network.next[start] == Wire::FALSE).map(|start| {
+        let mut seen = FxHashSet::default();
+        let chain = std::iter::successors(Some(start), |&fact| follower.get(&fact_wire(network, fact)).copied());
+        chain.take_while(|&fact| seen.insert(fact)).collect::<Vec<_>>()
+    });
+    chains.filter(|chain| chain.len() >= SHORTEST_COUNTER).max_by_key(Vec::len).unwrap_or_default()
+}
+
+/// The first place on a counter that ends the game.
+pub(super) fn last_step(network: &Network, counter: &[usize]) -> Option<usize> {
+    let cone = network.circuit.cone([network.terminal]);
+    counter.iter().map(|&fact| fact_wire(network, fact)).position(|wire| {
+        cone.binary_search(&wire.node()).is_ok()
+            && Supposing::new(&network.circuit, &[wire], &[]).value(network.terminal) == Wire::TRUE
+    })
+}
+
+pub(super) fn latches(network: &Network, clocks: &[bool]) -> usize {
+    let mut work = 0;
+    let mut stays = |fact: usize, is_false: bool| {
+        let mut supposing = Supposing::new(&network.circuit, &[fact_wire(network, fact).inverted_if(is_false)], &[]);
+        let stays = work < MOST_WORK && supposing.value(network.next[fact].inverted_if(is_false)) == Wire::TRUE;
+        work += supposing.work();
+        stays
+    };
+    (0..clocks.len()).filter(|&fact| !clocks[fact] && (stays(fact, false) || stays(fact, true))).count()
+}
+
+/// How many independent parts there are, and how many of them have a relevant fact.
+pub(super) fn subgames(network: &Network, relevance: &Relevance, clocks: &[bool]) -> (usize, usize) {
+    let (circuit, is_clock) = (&network.circuit, reads_only(network, clocks));
+    let first_move = |seat: usize| circuit.nodes.len() + circuit.move_counts[..seat].iter().sum::<usize>();
+    let mut parts = UnionFind::new(first_move(circuit.move_counts.len()));
+    let steered = || (0..clocks.len()).filter(|&fact| !clocks[fact]);
+    let mut links: Vec<_> =
+        steered().map(|fact| (fact_wire(network, fact).node(), network.next[fact].node())).collect();
+    for (seat, legal) in network.legal.iter().enumerate() {
+        links.extend(legal.iter().enumerate().map(|(index, legal)| (first_move(seat) + index, legal.node())));
+    }
+    for node in circuit.cone(links.iter().map(|link| Wire::of(link.1))) {
+        links.extend(circuit.inputs(node).iter().map(|input| (node, input.node())));
+        if let Node::Moves(seat, listed) = &circuit.nodes[node] {
+            links.extend(listed.iter().map(|&index| (first_move(seat.0) + index as usize, node)));
+        }
+    }
+    links.into_iter().filter(|link| !is_clock[link.1]).for_each(|(one, other)| _ = parts.union(one, other));
+    let count = |facts: &mut dyn Iterator<Item = usize>| {
+        facts.map(|fact| parts.find(fact_wire(network, fact).node())).collect::<FxHashSet<_>>().len().max(1)
+    };
+    (count(&mut steered()), count(&mut steered().filter(|&fact| relevance.facts[fact])))
+}
