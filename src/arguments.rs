@@ -22,7 +22,7 @@ const DEFAULT_TABLE: ByteSize = ByteSize::mib(256);
 #[derive(Args)]
 pub struct GameArgs {
     /// A bundled game (see `plywood games`), or the path of a rule file
-    game: PathBuf,
+    pub game: PathBuf,
     /// Run the rules on the reference interpreter, or GDL's prover, instead of compiling them
     #[arg(long)]
     interpret: bool,

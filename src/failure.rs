@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
+use plywood_arena::ArenaError;
 use plywood_game::{Fault, InputError};
 use plywood_games::{KnowledgeError, LoadError};
 use plywood_proto::{ClusterError, CredentialsError, RequestError};
@@ -32,6 +33,13 @@ impl Failure {
 
     pub fn other(message: impl Display) -> Self {
         Self::Other(message.to_string())
+    }
+
+    /// Says what is wrong now, for a command that goes on.
+    pub fn reported(self) -> Self {
+        let Self::Input(message) = self else { return self };
+        note(format_args!("error: {message}"));
+        Self::Reported
     }
 
     pub fn exit(self) -> ExitCode {
@@ -75,6 +83,12 @@ impl From<LoadError> for Failure {
         let LoadError::Rules(diagnostics) = error else { return Self::input(error) };
         note(diagnostics);
         Self::Reported
+    }
+}
+
+impl From<ArenaError> for Failure {
+    fn from(error: ArenaError) -> Self {
+        if let ArenaError::Rules(error) = error { error.into() } else { Self::input(error) }
     }
 }
 

@@ -29,6 +29,7 @@ mod commands;
 mod compile_arguments;
 mod connection;
 mod databases;
+mod entrants;
 mod failure;
 mod input;
 mod interrupt;

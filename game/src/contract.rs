@@ -198,6 +198,8 @@ pub trait Game: Send + Sync {
     }
 
     /// The game from this state on, without what its rules show not to matter. Every machine finds the same.
+    ///
+    /// It ends early where no move could change its goals any more.
     fn reduced(&self, _state: State<'_>) -> Option<Reduction> {
         None
     }

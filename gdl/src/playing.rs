@@ -224,7 +224,8 @@ impl<B: Backend> Game for Playing<B> {
     fn reduced(&self, state: State<'_>) -> Option<Reduction> {
         let survey = self.theory.survey().filter(|it| it.saves_work() && it.covers(&self.backend.facts(state)))?;
         let whole = || Self::of(self.theory.clone(), self.profile.clone(), self.initial.clone(), self.backend.clone());
-        Some(self.reduction.get_or_init(|| Reduced::of(whole(), survey.clone())).clone())
+        let reduction = self.reduction.get_or_init(|| Reduced::of(whole(), survey.clone()));
+        (reduction.game.is_over(state, &mut Vec::new()) == Ok(false)).then(|| reduction.clone())
     }
 
     fn batch(&self, seed: u64) -> Option<Box<dyn Batch>> {

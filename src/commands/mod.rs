@@ -7,9 +7,12 @@ mod cluster;
 mod convert;
 mod coordinator;
 mod games;
+mod gardner;
 mod jobs;
 mod manual;
+mod matches;
 mod perft;
+mod player;
 mod playouts;
 mod query;
 mod replay;
@@ -41,7 +44,7 @@ pub enum Cli {
     Perft(perft::Perft),
     /// Play random games for a while, and count them
     Playouts(playouts::Playouts),
-    /// Play the moves in a file, and print every state
+    /// Play the moves in a file or a match record, and print every state
     Replay(replay::Replay),
     /// List the answers to a GDL goal in a position
     Query(query::Query),
@@ -51,6 +54,16 @@ pub enum Cli {
     Scale(Box<scale::Scale>),
     /// Run a fixed single-thread workload, and print its node count and rate
     Bench(bench::Bench),
+    /// Be a general game player that managers can call over HTTP
+    Player(player::Player),
+    /// Play a game between built-in players, people and remote players
+    Match(matches::Match),
+    /// Play every group of players against each other in several games
+    Tournament(matches::Tournament),
+    /// Rank the players in saved match records
+    Leaderboard(matches::Leaderboard),
+    /// Print the GDL of a variant of Tic Tac Toe, such as Teeko or Gobang
+    Gardner(gardner::Gardner),
     /// Run a cluster's coordinator
     Coordinator(coordinator::Coordinator),
     /// Search for a cluster
@@ -84,6 +97,11 @@ impl Cli {
             Self::Analyze(command) => command.run(&plain().with_budget(command.budget())),
             Self::Scale(command) => command.run(&library(&command.game.compile)),
             Self::Bench(command) => command.run(&plain()),
+            Self::Player(command) => command.run(library(&command.compile)),
+            Self::Match(command) => command.run(library(&command.terms.compile)),
+            Self::Tournament(command) => command.run(library(&command.terms.compile)),
+            Self::Leaderboard(command) => command.run(),
+            Self::Gardner(command) => command.run(),
             Self::Coordinator(command) => command.run(plain().without_search()),
             Self::Worker(command) => {
                 let library = library(&command.compile);

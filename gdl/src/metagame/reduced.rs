@@ -70,6 +70,11 @@ impl Game for Reduced {
         Ok(())
     }
 
+    fn count_moves(&self, state: State<'_>, _scratch: &mut Vec<Move>) -> Result<usize, Fault> {
+        let mut lists = RoleMoves::default();
+        self.role_moves(state, &mut lists).map(|()| lists.step_count())
+    }
+
     fn moves(&self, state: State<'_>, out: &mut Vec<Move>) -> Result<(), Fault> {
         let mut lists = RoleMoves::default();
         self.role_moves(state, &mut lists)?;
@@ -107,7 +112,7 @@ impl Game for Reduced {
     }
 
     fn is_over(&self, state: State<'_>, scratch: &mut Vec<Move>) -> Result<bool, Fault> {
-        self.whole.is_over(state, scratch)
+        if self.drops_moves() { Ok(self.count_moves(state, scratch)? == 0) } else { self.whole.is_over(state, scratch) }
     }
 
     fn play(&self, state: State<'_>, step: Move, next: &mut [Word]) -> Result<(), Fault> {

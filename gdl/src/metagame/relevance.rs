@@ -93,12 +93,32 @@ impl Relevance {
         })
     }
 
-    /// There must always be another move. With an opponent, a role must also be unable to stall for ever.
+    /// A role with only idle moves left changes nothing any more, and the reduced game ends there.
+    ///
+    /// With an opponent that has the right goals if idle moves run out, which also keeps a role from stalling for ever.
+    /// In a puzzle their number would count too, so it must never come to that.
     fn may_drop_idle(&self, network: &mut Network, roles: usize) -> bool {
+        let members =
+            |class| (0..self.classes[0].len() as u32).filter(move |&at| self.classes[0][at as usize] == class);
+        let idle = [members(Class::IDLE).collect::<Vec<_>>()];
+        if roles > 1 || idle[0].is_empty() {
+            return idle[0].iter().all(|&index| is_used_up(network, index, &idle));
+        }
         let stuck = network.circuit.and(self.legal[0].iter().map(|&legal| !legal).chain([!network.terminal]));
-        let mut idle = (0..self.classes[0].len()).filter(|&index| self.classes[0][index] == Class::IDLE).peekable();
-        idle.peek().is_none()
-            || (is_never_true(&network.circuit, stuck) && (roles == 1 || idle.all(|index| is_used_up(network, index))))
+        let mut work = 0;
+        let never_leads_there = |class: u32| {
+            let played = [members(Class(class)).collect()];
+            let mut supposing = Supposing::new(&network.circuit, &[], &played);
+            let certain = (0..self.facts.len()).filter(|&fact| self.facts[fact]).filter_map(|fact| {
+                let value = supposing.value(network.next[fact]);
+                (value.node() == 0).then(|| fact_wire(network, fact).inverted_if(value == Wire::FALSE))
+            });
+            let certain = certain.collect();
+            work += supposing.work();
+            is_never_true(&network.circuit, stuck, certain, &mut work)
+        };
+        is_never_true(&network.circuit, stuck, Vec::new(), &mut 0)
+            || (0..self.legal[0].len() as u32).all(never_leads_there)
     }
 }
 
@@ -121,13 +141,13 @@ fn group_moves(network: &Network, seat: usize, is_seen: &[bool]) -> Vec<Vec<u32>
     groups
 }
 
-/// Whether the only seat's move brings about something that bars it for good.
-fn is_used_up(network: &Network, index: usize) -> bool {
-    let (circuit, legal, played) = (&network.circuit, network.legal[0][index], [vec![index as u32]]);
+/// Whether the only seat's move brings about something that bars it for as long as only `idle` moves follow.
+fn is_used_up(network: &Network, index: u32, idle: &[Vec<u32>]) -> bool {
+    let (circuit, legal, played) = (&network.circuit, network.legal[0][index as usize], [vec![index]]);
     [legal].iter().chain(circuit.inputs(legal.node())).any(|&needed| {
         let Node::Fact(fact) = circuit.nodes[needed.node()] else { return false };
         let (lost, stays_lost) = (!needed, !network.next[fact].inverted_if(needed.is_inverted()));
-        let mut afterwards = Supposing::new(circuit, &[lost], &[]);
+        let mut afterwards = Supposing::new(circuit, &[lost], idle);
         (afterwards.value(legal), afterwards.value(stays_lost)) == (Wire::FALSE, Wire::TRUE)
             && Supposing::new(circuit, &[needed], &played).value(stays_lost) == Wire::TRUE
     })

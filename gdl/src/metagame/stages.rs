@@ -1,6 +1,6 @@
 //! Parts of a game that follow one another.
 //!
-//! A stage is over when some wire is true that freezes a set of facts, its own among them. From then on those facts count
+//! A stage is over when some wire is true that stays so, and freezes a set of facts. From then on those facts count
 //! only through the few wires that the rest of the game reads, so all ways to the same result share what follows.
 
 use plywood_game::Signature;
@@ -79,7 +79,16 @@ fn ended_by(network: &Network, relevance: &Relevance, is_over: Wire) -> Option<S
     let is_frozen = |fact| relevance.facts[fact] && supposing.value(network.next[fact]) == fact_wire(network, fact);
     let frozen: Vec<_> = facts.clone().map(is_frozen).collect();
     let is_settled = reads_only(network, &frozen);
-    is_settled[is_over.node()].then_some(())?;
+    let stays = |&wire: &Wire| match circuit.nodes[wire.node()] {
+        _ if is_settled[wire.node()] => true,
+        Node::Fact(fact) if relevance.facts[fact] => {
+            let next = network.next[fact].inverted_if(wire.is_inverted());
+            Supposing::new(circuit, &[is_over, wire], &possible).value(next) == Wire::TRUE
+        }
+        _ => false,
+    };
+    let is_sum = is_over.is_inverted() && matches!(circuit.nodes[is_over.node()], Node::And(_));
+    (stays(&is_over) || (is_sum && circuit.inputs(is_over.node()).iter().all(|&input| stays(&!input)))).then_some(())?;
 
     let live = facts.filter(|&fact| relevance.facts[fact] && !frozen[fact]).map(|fact| network.next[fact]);
     let mut due: Vec<_> = Relevance::results(network).chain(relevance.legal.concat()).chain(live).collect();

@@ -101,6 +101,11 @@ pub(super) fn subgames(network: &Network, relevance: &Relevance, clocks: &[bool]
             links.extend(listed.iter().map(|&index| (first_move(seat.0) + index as usize, node)));
         }
     }
+    // Facts that a goal or the end names in one breath, as the cells of a line, are one game.
+    for node in circuit.cone(Relevance::results(network)) {
+        let facts = circuit.inputs(node).iter().filter(|input| matches!(circuit.nodes[input.node()], Node::Fact(_)));
+        links.extend(facts.map(|fact| (node, fact.node())));
+    }
     links.into_iter().filter(|link| !is_clock[link.1]).for_each(|(one, other)| _ = parts.union(one, other));
     let count = |facts: &mut dyn Iterator<Item = usize>| {
         facts.map(|fact| parts.find(fact_wire(network, fact).node())).collect::<FxHashSet<_>>().len().max(1)

@@ -79,20 +79,20 @@ impl<'a> Supposing<'a> {
     }
 }
 
-/// Whether a wire could be shown to be false for all inputs.
-pub(super) fn is_never_true(circuit: &Circuit, wire: Wire) -> bool {
-    let (mut cases, mut work) = (vec![Vec::new()], 0);
+/// Whether a wire could be shown to be false for all inputs that make the `given` ones true. It adds to `work`.
+pub(super) fn is_never_true(circuit: &Circuit, wire: Wire, given: Vec<Wire>, work: &mut usize) -> bool {
+    let mut cases = vec![given];
     while let Some(case) = cases.pop() {
         let mut supposing = Supposing::new(circuit, &case, &[]);
         match supposing.value(wire) {
             Wire::FALSE => {}
-            value if value == Wire::TRUE || work > MOST_WORK => return false,
+            value if value == Wire::TRUE || *work > MOST_WORK => return false,
             value => {
                 let pivot = supposing.pivot(value);
                 cases.extend([pivot, !pivot].map(|supposed| [&case[..], &[supposed]].concat()));
             }
         }
-        work += supposing.work();
+        *work += supposing.work();
     }
     true
 }

@@ -1,0 +1,102 @@
+//! Whoever takes a seat in a match.
+
+mod baselines;
+mod champion;
+mod engine;
+mod local;
+mod remote;
+mod seat;
+
+use std::time::{Duration, Instant};
+
+pub use engine::Cluster;
+pub use local::{Local, Method, Settings};
+use plywood_game::{Fault, Game, Record, Role};
+use plywood_games::{LoadedGame, Source};
+pub use remote::Remote;
+use serde::{Deserialize, Serialize};
+
+/// The time that a player has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Clocks {
+    /// To get ready.
+    pub start: Duration,
+    /// For each move.
+    pub play: Duration,
+}
+
+/// What a player is told before a match.
+#[derive(Clone)]
+pub struct Briefing {
+    /// The match's name.
+    pub id: String,
+    /// The rules.
+    pub source: Source,
+    /// The same, ready to play.
+    pub game: LoadedGame,
+    /// The player's role.
+    pub role: Role,
+    /// Its time.
+    pub clocks: Clocks,
+    /// The seed of the nonsense words that a player who could read the names gets in their place.
+    pub scramble: Option<u64>,
+}
+
+/// A call for a move.
+#[derive(Clone, Debug)]
+pub struct Turn {
+    /// The steps so far.
+    pub steps: Vec<String>,
+    /// The position that they lead to.
+    pub position: String,
+    /// The player's legal moves. It has none if another role is in control.
+    pub choices: Vec<String>,
+    /// When the answer is due.
+    pub deadline: Instant,
+}
+
+impl Turn {
+    /// A role's turn where a game stands.
+    pub fn new(
+        game: &dyn Game,
+        record: &Record,
+        steps: &[String],
+        role: Role,
+        deadline: Instant,
+    ) -> Result<Self, Fault> {
+        let (position, choices) = (game.position_text(record.state()), game.choices(record.state(), role)?);
+        Ok(Self { steps: steps.to_vec(), position, choices, deadline })
+    }
+}
+
+/// How a player fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "lowercase")]
+pub enum Lapse {
+    /// The clock ran out.
+    #[error("late")]
+    Late,
+    /// The answer was no legal move, or not `ready`.
+    #[error("illegal")]
+    Illegal,
+    /// There was no connection, or no HTTP on it.
+    #[error("unreachable")]
+    Unreachable,
+}
+
+/// A player. It is its own duty to return by each deadline, so that it cannot stall a match.
+pub trait Player: Send + Sync {
+    /// Why it cannot play a match at all, if that can be told beforehand.
+    fn objection(&self, _briefing: &Briefing) -> Option<String> {
+        None
+    }
+
+    /// Gets ready.
+    fn start(&self, briefing: &Briefing, deadline: Instant) -> Result<(), Lapse>;
+
+    /// Is told of a turn, and gives a move if it has a choice.
+    fn play(&self, turn: &Turn) -> Result<Option<String>, Lapse>;
+
+    /// The match has ended with this step, or with none has been called off.
+    fn finish(&self, last: Option<&str>);
+}

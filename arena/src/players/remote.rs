@@ -1,0 +1,121 @@
+//! A player on the other end of HTTP.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use plywood_gdl::{Conversion, Notation};
+
+use super::{Briefing, Lapse, Player, Turn};
+use crate::ArenaError;
+use crate::brackets::joint_move;
+use crate::protocol::{Dialect, Message};
+
+/// For the way there and back.
+const GRACE: Duration = Duration::from_millis(250);
+const FAREWELL_TIME: Duration = Duration::from_secs(1);
+const LONGEST_REPLY: u64 = 64 << 10;
+
+struct Engagement {
+    id: Option<String>,
+    dialect: Dialect,
+    conversion: Conversion,
+}
+
+/// A player that is called by its URL. It is sent an Epilog game in Epilog terms, and any other GDL in KIF.
+pub struct Remote {
+    url: String,
+    agent: ureq::Agent,
+    engagement: Mutex<Option<Arc<Engagement>>>,
+}
+
+impl Engagement {
+    fn new(briefing: &Briefing) -> Result<Self, String> {
+        let rules = briefing.game.gdl().ok_or("it can be sent only GDL")?.rules();
+        let is_epilog = rules.notation() == Notation::Epilog;
+        let (dialect, notation) =
+            if is_epilog { (Dialect::Epilog, Notation::Epilog) } else { (Dialect::Kif, Notation::Kif) };
+        let conversion = rules.convert(notation, briefing.scramble).map_err(|errors| errors.to_string())?;
+        Ok(Self { id: (!is_epilog).then(|| briefing.id.clone()), dialect, conversion })
+    }
+
+    fn translate(&self, step: &str) -> Option<String> {
+        if self.dialect == Dialect::Epilog {
+            return self.conversion.translate(step);
+        }
+        let moves = joint_move(step)?.into_iter().map(|name| self.conversion.translate(name));
+        Some(format!("({})", moves.collect::<Option<Vec<_>>>()?.join(" ")))
+    }
+}
+
+impl Remote {
+    /// Nothing is sent yet.
+    pub fn new(url: &str) -> Result<Self, ArenaError> {
+        if !url.parse::<ureq::http::Uri>().is_ok_and(|uri| uri.scheme_str() == Some("http") && uri.port().is_some()) {
+            return Err(ArenaError::Input(format!(
+                "`{}` is not a player's URL: write http://HOST:PORT",
+                url.escape_debug()
+            )));
+        }
+        // Players take one message a connection, and a match goes only where it is told to.
+        let config = ureq::Agent::config_builder().proxy(None).max_redirects(0).max_idle_connections(0);
+        let agent = config.http_status_as_error(false).build().into();
+        Ok(Self { url: url.to_owned(), agent, engagement: Mutex::default() })
+    }
+
+    fn engagement(&self) -> Result<Arc<Engagement>, Lapse> {
+        self.engagement.lock().unwrap_or_else(PoisonError::into_inner).clone().ok_or(Lapse::Unreachable)
+    }
+
+    fn ask(&self, message: &Message, dialect: Dialect, deadline: Instant) -> Result<String, Lapse> {
+        let request = self.agent.post(&self.url).header("Content-Type", "text/acl").header("Connection", "close");
+        let request = request.config().timeout_global(Some(deadline.saturating_duration_since(Instant::now()) + GRACE));
+        let reply = request.build().send(message.text(dialect));
+        let body = reply.and_then(|mut reply| reply.body_mut().with_config().limit(LONGEST_REPLY).read_to_vec());
+        body.map(|body| String::from_utf8_lossy(&body).trim().to_owned()).map_err(|error| match error {
+            ureq::Error::Timeout(_) => Lapse::Late,
+            ureq::Error::BodyExceedsLimit(_) => Lapse::Illegal,
+            _ => Lapse::Unreachable,
+        })
+    }
+}
+
+impl Player for Remote {
+    fn objection(&self, briefing: &Briefing) -> Option<String> {
+        let has_fractions = briefing.clocks.start.subsec_nanos() + briefing.clocks.play.subsec_nanos() > 0;
+        Engagement::new(briefing).err().or(has_fractions.then(|| "the protocol's clocks are whole seconds".to_owned()))
+    }
+
+    fn start(&self, briefing: &Briefing, deadline: Instant) -> Result<(), Lapse> {
+        let engagement = Arc::new(Engagement::new(briefing).map_err(|_| Lapse::Unreachable)?);
+        *self.engagement.lock().unwrap_or_else(PoisonError::into_inner) = Some(engagement.clone());
+        let Engagement { id, dialect, conversion } = &*engagement;
+        let role =
+            conversion.translate(&briefing.game.game().profile().roles[briefing.role.index()]).unwrap_or_default();
+        let start = Message::Start {
+            id: id.clone(),
+            role,
+            sentences: conversion.sentences().to_vec(),
+            clocks: briefing.clocks,
+        };
+        self.ask(&start, *dialect, deadline)?.eq_ignore_ascii_case("ready").then_some(()).ok_or(Lapse::Illegal)
+    }
+
+    fn play(&self, turn: &Turn) -> Result<Option<String>, Lapse> {
+        let engagement = self.engagement()?;
+        let step = turn.steps.last().and_then(|step| engagement.translate(step));
+        let reply = self.ask(&Message::Play { id: engagement.id.clone(), step }, engagement.dialect, turn.deadline);
+        if turn.choices.is_empty() {
+            Ok(None)
+        } else {
+            engagement.conversion.restore(&reply?).map(Some).ok_or(Lapse::Illegal)
+        }
+    }
+
+    fn finish(&self, last: Option<&str>) {
+        let Ok(engagement) = self.engagement() else { return };
+        let (id, step) = (engagement.id.clone(), last.and_then(|step| engagement.translate(step)));
+        let message = if last.is_some() { Message::Stop { id, step } } else { Message::Abort { id } };
+        // The result stands whatever it says.
+        let _ = self.ask(&message, engagement.dialect, Instant::now() + FAREWELL_TIME);
+    }
+}
