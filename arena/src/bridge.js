@@ -15,10 +15,15 @@
     dispatchEvent(new StorageEvent("storage", { key: manager, newValue: reply, storageArea: localStorage }));
   }
 
+  // Messages reach the player in the order in which they were sent.
+  let queue = Promise.resolve();
+
   function take(message) {
     if (message === last || message === null) return;
     last = message;
-    forward(message).catch((error) => console.error(`${name}: ${error.message}`));
+    const deliver = () => forward(message).catch((error) => console.error(`${name}: ${error.message}`));
+    // Ending a match must not wait for a move that is being thought about.
+    queue = /^message\([^,]*,[^,]*,[^,]*,abort\(/.test(message) ? deliver() : queue.then(deliver);
   }
 
   addEventListener("storage", (event) => event.key === name && take(event.newValue));

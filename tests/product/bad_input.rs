@@ -6,7 +6,13 @@ use crate::support::run;
 
 #[test]
 fn bad_usage_names_the_cause() {
-    let cases: [(&str, &[&str], &str); 21] = [
+    let cases: [(&str, &[&str], &str); 27] = [
+        ("match tic-tac-toe --players mcts", &[], "takes 2 players, not 1"),
+        ("match tic-tac-toe --players mcts,clever", &[], "there is no player `clever`"),
+        ("match tic-tac-toe --players mcts+fast,legal", &[], "the options are threads=N"),
+        ("match tic-tac-toe --players mcts,http://127.0.0.1:1", &[], "can be sent only GDL"),
+        ("gardner --size 4 --bar-centre", &[], "no centre to bar"),
+        ("analyze chess --algorithm mcts --depth 3", &[], "has no depth"),
         ("query tic-tac-toe-kif", &["(distinct ?a ?a)"], "`?a` is unsafe"),
         ("show tic-tac-toe-kif", &["--position", "(contrl x)"], "do not have the name `contrl`"),
         ("show tic-tac-toe-kif", &["--moves", "(mark 1 1) (mark 1 1)"], "`(mark 1 1)` is not a legal move"),

@@ -85,3 +85,66 @@ fn a_rulesheet_reads_as_people_save_it() {
         assert_eq!(object("perft - 3", &[], [start, text.as_bytes()].concat())["leaves"], 504);
     }
 }
+
+#[test]
+fn monte_carlo_search_keeps_its_tree_and_uses_every_worker() {
+    let results =
+        crate::support::results("analyze tic-tac-toe --algorithm mcts --solve --threads 1", &["X../.../... O"; 2]);
+    assert_eq!([&results[0]["best_move"], &results[0]["outcome"], &results[1]["best_move"]], ["b2", "draw", "b2"]);
+    assert!(results[0]["evaluations"] != 0 && results[1]["evaluations"] == 0);
+    let shared = object(
+        "analyze connect-four-kif --algorithm mcts --nodes 20000000 --local 2 --all-moves --table-size 1MiB",
+        &[],
+        "",
+    );
+    assert!(per_worker(&shared, "nodes").iter().all(|&nodes| nodes > 0), "{shared}");
+    assert_eq!((&shared["proven"], shared["moves"].as_array().unwrap().len()), (&json!(false), 7));
+}
+
+#[test]
+fn a_fitted_heuristic_takes_its_sign_from_the_game() {
+    // The first move sets how many moves the role has later. Those all do the same, and many of them win or lose.
+    for (rich, poor, best) in [(100, 0, "(wide noop)"), (0, 100, "(narrow noop)")] {
+        let rules = format!(
+            "(role a) (role b) (init (step 0)) (succ 0 1) (succ 1 2) (succ 2 3) (succ 3 4) (legal b noop)
+             (<= (next (step ?n)) (true (step ?m)) (succ ?m ?n)) (<= terminal (true (step 4)))
+             (<= (legal a wide) (true (step 0))) (<= (legal a narrow) (true (step 0))) (<= (legal a (go 9)) (not (true (step 0))))
+             (<= (legal a (go ?n)) (true rich) (succ ?n ?m)) (<= (next rich) (or (does a wide) (true rich)))
+             (<= (goal a {rich}) terminal (true rich)) (<= (goal a {poor}) terminal (not (true rich)))
+             (<= (goal b {poor}) terminal (true rich)) (<= (goal b {rich}) terminal (not (true rich)))"
+        );
+        for knowledge in ["mobility", "playouts", "fitted"] {
+            let result = object(&format!("analyze - --depth 1 --table-size 1MiB --knowledge {knowledge}"), &[], &rules);
+            assert!(result["best_move"] == best && result["score"].as_i64() > Some(60), "{knowledge}: {result}");
+        }
+    }
+}
+
+#[test]
+fn check_reports_what_metagaming_finds_whatever_the_names() {
+    let rules = run("gardner three-counters", &[], "").stdout;
+    for text in [run("convert - --scramble", &[], &rules).stdout, rules] {
+        let found = &object("check -", &[], text)["metagame"];
+        assert_eq!([&found["symmetries"], &found["most_steps"], &found["subgames"]], [8, 40, 1]);
+    }
+    assert_eq!(object("check tic-tac-toe-epilog", &[], "")["metagame"]["latches"], 27);
+}
+
+#[test]
+fn the_gardner_variants_have_their_known_values_and_sizes() {
+    for (variant, goals) in
+        [("standard", [50, 50]), ("misere", [50, 50]), ("cube-3", [100, 0]), ("2 --bar-centre=false", [100, 0])]
+    {
+        let rules = run(&format!("gardner {variant}"), &[], "").stdout;
+        assert_eq!(
+            object("analyze - --solve --local 2 --table-size 4MiB", &[], rules)["goals"],
+            json!(goals),
+            "{variant}"
+        );
+    }
+    for (variant, first_moves) in (1..).zip([9, 8, 8, 8, 16, 24, 9, 27, 64, 256, 625, 361]) {
+        assert_eq!(object("perft - 1", &[], run(&format!("gardner {variant}"), &[], "").stdout)["leaves"], first_moves);
+    }
+    let square = "(mark 1 1) (mark 5 5) (mark 1 2) (mark 5 3) (mark 2 1) (mark 4 1) (mark 2 2)";
+    assert_eq!(object("show -", &["--moves", square], run("gardner teeko", &[], "").stdout)["goals"], json!([100, 0]));
+}

@@ -1,18 +1,26 @@
 //! Public rulesheets against their answers, on the prover and on each compiled path.
 
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use plywood_game::{Game, Leaves, Move, Role, perft};
+use plywood_game::{Game, Leaves, Move, NoKnowledge, Record, Role, perft};
 use plywood_gdl::{Budget, Conversion, Gdl, Notation, Rules, Vectors};
+use plywood_search::{Context, Options, search_sequentially};
+use plywood_table::Table;
 use serde_json::{Value, json};
 
 use crate::sheet::data_folder;
 use crate::support::run;
 
-pub const SUITES: [(&str, fn()); 4] =
-    [("prover", on_the_prover), ("compiled", compiled), ("converted", converted), ("solved", solved)];
+pub const SUITES: [(&str, fn()); 6] = [
+    ("prover", on_the_prover),
+    ("compiled", compiled),
+    ("converted", converted),
+    ("solved", solved),
+    ("endings", endings),
+    ("factored", factored),
+];
 
 /// Set by `tests/gdl.sh`.
 fn in_full<T>(full: T, quick: T) -> T {
@@ -172,7 +180,54 @@ pub fn check_solution(sheet: &Rulesheet, flags: &str) -> bool {
 }
 
 fn solved() {
-    for flags in ["--threads 1 --interpret", "--threads 2", "--local 2"] {
+    for flags in ["--threads 1 --interpret", "--threads 1 --no-metagame", "--threads 2", "--local 2"] {
         assert!(for_each_sheet(|sheet| check_solution(sheet, flags)).contains(&true));
+    }
+}
+
+/// Metagaming changes no value that is proven some steps before the end of a walk.
+fn endings() {
+    let compared = for_each_sheet(|sheet| {
+        let walk = sheet.answers["walks"][0].as_array().unwrap();
+        let name = |play: &Value| match play.as_array() {
+            Some(moves) => format!("({})", moves.iter().map(|it| it.as_str().unwrap()).collect::<Vec<_>>().join(" ")),
+            None => play.as_str().unwrap().to_owned(),
+        };
+        let steps: Vec<_> = walk.iter().filter_map(|step| step.get("play")).map(name).collect();
+        let prover = Gdl::new(sheet.rules()).unwrap();
+        if prover.game().reduced(prover.game().initial().as_state()).is_none() {
+            return 0;
+        }
+        let Ok(compiled) = prover.compile(&Budget { time: Duration::from_millis(500), ..Budget::default() }) else {
+            return 0;
+        };
+        let solve = |left: usize, metagame| {
+            let (game, mut options) = (compiled.game(), Options::default());
+            let record = Record::read(&**game, None, &steps[..steps.len().saturating_sub(left)]).unwrap();
+            (options.solve, options.metagame, options.limits.nodes) = (true, metagame, Some(in_full(300_000, 10_000)));
+            let context = Arc::new(Context::new(game.clone(), Arc::new(NoKnowledge), "none", record, options).unwrap());
+            let progress =
+                search_sequentially(&context, &Arc::new(Table::new(1 << 20).unwrap()), || Some(Duration::ZERO));
+            let verdict = progress.unwrap().report(&context).unwrap().verdict;
+            verdict.goals.map(|goals| (goals, verdict.role))
+        };
+        let pairs = [2, 4, 8].into_iter().filter_map(|left| solve(left, true).zip(solve(left, false)));
+        pairs.inspect(|(with, without)| assert_eq!(with, without)).count()
+    });
+    println!("{} endings were solved with and without metagaming", compared.iter().sum::<usize>());
+    assert!(compared.iter().sum::<usize>() > 0);
+}
+
+/// The three games of Genesereth's table. Without factoring, the last depth of `switches` takes minutes.
+fn factored() {
+    for (game, depth) in [("multiplebuttonsandlights", 4), ("switches", 3), ("multipletictactoe", 3)] {
+        let path = data_folder().join(format!("epilog/{game}.hrf"));
+        let [with, without] = ["", "--no-metagame"].map(|flag| {
+            run(&format!("analyze --json --threads 1 --depth {depth} {flag}"), &[path.to_str().unwrap()], "")
+                .objects()
+                .remove(0)
+        });
+        assert_eq!((&with["score"], &with["proven"]), (&without["score"], &without["proven"]));
+        assert!(100 * with["nodes"].as_u64().unwrap() < without["nodes"].as_u64().unwrap(), "{with}\n{without}");
     }
 }

@@ -39,9 +39,14 @@ pub(super) fn images(network: &Network, relevance: &Relevance, clocks: &[bool]) 
     let fact_at: FxHashMap<_, _> = facts.clone().filter_map(|fact| Some((vertex_of[fact]?, fact))).collect();
     let (mut group, mut generators) = (vec![facts.clone().collect::<Permutation>()], Vec::new());
     let mut colours = graph.refined(graph.colours.clone());
-    while let Some(cell) = largest_cell(&colours).filter(|_| graph.work < MOST_WORK && 2 * group.len() <= MOST_IMAGES) {
+    while let Some(cell) = largest_cell(&colours, vertex_of.iter().flatten().copied())
+        .filter(|_| graph.work < MOST_WORK && 2 * group.len() <= MOST_IMAGES)
+    {
         let fixed = graph.singled_out(&colours, cell[0]);
         for &other in &cell[1..] {
+            if graph.work >= MOST_WORK {
+                break;
+            }
             let moved = graph.singled_out(&colours, other);
             let Some(found) = graph.matching(fixed.clone(), moved) else { continue };
             let image: Permutation =
@@ -76,9 +81,10 @@ fn sorted(colours: &Colours) -> Vec<(u64, usize)> {
     pairs
 }
 
-/// The vertices of the commonest colour, if it has several. The board's own symmetries move the most.
-fn largest_cell(colours: &Colours) -> Option<Vec<usize>> {
-    let pairs = sorted(colours);
+/// Those of some vertices that have the commonest colour, if several do. The board's own symmetries move the most.
+fn largest_cell(colours: &Colours, vertices: impl Iterator<Item = usize>) -> Option<Vec<usize>> {
+    let mut pairs: Vec<_> = vertices.filter_map(|vertex| Some((*colours.get(vertex)?, vertex))).collect();
+    pairs.sort_unstable();
     let cell = pairs.chunk_by(|one, other| one.0 == other.0).max_by_key(|cell| cell.len())?;
     (cell.len() > 1).then(|| cell.iter().map(|pair| pair.1).collect())
 }
@@ -152,7 +158,7 @@ impl Graph {
 
     /// An automorphism that takes each vertex to one of its colour in `to`. It never goes back on a choice.
     fn matching(&mut self, mut from: Colours, mut to: Colours) -> Option<Permutation> {
-        while let Some(cell) = largest_cell(&from) {
+        while let Some(cell) = largest_cell(&from, 0..from.len()) {
             let same = (to.get(cell[0]) == Some(&from[cell[0]])).then_some(cell[0]);
             let partner = same.or_else(|| to.iter().position(|&colour| colour == from[cell[0]]))?;
             (from, to) = (self.singled_out(&from, cell[0]), self.singled_out(&to, partner));

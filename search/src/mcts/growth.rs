@@ -12,8 +12,6 @@ use rand::rngs::SmallRng;
 use super::counts::{ArmCount, Proof, UNITS};
 use super::tree::{Arm, NodeId, ProofId, Tree, key};
 
-/// With pure UCB1, roles that choose at once fall into step with each other.
-const SIMULTANEOUS_NOISE: f64 = 0.05;
 const BEST_UNITS: u64 = 100 * UNITS;
 
 /// The arms that a descent took: one for each role that chose, from the root down.
@@ -110,13 +108,13 @@ impl Growth<'_> {
             // Ties go to the first arm from a random place on.
             let offset = self.random.random_range(0..count as u32) as usize;
             let mut best = (f32::MIN, offset);
-            if !(is_simultaneous && self.random.random_bool(SIMULTANEOUS_NOISE)) {
-                for at in (offset..count).chain(0..offset).filter(|&at| arms[at].proof.is_none()) {
-                    let tries = arms[at].visits as f32 + f32::from(arms[at].pending);
-                    let hope = if arms[at].visits == 0 { 1.0 } else { mean(&arms[at]) };
-                    let score = if tries == 0.0 { f32::MAX } else { hope + urge / tries.sqrt() };
-                    best = if score > best.0 { (score, at) } else { best };
-                }
+            for at in (offset..count).chain(0..offset).filter(|&at| arms[at].proof.is_none()) {
+                let tries = arms[at].visits as f32 + f32::from(arms[at].pending);
+                let hope = if arms[at].visits == 0 { 1.0 } else { mean(&arms[at]) };
+                // With pure UCB1, roles that choose at once fall into step, and each misjudges its arms.
+                let whim = if is_simultaneous { self.random.random_range(0.0..2.0) } else { 1.0 };
+                let score = if tries == 0.0 { f32::MAX } else { hope + whim * urge / tries.sqrt() };
+                best = if score > best.0 { (score, at) } else { best };
             }
             chosen.push(start + best.1);
             start += count;

@@ -2,8 +2,10 @@
 
 mod exactness;
 mod general;
+mod metagame;
 mod mishaps;
 mod proofs;
+mod sampling;
 mod shortcuts;
 mod support;
 mod sweeps;

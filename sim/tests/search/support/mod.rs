@@ -23,7 +23,7 @@ impl Subject {
     /// A bundled game by its name, or else a game by its rules.
     pub fn new(name_or_rules: &str) -> Self {
         let source = Source::bundled(name_or_rules)
-            .unwrap_or(Source { name: "test.mg".to_owned(), text: name_or_rules.to_owned() });
+            .unwrap_or(Source { name: "test".to_owned(), text: name_or_rules.to_owned() });
         let loaded = load(&source, Backend::Compiler).unwrap_or_else(|error| panic!("{error}"));
         Self { game: loaded.game().clone(), knowledge: Registry::default().knowledge(&loaded, None).unwrap().knowledge }
     }

@@ -46,6 +46,7 @@ impl Observer for Schedules {
             Message::Search(_, SearchMessage::Cancel(_)) => "Cancel",
             Message::Search(_, SearchMessage::Retarget(..)) => "Retarget",
             Message::Search(_, SearchMessage::History(_)) => "History",
+            Message::Search(_, SearchMessage::Counts(_)) => "Counts",
             Message::Table(_, TableMessage::Store { .. }) => "Store",
             Message::Table(_, TableMessage::Fetch(_)) => "Fetch",
             Message::Search(..) => return,

@@ -1,0 +1,10 @@
+//! Tests in headless Chromium. They are ignored unless asked for, as they need `chromium` and `chromedriver`.
+
+mod bridge;
+mod driver;
+#[path = "../product/processes.rs"]
+#[allow(dead_code, reason = "the product's tests use the rest")]
+mod processes;
+#[path = "../support/mod.rs"]
+#[allow(dead_code, reason = "the product's tests use the rest")]
+mod support;
