@@ -2,12 +2,12 @@
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use clap::Args;
-use plywood_game::{Game, Kind, Record};
+use plywood_game::Game;
 use plywood_games::{Backend, Language, Library, LoadedGame, Source};
 use plywood_proto::{Credentials, MemberConfig, Security};
 use plywood_table::Table;
@@ -15,6 +15,7 @@ use plywood_table::Table;
 use crate::compile_arguments::CompileArgs;
 use crate::failure::{Failure, Result, note};
 use crate::input;
+use crate::positions::PositionArgs;
 
 const MOST_THREADS: usize = 1024;
 const DEFAULT_TABLE: ByteSize = ByteSize::mib(256);
@@ -107,111 +108,7 @@ pub fn read_source(game: &Path) -> Result<Source> {
     Ok(Source { text: input::read_text(game)?, name })
 }
 
-#[derive(Args)]
-pub struct PositionArgs {
-    /// A position in the game's notation [default: the initial one]
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    position: Option<String>,
-    /// A file with one position a line, or - for standard input
-    #[arg(long, value_name = "FILE", conflicts_with = "position")]
-    positions: Option<PathBuf>,
-    /// Moves to play on from the position, such as "e2e4 e7e5"
-    #[arg(long, value_name = "MOVES", allow_hyphen_values = true)]
-    moves: Option<String>,
-    /// Standard input can be read only once.
-    #[arg(skip)]
-    file: OnceLock<String>,
-}
-
-/// One position to work on.
-pub struct Given {
-    /// Its line, if it comes from a file.
-    pub line: Option<usize>,
-    pub position: Option<String>,
-    pub moves: Vec<String>,
-    /// The comment that ends its line.
-    pub remark: Option<String>,
-}
-
-impl Given {
-    pub fn record(&self, game: &dyn Game) -> Result<Record> {
-        Ok(Record::read(game, self.position.as_deref(), &self.moves)?)
-    }
-}
-
-/// Moves stand between spaces or commas, and may have either inside their brackets.
-pub fn split_moves(text: &str) -> Vec<String> {
-    let (mut moves, mut depth) = (vec![String::new()], 0usize);
-    for symbol in text.chars() {
-        let is_gap = depth == 0 && (symbol.is_whitespace() || symbol == ',');
-        let closes = matches!(symbol, ')' | ']');
-        depth = (depth + usize::from(matches!(symbol, '(' | '['))).saturating_sub(closes.into());
-        moves.last_mut().into_iter().filter(|_| !is_gap).for_each(|name| name.push(symbol));
-        moves.extend((is_gap || (closes && depth == 0)).then(String::new));
-    }
-    moves.retain(|name| !name.is_empty());
-    moves
-}
-
-impl PositionArgs {
-    /// Whether any flag says what to work on.
-    pub fn are_given(&self) -> bool {
-        self.position.is_some() || self.positions.is_some() || self.moves.is_some()
-    }
-
-    pub fn are_many(&self) -> bool {
-        self.positions.is_some()
-    }
-
-    pub fn read(&self, game: &dyn Game) -> Result<Vec<Given>> {
-        let moves = split_moves(self.moves.as_deref().unwrap_or_default());
-        let Some(path) = &self.positions else {
-            return Ok(vec![Given { line: None, position: self.position.clone(), moves, remark: None }]);
-        };
-        let whole = match self.file.get() {
-            Some(whole) => whole,
-            None => input::read_text(path).map(|whole| self.file.get_or_init(|| whole))?,
-        };
-        // In GDL any words make a position, so there a `#` always begins a comment.
-        let is_position = |line: &str| game.profile().kind != Kind::General && game.parse_position(line).is_ok();
-        let lines = input::significant_lines(whole, is_position);
-        let remarks: Vec<_> = whole.lines().map(input::remark).collect();
-        if lines.is_empty() {
-            return Err(Failure::input(format!("{} has no positions", input::name(path))));
-        }
-        Ok(lines
-            .into_iter()
-            .map(|(line, text)| Given {
-                line: Some(line),
-                position: Some(text),
-                moves: moves.clone(),
-                remark: remarks[line - 1].map(str::to_owned),
-            })
-            .collect())
-    }
-
-    /// Does `work` for each position. A bad line of a file is reported, and fails the command only after the rest.
-    pub fn for_each(&self, positions: &[Given], mut work: impl FnMut(&Given) -> Result) -> Result {
-        let mut outcome = Ok(());
-        for given in positions {
-            match (work(given), self.positions.as_deref().zip(given.line)) {
-                (Err(Failure::Input(message)), Some((path, line))) => {
-                    note(format_args!("error: {}, line {line}: {message}", input::name(path)));
-                    outcome = Err(Failure::Reported);
-                }
-                (done, _) => done?,
-            }
-        }
-        outcome
-    }
-
-    /// Like [`PositionArgs::for_each`], with the positions read and their moves played.
-    pub fn for_each_record(&self, game: &dyn Game, mut work: impl FnMut(Record) -> Result) -> Result {
-        self.for_each(&self.read(game)?, |given| work(given.record(game)?))
-    }
-}
-
-#[derive(Args)]
+#[derive(Clone, Args)]
 pub struct TableArgs {
     /// The size of each transposition table, such as 8GiB [default: 256MiB]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
@@ -228,7 +125,7 @@ impl TableArgs {
     }
 }
 
-#[derive(Args)]
+#[derive(Clone, Args)]
 pub struct SecurityArgs {
     /// Use TLS with the credentials that `cluster init` wrote, which allows addresses other than loopback
     #[arg(long, value_name = "PATH", conflicts_with = "insecure")]
@@ -290,6 +187,10 @@ pub fn parse_count(text: &str) -> std::result::Result<NonZero<usize>, String> {
 pub fn parse_time(text: &str) -> std::result::Result<Duration, String> {
     let time = humantime::parse_duration(text).ok().filter(|time| !time.is_zero());
     time.ok_or_else(|| "give a time above zero with its unit, such as 500ms, 10s or 2h".to_owned())
+}
+
+pub fn parse_time_or_seconds(text: &str) -> std::result::Result<Duration, String> {
+    parse_time(text).or_else(|error| parse_time(&format!("{text}s")).map_err(|_| error))
 }
 
 pub fn parse_size(text: &str) -> std::result::Result<ByteSize, String> {

@@ -20,6 +20,8 @@ const STOP_PATIENCE: Duration = Duration::from_secs(2);
 /// Hears how an analysis is going.
 pub trait Watcher {
     fn accepted(&self, accepted: Accepted);
+    /// Something that is not a result.
+    fn say(&self, _message: &str) {}
     fn iteration(&self, _report: &Report) {}
     /// It has failed, and this was its last finished iteration.
     fn cut_short(&self, _report: &Report) {}

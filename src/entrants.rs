@@ -9,13 +9,13 @@ use plywood_arena::{Briefing, Cluster, Entrant, Lapse, Local, Method, Player, Re
 use plywood_game::Record;
 use plywood_games::Library;
 use plywood_proto::Security;
-use plywood_worker::CoreShare;
 
 use crate::arguments::{parse_count, parse_size, user_name};
 use crate::connection::Connection;
 use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
 use crate::local_cluster::{LocalPlan, MOST_LOCAL_PROCESSES};
+use crate::output::diagram;
 
 const OPTIONS: &str = "threads=N, local=N, cluster=HOST:PORT, table-size=SIZE, knowledge=NAME, depth=N and no-batch";
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -98,15 +98,7 @@ impl Roster {
         if workers.get() > MOST_LOCAL_PROCESSES as usize {
             return Err(Failure::input(format!("a local cluster has at most {MOST_LOCAL_PROCESSES} workers")));
         }
-        let (threads, budget) = (NonZero::<usize>::MIN, self.library.budget());
-        let plan = LocalPlan {
-            workers: workers.get(),
-            threads,
-            share: CoreShare::WHOLE,
-            table_servers: 0,
-            table_bytes,
-            budget,
-        };
+        let plan = LocalPlan::new(workers.get(), table_bytes, self.library.budget());
         let address = self.clusters.push_mut(*Connection::start_local(plan, &self.interrupt)?).address.clone();
         Ok(Cluster { address, security: Security::LoopbackOnly, user: user_name(), is_private: true })
     }
@@ -142,10 +134,11 @@ impl Player for Human {
         let Some(Briefing { game, role, .. }) = briefing.as_ref().filter(|_| turn.choices.len() > 1) else {
             return Ok(turn.choices.first().cloned());
         };
-        let (game, lines) = (&**game.game(), self.lines.lock().unwrap_or_else(PoisonError::into_inner));
+        let (loaded, game) = (game, &**game.game());
+        let lines = self.lines.lock().unwrap_or_else(PoisonError::into_inner);
         let record = Record::read(game, None, &turn.steps).map_err(|_| Lapse::Illegal)?;
-        let name = &game.profile().roles[role.index()];
-        note(format_args!("\n{}\n\nyour move as {name}: {}", game.diagram(record.state()), turn.choices.join(" ")));
+        let (name, diagram) = (&game.profile().roles[role.index()], diagram(loaded, record.state()));
+        note(format_args!("\n{}\n\nyour move as {name}: {}", diagram, turn.choices.join(" ")));
         while !self.interrupt.is_raised() {
             match lines.recv_timeout(POLL_INTERVAL) {
                 Ok(line) if line.trim().is_empty() => {}
@@ -158,6 +151,10 @@ impl Player for Human {
             }
         }
         Err(Lapse::Unreachable)
+    }
+
+    fn has_left(&self) -> bool {
+        self.interrupt.is_raised()
     }
 
     fn finish(&self, _last: Option<&str>) {}

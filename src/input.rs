@@ -1,7 +1,10 @@
 //! Reads text files as people really save them.
 
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
+
+use plywood_arena::MatchRecord;
+use plywood_game::{Game, Kind};
 
 use crate::failure::{Failure, Result};
 
@@ -28,7 +31,30 @@ pub fn read_text(path: &Path) -> Result<String> {
             LARGEST_FILE >> 20
         )));
     }
-    Ok(decode(bytes).replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(unify_line_ends(&decode(bytes)))
+}
+
+pub fn read_record(path: &Path) -> Result<MatchRecord> {
+    MatchRecord::parse(&read_text(path)?).map_err(|error| Failure::input(format!("{}: {error}", name(path))))
+}
+
+/// The lines of standard input as they come. Only UTF-16 is read to its end first.
+pub fn lines_of_standard_input() -> impl Iterator<Item = std::io::Result<String>> {
+    let mut input = BufReader::new(std::io::stdin());
+    let is_utf16 = matches!(input.fill_buf(), Ok([0xff, 0xfe, ..] | [0xfe, 0xff, ..]));
+    let pieces = std::iter::from_fn(move || {
+        let (mut bytes, mut rest) = (Vec::new(), (&mut input).take(LARGEST_FILE));
+        let read = if is_utf16 { rest.read_to_end(&mut bytes) } else { rest.read_until(b'\n', &mut bytes) };
+        read.map(|count| (count > 0).then(|| unify_line_ends(&decode(bytes)))).transpose()
+    });
+    pieces.flat_map(|piece| match piece {
+        Ok(text) => text.lines().map(|line| Ok(line.trim().to_owned())).collect(),
+        Err(error) => vec![Err(error)],
+    })
+}
+
+fn unify_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// UTF-16 with a byte order mark, or UTF-8, or else Latin-1.
@@ -55,6 +81,11 @@ fn comment_start(line: &str) -> Option<usize> {
 pub fn remark(line: &str) -> Option<&str> {
     let line = line.trim();
     Some(line[comment_start(line)? + 1..].trim_end_matches([',', ';', '"']).trim())
+}
+
+/// The lines of a file of positions. A board can begin with `#`, but in GDL any words make a position.
+pub fn position_lines(text: &str, game: &dyn Game) -> Vec<(usize, String)> {
+    significant_lines(text, |line| game.profile().kind != Kind::General && game.parse_position(line).is_ok())
 }
 
 /// The lines that say something, with their numbers from 1. `#` starts a comment, at the start of a line or after a

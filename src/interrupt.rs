@@ -10,7 +10,7 @@ use signal_hook::flag;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Interrupt(Arc<AtomicBool>);
 
 impl Interrupt {
@@ -21,6 +21,16 @@ impl Interrupt {
             flag::register(signal, raised.clone())?;
         }
         Ok(Self(raised))
+    }
+
+    /// For a prompt, which no number of Ctrl-Cs ends.
+    pub fn catch_every_time() -> std::io::Result<Self> {
+        let interrupt = Self::default();
+        flag::register(SIGINT, interrupt.0.clone()).map(|_| interrupt)
+    }
+
+    pub fn lower(&self) {
+        self.0.store(false, Ordering::Relaxed);
     }
 
     /// Breaks once it is raised.

@@ -29,12 +29,17 @@ mod commands;
 mod compile_arguments;
 mod connection;
 mod databases;
+mod display;
+mod engine;
 mod entrants;
 mod failure;
 mod input;
 mod interrupt;
+mod listener;
 mod local_cluster;
 mod output;
+mod positions;
+mod results;
 mod search_arguments;
 
 use std::process::ExitCode;

@@ -4,7 +4,10 @@ use std::fmt::Display;
 use std::io::Write;
 
 use indicatif::HumanCount;
-use plywood_game::{EndReason, Game, Kind, Payoff, Record, Role, State};
+use plywood_game::{Game, Record, Role, State};
+use plywood_games::LoadedGame;
+use plywood_present::{describe_status, draw_picture, job_object, sorted_choices};
+use plywood_proto::wire::Job;
 
 use crate::failure::Result;
 
@@ -41,75 +44,37 @@ pub fn throughput(count: u64, unit: &str, seconds: f64) -> String {
     format!("{} {unit} in {seconds:.2} s ({:.1} {prefix}/s)", HumanCount(count), per_second / scale)
 }
 
-pub fn describe_kind(game: &dyn Game) -> &'static str {
-    match game.profile().kind {
-        Kind::Puzzle => "puzzle",
-        Kind::ZeroSum => "two-player zero-sum",
-        Kind::General if game.profile().roles.len() == 1 => "puzzle",
-        Kind::General => "general",
-    }
+/// A board for someone who is to move on it. Finding GDL's takes some random games, which `show` does not wait for.
+pub fn diagram(loaded: &LoadedGame, state: State<'_>) -> String {
+    if loaded.gdl().is_some() { draw_picture(&loaded.picture(state)) } else { loaded.game().diagram(state) }
 }
 
-/// Whose move it is, or how the game has ended.
-pub fn describe_status(game: &dyn Game, record: &Record) -> Result<String> {
-    let roles = &game.profile().roles;
-    let Some(reason) = record.end(game)? else {
-        let mover = record.state().mover().or((roles.len() == 1).then_some(Role(0)));
-        return Ok(format!("{} to move", mover.map_or("all", |role| &roles[role.index()])));
-    };
-    if game.profile().kind == Kind::General {
-        let each = (0..).map(Role).zip(roles).map(|(role, name)| {
-            Ok(game
-                .goal(record.state(), role)?
-                .map_or(format!("{name} has no goal"), |goal| format!("{name} has {}", goal.points())))
-        });
-        return Ok(format!("the game is over: {}", each.collect::<Result<Vec<_>>>()?.join(", ")));
-    }
-    let result = match (reason, record.payoff(game, Role(0))?, &roles[..]) {
-        (EndReason::Repetition, ..) => "drawn by repetition".to_owned(),
-        (EndReason::MoveClock, ..) => "drawn by the move clock".to_owned(),
-        (EndReason::DeadPosition, ..) => "drawn in a dead position".to_owned(),
-        (_, Some(Payoff::Win), [_]) => "solved".to_owned(),
-        (_, _, [_]) => "not solved".to_owned(),
-        (_, Some(Payoff::Win), [winner, _]) | (_, Some(Payoff::Loss), [_, winner]) => format!("{winner} has won"),
-        (_, Some(Payoff::Points(points @ 1..)), [winner, _]) => format!("{winner} has won by {points}"),
-        (_, Some(Payoff::Points(points @ ..=-1)), [_, winner]) => format!("{winner} has won by {}", -points),
-        _ => "drawn".to_owned(),
-    };
-    Ok(format!("the game is over: {result}"))
+pub fn print_position(game: &dyn Game, record: &Record) -> Result {
+    let (state, status) = (record.state(), describe_status(game, record)?);
+    print(format_args!("{}\n\nposition: {}\n{status}", game.diagram(state), game.position_text(state)))?;
+    game.obstacle(state).map_or(Ok(()), |obstacle| print(format_args!("it cannot be solved: {obstacle}")))
 }
 
-pub fn sorted_choices(game: &dyn Game, state: State<'_>, role: Role) -> Result<Vec<String>> {
-    let mut names = game.choices(state, role)?;
-    names.sort_by_cached_key(|name| natural_order(name));
-    Ok(names)
-}
-
-/// The JSON fields that `show` and `replay` have in common. A win is worth 100, a draw 50 and a loss 0.
-pub fn state_object(game: &dyn Game, record: &Record) -> Result<serde_json::Value> {
-    let terminal = record.end(game)?.is_some();
-    let (mut legal, mut goals) = (Vec::new(), Vec::new());
-    for role in (0..game.profile().roles.len() as u8).map(Role) {
-        legal.push(if terminal { Vec::new() } else { sorted_choices(game, record.state(), role)? });
-        if game.profile().kind == Kind::General {
-            let goal = if terminal { game.goal(record.state(), role)? } else { None };
-            goals.push(goal.map(|goal| goal.points().into()));
-            continue;
+pub fn print_moves(game: &dyn Game, record: &Record) -> Result {
+    let (state, roles) = (record.state(), &game.profile().roles);
+    for (role, name) in (0..).map(Role).zip(roles).filter(|_| matches!(record.end(game), Ok(None))) {
+        let names = sorted_choices(game, state, role)?;
+        let whose = if state.mover().is_none() && roles.len() > 1 { format!(" for {name}") } else { String::new() };
+        match names.len() {
+            0 => {}
+            1 => print(format_args!("1 legal move{whose}: {}", names[0]))?,
+            count => print(format_args!("{count} legal moves{whose}: {}", names.join(" ")))?,
         }
-        goals.push(record.payoff(game, role)?.map(|payoff| match payoff {
-            Payoff::Win => 100,
-            Payoff::Draw => 50,
-            Payoff::Loss => 0,
-            Payoff::Points(points) => points,
-        }));
     }
-    Ok(
-        serde_json::json!({ "position": game.position_text(record.state()), "legal": legal, "terminal": terminal, "goals": goals }),
-    )
+    Ok(())
 }
 
-/// A key that sorts `9-13` before `10-14`, and `a2` before `a10`.
-pub fn natural_order(name: &str) -> Vec<(usize, Vec<u8>)> {
-    let runs = name.as_bytes().chunk_by(|one, other| one.is_ascii_digit() && other.is_ascii_digit());
-    runs.map(|run| (run.len(), run.to_vec())).collect()
+pub fn job_table(jobs: &[Job]) -> String {
+    let row = |job: &Job| {
+        let done = format!("{} of {}", job.finished, job.positions);
+        let [state, submitted] =
+            ["state", "submitted"].map(|field| job_object(job)[field].as_str().unwrap_or_default().to_owned());
+        [job.id.to_string(), state, done, submitted, job.user.clone(), job.game.clone()]
+    };
+    columns(["job", "state", "positions", "submitted", "user", "game"], jobs.iter().map(row))
 }

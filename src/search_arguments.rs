@@ -3,37 +3,36 @@
 use std::time::Duration;
 
 use clap::ValueEnum;
-use plywood_game::{Game, Role};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use plywood_game::Game;
 use plywood_search::{Algorithm, Depth, Options, TableStrategy};
 
 use crate::arguments::parse_time;
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 
-#[derive(Clone, Copy, ValueEnum)]
-enum AlgorithmName {
-    /// IDA* for a puzzle, alpha-beta for a zero-sum game, and otherwise max-n
-    Auto,
-    Alphabeta,
-    Mtdf,
-    Ida,
-    /// Proof-number search: who wins, but not how soon
-    Pn,
-    /// Max-n: every role plays for its own goal
-    Maxn,
-    /// One role against all others
-    Paranoid,
-    /// Monte Carlo tree search, for any game
-    Mcts,
+fn algorithms() -> impl TypedValueParser<Value = Algorithm> {
+    PossibleValuesParser::new(Algorithm::ALL.map(|known| known.0))
+        .map(|name| Algorithm::named(&name).unwrap_or_default())
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum TableName {
+pub enum TableName {
     /// Each worker keeps its entries to itself
     Private,
     /// Each entry has one owner, which the workers ask
     Partitioned,
     /// Each entry is sent to every worker
     Replicated,
+}
+
+impl From<TableName> for TableStrategy {
+    fn from(name: TableName) -> Self {
+        match name {
+            TableName::Private => Self::Private,
+            TableName::Partitioned => Self::Partitioned,
+            TableName::Replicated => Self::Replicated,
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -53,9 +52,9 @@ pub struct SearchArgs {
     /// Stop after this many nodes
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     nodes: Option<u64>,
-    /// The algorithm. `scale` can compare several: alphabeta,mtdf
-    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true, default_value = "auto")]
-    algorithm: Vec<AlgorithmName>,
+    /// The algorithm; pn is proof-number search, and mcts Monte Carlo tree search. `scale` can compare several: alphabeta,mtdf
+    #[arg(long, value_parser = algorithms(), value_delimiter = ',', ignore_case = true, default_value = "auto")]
+    algorithm: Vec<Algorithm>,
     /// In a GDL game, the role whose goal is the score [default: the first that has a choice]
     #[arg(long, value_name = "NAME")]
     role: Option<String>,
@@ -88,21 +87,16 @@ pub struct SearchArgs {
     no_metagame: bool,
 }
 
-fn find_role(game: &dyn Game, name: &str) -> Result<Role> {
-    let roles = &game.profile().roles;
-    let place = roles
-        .iter()
-        .position(|role| role == name)
-        .or_else(|| roles.iter().position(|role| role.eq_ignore_ascii_case(name)));
-    place.map(|place| Role(place as u8)).ok_or_else(|| {
-        Failure::input(format!("there is no role `{}`: the roles are {}", name.escape_debug(), roles.join(", ")))
-    })
+/// Whether a search is one that, with no limit, is given a time in place of being left to finish.
+pub fn needs_limit(game: &dyn Game, options: &Options) -> bool {
+    game.profile().roles.len() > 1 || options.algorithm == Algorithm::MonteCarlo
 }
 
 impl SearchArgs {
     /// The options for each combination of the algorithms and table strategies given, of which there is at least one.
     pub fn variants(&self, game: &dyn Game) -> Result<Vec<Options>> {
-        let (role, mut variants) = (self.role.as_deref().map(|name| find_role(game, name)).transpose()?, Vec::new());
+        let (role, mut variants) =
+            (self.role.as_deref().map(|name| game.profile().role_named(name)).transpose()?, Vec::new());
         for (algorithm, table) in
             self.algorithm.iter().flat_map(|&algorithm| self.table.iter().map(move |&table| (algorithm, table)))
         {
@@ -118,23 +112,10 @@ impl SearchArgs {
         self.solve || self.outcome_only || self.depth.is_some() || self.time.is_some() || self.nodes.is_some()
     }
 
-    fn options(&self, algorithm: AlgorithmName, table: TableName) -> Options {
+    fn options(&self, algorithm: Algorithm, table: TableName) -> Options {
         let mut options = Options::default();
-        options.algorithm = match algorithm {
-            AlgorithmName::Auto => Algorithm::Auto,
-            AlgorithmName::Alphabeta => Algorithm::AlphaBeta,
-            AlgorithmName::Mtdf => Algorithm::Mtdf,
-            AlgorithmName::Ida => Algorithm::Ida,
-            AlgorithmName::Pn => Algorithm::ProofNumber,
-            AlgorithmName::Maxn => Algorithm::MaxN,
-            AlgorithmName::Paranoid => Algorithm::Paranoid,
-            AlgorithmName::Mcts => Algorithm::MonteCarlo,
-        };
-        options.table = (!self.no_table).then_some(match table {
-            TableName::Private => TableStrategy::Private,
-            TableName::Partitioned => TableStrategy::Partitioned,
-            TableName::Replicated => TableStrategy::Replicated,
-        });
+        options.algorithm = algorithm;
+        options.table = (!self.no_table).then_some(table.into());
         (options.solve, options.outcome_only) = (self.solve || self.outcome_only, self.outcome_only);
         (options.all_moves, options.reproducible) = (self.all_moves, self.reproducible);
         (options.batch, options.metagame) = (!self.no_batch, !self.no_metagame);

@@ -142,12 +142,8 @@ impl Host {
         }
         let game = self.library.load(&source, Backend::Interpreter).map_err(|it| Refusal::Malformed(it.to_string()))?;
         let roles = &game.game().profile().roles;
-        let place = roles
-            .iter()
-            .position(|it| it == role)
-            .or_else(|| roles.iter().position(|it| it.eq_ignore_ascii_case(role)));
-        let unknown = || Refusal::Malformed(format!("there is no such role: the roles are {}", roles.join(", ")));
-        let (role, name) = (Role(place.ok_or_else(unknown)? as u8), id.clone().unwrap_or_default());
+        let role = game.game().profile().role_named(role).map_err(|it| Refusal::Malformed(it.to_string()))?;
+        let name = id.clone().unwrap_or_default();
         tracing::info!("match {} begins, as {}", name.escape_debug(), roles[role.index()].escape_debug());
         let briefing = Briefing { id: name, source, game: game.clone(), role, clocks, scramble: None };
         let record = Record::new(game.game().initial());

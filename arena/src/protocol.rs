@@ -5,8 +5,6 @@ use std::time::Duration;
 use crate::Clocks;
 use crate::brackets::{infix_items, kif_items};
 
-const LONGEST_CLOCK: Duration = Duration::from_secs(24 * 3600);
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
     Kif,
@@ -26,7 +24,7 @@ pub enum Message {
 
 fn clock(text: &str) -> Result<Duration, String> {
     let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    time.filter(|time| *time <= LONGEST_CLOCK).ok_or_else(|| "a clock is a number of seconds, up to a day".to_owned())
+    time.filter(|time| *time <= Clocks::LONGEST).ok_or_else(|| "a clock is a number of seconds, up to a day".to_owned())
 }
 
 impl Message {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use plywood_game::{Fault, Game, Goal, Kind, Record, Role};
+use plywood_game::{Fault, Game, Goal, Record};
 use plywood_games::Source;
 use serde::{Deserialize, Serialize};
 
@@ -55,18 +55,9 @@ pub struct Step {
     pub errors: Vec<Option<Lapse>>,
 }
 
-/// Every role's goal, if the game is over. A win is 100, a draw 50, and a loss or no goal 0.
+/// [`Record::goals`], as they are saved.
 pub(crate) fn goals(game: &dyn Game, record: &Record) -> Result<Option<Vec<u8>>, Fault> {
-    let each = (0..game.profile().roles.len() as u8).map(Role).map(|role| {
-        let Some(payoff) = record.payoff(game, role)? else { return Ok(None) };
-        let goal = if game.profile().kind == Kind::General {
-            game.goal(record.state(), role)?
-        } else {
-            Some(Goal::of(payoff))
-        };
-        Ok(Some(goal.unwrap_or(Goal::WORST).points()))
-    });
-    each.collect()
+    Ok(record.goals(game)?.map(|goals| goals.into_iter().map(Goal::points).collect()))
 }
 
 impl MatchRecord {

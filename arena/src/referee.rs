@@ -106,7 +106,7 @@ impl Match<'_> {
             if watch(&saved, &record).is_break() || is_over {
                 return Ok::<_, ArenaError>(());
             }
-            let step = self.step(&players, &saved, &mut record, &mut random)?;
+            let Some(step) = self.step(&players, &saved, &mut record, &mut random)? else { return Ok(()) };
             saved.steps.push(step);
         };
         let outcome = play_out();
@@ -121,7 +121,7 @@ impl Match<'_> {
         saved: &MatchRecord,
         record: &mut Record,
         random: &mut SmallRng,
-    ) -> Result<Step, ArenaError> {
+    ) -> Result<Option<Step>, ArenaError> {
         let (game, state, mut lists) = (&**self.game.game(), record.state(), RoleMoves::default());
         let steps: Vec<_> = saved.steps.iter().map(|step| step.step.clone()).collect();
         let turns = (0..players.len() as u8).map(|role| Turn::new(game, record, &steps, Role(role), Instant::now()));
@@ -130,6 +130,9 @@ impl Match<'_> {
             let asked = Instant::now();
             (player.play(&Turn { deadline: asked + self.clocks.play, ..turns[role].clone() }), asked.elapsed())
         });
+        if players.iter().flatten().any(|entrant| entrant.player.has_left()) {
+            return Ok(None);
+        }
         game.role_moves(state, &mut lists)?;
         let (mut joint, mut seconds, mut errors) = (Move::NONE, Vec::new(), Vec::new());
         for (answer, role) in answers.into_iter().zip((0..).map(Role)) {
@@ -143,6 +146,6 @@ impl Match<'_> {
         }
         let step = game.step_name(state, joint)?;
         record.play(game, joint)?;
-        Ok(Step { step, seconds, errors })
+        Ok(Some(Step { step, seconds, errors }))
     }
 }

@@ -58,7 +58,7 @@ pub struct Cluster {
 impl State {
     /// Each worker with its number of processors.
     fn workers(&self) -> impl Iterator<Item = (PeerId, usize)> {
-        let workers = self.members.iter().filter(|(_, member)| member.peer_kind() == Some(PeerKind::Worker));
+        let workers = self.members.iter().filter(|(_, member)| member.is_worker());
         workers.map(|(&id, member)| (id, member.threads as usize))
     }
 

@@ -11,7 +11,7 @@ use plywood_games::Library;
 use plywood_proto::wire::analyze_event::Event;
 use plywood_proto::wire::{self, AnalyzeEvent};
 use plywood_proto::{JobId, Request, report_to_wire};
-use plywood_search::{Action, Context, PeerKind, Progress, SearchError};
+use plywood_search::{Action, Context, Progress, SearchError};
 use tokio::sync::{mpsc, watch};
 use tokio::time::Instant;
 use tonic::{Code, Status};
@@ -94,8 +94,7 @@ impl Jobs {
         let id = self.with_journal(move |journal| journal.add(&request, &positions)).await?;
         self.activate(id, 0);
         let stamp = self.job(id).await?.stamp;
-        let workers =
-            self.cluster.members().iter().filter(|member| member.peer_kind() == Some(PeerKind::Worker)).count();
+        let workers = self.cluster.members().iter().filter(|member| member.is_worker()).count();
         Ok(wire::Accepted { id: id.0, ahead: ahead as u32, workers: workers as u32, durable: self.is_durable, stamp })
     }
 

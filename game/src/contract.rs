@@ -134,6 +134,20 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// The role with this name, or else with this name in another case.
+    pub fn role_named(&self, name: &str) -> Result<Role, InputError> {
+        let place = self.roles.iter().position(|role| role == name);
+        let place = place.or_else(|| self.roles.iter().position(|role| role.eq_ignore_ascii_case(name)));
+        let unknown = || {
+            format!(
+                "there is no role `{:.100}`: the roles are {}",
+                name.escape_debug().to_string(),
+                self.roles.join(", ")
+            )
+        };
+        place.map(|place| Role(place as u8)).ok_or_else(|| InputError::new(unknown()))
+    }
+
     /// The profile of a game with no points and no draw rules.
     pub fn new(digest: Digest, kind: Kind, roles: Vec<String>, state_words: usize) -> Self {
         Self {

@@ -1,6 +1,6 @@
 //! A game in progress, with the history that its draw rules need.
 
-use crate::{Fault, Game, InputError, Move, Payoff, Role, Signature, State, StateBuf};
+use crate::{Fault, Game, Goal, InputError, Kind, Move, Payoff, Role, Signature, State, StateBuf};
 
 /// Why a game is over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,6 +84,19 @@ impl Record {
             Some(EndReason::Rules) => Some(game.payoff(self.state(), role)?),
             Some(_) => Some(Payoff::Draw),
         })
+    }
+
+    /// Every role's goal, if the game is over. A win is 100, a draw 50, and a loss or no goal 0.
+    pub fn goals(&self, game: &dyn Game) -> Result<Option<Vec<Goal>>, Fault> {
+        if self.end(game)?.is_none() {
+            return Ok(None);
+        }
+        let each = (0..game.profile().roles.len() as u8).map(Role).map(|role| {
+            let is_general = game.profile().kind == Kind::General;
+            let goal = if is_general { game.goal(self.state(), role)? } else { self.payoff(game, role)?.map(Goal::of) };
+            Ok(goal.unwrap_or(Goal::WORST))
+        });
+        each.collect::<Result<_, _>>().map(Some)
     }
 }
 

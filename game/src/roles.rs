@@ -1,6 +1,9 @@
 //! A game as each role sees it: its own moves, and its own goal.
 
-use crate::{Move, Payoff, Role};
+use rand::Rng;
+use rand::seq::IndexedRandom;
+
+use crate::{Fault, MAX_MOVES, Move, Payoff, Role};
 
 /// The most roles a game may have.
 pub const MAX_ROLES: usize = 64;
@@ -88,6 +91,16 @@ impl RoleMoves {
     /// The number of steps, or `usize::MAX` if there are more.
     pub fn step_count(&self) -> usize {
         self.iter().map(|(_, moves)| moves.len()).reduce(usize::saturating_mul).unwrap_or(0)
+    }
+
+    /// A step in which each role's move is uniformly random.
+    pub fn random_step(&self, random: &mut impl Rng) -> Option<Move> {
+        self.iter().filter_map(|(_, moves)| moves.choose(random).copied()).reduce(Move::join)
+    }
+
+    /// Appends every step, unless there are more than [`MAX_MOVES`].
+    pub fn try_append_steps(&self, out: &mut Vec<Move>) -> Result<(), Fault> {
+        (self.step_count() <= MAX_MOVES).then(|| self.append_steps(out)).ok_or(Fault::TooManyMoves)
     }
 
     /// Appends every step. The last role's move changes fastest.

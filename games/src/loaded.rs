@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use plywood_game::{Game, Knowledge};
+use plywood_game::{Fault, Game, Knowledge, Picture, Role, Route, State};
 use plywood_gdl::{Budget, Gdl, NotCompiled};
-use plywood_multigame::{Backend, Multigame, RuleErrors};
+use plywood_multigame::{Backend, Diagnostic, Multigame, RuleErrors};
 
 use crate::knowledge::{Abstraction, Fitted, HEURISTICS};
 use crate::{Language, Source, notation};
@@ -51,6 +51,47 @@ impl LoadedGame {
     /// Why a GDL game that was to be compiled is on the prover.
     pub fn not_compiled(&self) -> Option<&NotCompiled> {
         if let FrontEnd::Gdl(_, reason, _) = &self.0 { reason.as_ref() } else { None }
+    }
+
+    /// What reading the rules has found that may not be as it was meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        match &self.0 {
+            FrontEnd::Multigame(multigame, _) => multigame.rules().warnings(),
+            FrontEnd::Gdl(gdl, ..) => gdl.rules().warnings(),
+        }
+    }
+
+    /// What playing some random games finds.
+    pub fn try_out(&self) -> Vec<Diagnostic> {
+        match &self.0 {
+            FrontEnd::Multigame(multigame, _) => multigame.try_out(),
+            FrontEnd::Gdl(gdl, ..) => gdl.try_out(),
+        }
+    }
+
+    /// A state as boards.
+    pub fn picture(&self, state: State<'_>) -> Picture {
+        match &self.0 {
+            FrontEnd::Multigame(multigame, _) => multigame.picture(state),
+            FrontEnd::Gdl(gdl, ..) => gdl.picture(state),
+        }
+    }
+
+    /// A role's moves on those boards.
+    pub fn routes(&self, state: State<'_>, role: Role) -> Result<Vec<Route>, Fault> {
+        match &self.0 {
+            FrontEnd::Multigame(multigame, _) if state.mover() == Some(role) => multigame.routes(state),
+            FrontEnd::Multigame(..) => Ok(Vec::new()),
+            FrontEnd::Gdl(gdl, ..) => gdl.routes(state, role),
+        }
+    }
+
+    /// The text of a position like this one, but with these marks on the cells, and outside GDL this mover.
+    pub fn redrawn(&self, state: State<'_>, cells: &[Vec<usize>], mover: Option<Role>) -> Result<String, Fault> {
+        match &self.0 {
+            FrontEnd::Multigame(multigame, _) => Ok(multigame.redrawn(state, cells, mover)),
+            FrontEnd::Gdl(gdl, ..) => gdl.redrawn(state, cells),
+        }
     }
 
     pub(crate) fn abstraction(&self) -> Option<&Abstraction> {

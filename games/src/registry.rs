@@ -91,6 +91,11 @@ impl Registry {
         names
     }
 
+    /// Makes sure that all the knowledge that a game offers can be had.
+    pub fn check(&self, game: &LoadedGame) -> Result<(), KnowledgeError> {
+        Self::names_for(game).iter().try_for_each(|name| self.knowledge(game, Some(name)).map(drop))
+    }
+
     pub(crate) fn name_or_strongest(game: &LoadedGame, name: Option<&str>) -> String {
         name.map_or_else(|| Self::names_for(game).swap_remove(0), str::to_ascii_lowercase)
     }

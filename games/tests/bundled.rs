@@ -288,3 +288,17 @@ fn only_the_puzzles_that_cannot_be_solved_have_an_obstacle() {
         }
     }
 }
+
+#[test]
+fn other_moves_get_round_the_parity_of_tiles() {
+    let puzzle = |board: &str, direction: &str| {
+        let text = format!(
+            "// slide ==> solved :-)\n{board} notation \"tiles\"
+             main = find any tile, pickup, {direction}, step, points at empty field, putdown."
+        );
+        load(&Source { name: "pasted".to_owned(), text }, Backend::Interpreter).unwrap()
+    };
+    let square = r#"dimensions (2, 2) pieces { tile "123" } layout { "31" "2." } target { ".1" "23" }"#;
+    let has_obstacle = |game: LoadedGame| game.game().obstacle(game.game().initial().as_state()).is_some();
+    assert_eq!(["orthogonal", "any direction"].map(|direction| has_obstacle(puzzle(square, direction))), [true, false]);
+}

@@ -70,7 +70,7 @@ impl Gdl {
     }
 
     /// The roles that must move and cannot, in a state that is not terminal. If none is in control, that is all of them.
-    pub fn roles_without_moves(&self, state: State<'_>) -> Result<Vec<Role>, Fault> {
+    pub(crate) fn roles_without_moves(&self, state: State<'_>) -> Result<Vec<Role>, Fault> {
         Ok(self.playing.stuck_roles(state)?.unwrap_or_default())
     }
 }

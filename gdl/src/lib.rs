@@ -2,12 +2,16 @@
 
 mod audit;
 mod backend;
+mod boards;
 mod check;
 mod compile;
+mod components;
 mod convert;
 mod game;
 mod lower;
 mod metagame;
+mod naming;
+mod picture;
 mod playing;
 mod program;
 mod prover;

@@ -132,7 +132,7 @@ impl Terms {
             let (term, node) = (Term(index as u32), shared.nodes[index]);
             if node.name == term {
                 let text = &shared.spellings[node.start as usize].text;
-                self.own.add_constant(fold_case(self.notation, text).into(), text.clone());
+                self.own.add_constant(self.notation.fold(text).into(), text.clone());
             } else {
                 self.own.add_compound(node.name, parts(&shared.nodes, &shared.arguments, term).1, node.symbols);
             }
@@ -153,7 +153,7 @@ impl Terms {
 
     /// The constant with this name. In KIF it keeps the spelling that it was first given.
     pub fn constant(&mut self, text: &str) -> Result<Term, Fault> {
-        let key = fold_case(self.notation, text);
+        let key = self.notation.fold(text);
         if let Some(&term) = self.own.constants.get(&*key) {
             return Ok(term);
         }
@@ -233,7 +233,7 @@ impl Terms {
 
     /// The text that a fact's Zobrist key derives from.
     pub fn canonical_text(&self, term: Term) -> String {
-        fold_case(self.notation, &self.text(term))
+        self.notation.fold(&self.text(term)).into_owned()
     }
 
     fn write(&self, term: Term, out: &mut String) {
@@ -248,9 +248,4 @@ impl Terms {
         }
         out.push(')');
     }
-}
-
-/// The form in which names compare.
-pub(crate) fn fold_case(notation: Notation, name: &str) -> String {
-    if notation == Notation::Kif { name.to_lowercase() } else { name.to_owned() }
 }

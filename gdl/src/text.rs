@@ -19,7 +19,7 @@ pub(crate) fn unreadable(what: &str, text: &str, problem: &Problem) -> InputErro
 
 pub(crate) fn ground(terms: &mut Terms, tree: &Tree) -> Result<Term, InputError> {
     Ok(match &tree.form {
-        Form::Variable(name) if name == "_" => Term::ANY,
+        Form::Variable(name) if terms.notation().is_anonymous(name) => Term::ANY,
         Form::Variable(name) => {
             return Err(InputError::new(format!(
                 "`{}` is a variable, which a fact or a move cannot have",

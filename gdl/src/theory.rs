@@ -6,6 +6,7 @@ use plywood_diagnostic::{Problem, Span};
 use plywood_game::{Digest, Fault, Goal, MAX_FACTS, MAX_ROLES, Role, Signature};
 
 use crate::Rules;
+use crate::boards::Board;
 use crate::lower::Lowerer;
 use crate::metagame::Survey;
 use crate::program::{Program, Relation};
@@ -27,6 +28,7 @@ pub(crate) struct Theory {
     /// The first argument of `legal` and `does`, for each seat.
     pub seats: Vec<Term>,
     pub initial: Vec<Term>,
+    pub boards: OnceLock<Vec<Board>>,
     survey: OnceLock<Option<Arc<Survey>>>,
 }
 
@@ -58,6 +60,7 @@ impl Theory {
             roles,
             seats,
             initial,
+            boards: OnceLock::new(),
             survey: OnceLock::new(),
         })
     }

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use plywood_diagnostic::{Diagnostic, Problem, Severity, Span};
-use plywood_game::{Fault, MAX_PLAYOUT_STEPS, Move, Role, RoleMoves, State, StateBuf};
+use plywood_game::{Fault, MAX_PLAYOUT_STEPS, Role, RoleMoves, State, StateBuf};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
-use rand::seq::IndexedRandom;
 use rustc_hash::FxHashMap;
 
 use crate::Gdl;
@@ -78,8 +77,7 @@ impl Gdl {
             if steps.is_empty() && self.is_terminal(state.as_state())? {
                 return Ok(Some((Mistake::NoStart, "the game is over before it begins".to_owned())));
             }
-            let each = lists.iter().filter_map(|(_, moves)| moves.choose(random).copied());
-            let Some(step) = each.reduce(Move::join) else { return self.judge_end(state.as_state()) };
+            let Some(step) = lists.random_step(random) else { return self.judge_end(state.as_state()) };
             if let Some(earlier) = seen.insert(state.as_state().signature(), steps.len()) {
                 let message =
                     format!("the game need not end: step {} brings back the state after step {earlier}", steps.len());

@@ -28,9 +28,10 @@ pub(crate) struct NamedMove {
     aliases: Vec<String>,
 }
 
-struct NamedWay {
+pub(crate) struct NamedWay {
     position: Position,
-    name: String,
+    pub name: String,
+    pub route: Vec<Field>,
     aliases: Vec<String>,
 }
 
@@ -72,12 +73,8 @@ impl Text {
             }
         };
         let width = board.reading_order().map(|field| label(field).chars().count()).max().unwrap_or(1) + 1;
-        let mut rows: Vec<usize> = (0..board.rows()).collect();
-        if !self.notation.draws_first_row_on_top() {
-            rows.reverse();
-        }
         let mut picture = String::new();
-        for row in rows {
+        for row in self.rows() {
             let fields: String =
                 (0..board.columns()).map(|column| format!("{:>width$}", label(board.field(column, row)))).collect();
             let _ = writeln!(picture, "{:>2} {}", row + 1, fields.trim_end());
@@ -108,7 +105,7 @@ impl Text {
         Ok(moves[find(&spellings, text)?].step)
     }
 
-    fn named_ways(&self, position: &Position) -> Result<Vec<NamedWay>, Fault> {
+    pub fn named_ways(&self, position: &Position) -> Result<Vec<NamedWay>, Fault> {
         let rules = &*self.rules;
         let ways = Interpreter::new(rules).moves(position)?;
         let mut names: Vec<String> =
@@ -122,6 +119,7 @@ impl Text {
         tell_apart(&mut names, |_, ordinal| Some(format!("~{ordinal}")));
         let each = ways.into_iter().zip(names).map(|(Way { position: after, trace }, name)| NamedWay {
             aliases: self.notation.move_aliases(rules, position, &trace),
+            route: if trace.route().is_empty() { trace.removed() } else { trace.route() }.to_vec(),
             position: after,
             name,
         });

@@ -259,6 +259,11 @@ impl Member {
         format!("{}-{}", if self.kind() == member::Kind::TableServer { "ttserver" } else { "worker" }, self.id)
     }
 
+    /// Whether it searches.
+    pub fn is_worker(&self) -> bool {
+        self.kind() == member::Kind::Worker
+    }
+
     /// What it does, if it says.
     pub fn peer_kind(&self) -> Option<PeerKind> {
         match self.kind() {

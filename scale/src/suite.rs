@@ -7,7 +7,6 @@ use plywood_game::{Fault, Game, Kind, Knowledge, Move, Playouts, Record, RoleMov
 use plywood_search::{Context, Options, SearchError, search_sequentially};
 use plywood_table::Table;
 use rand::rngs::SmallRng;
-use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
 /// A game's first moves are random, and the rest are a shallow search's, so that positions are like those of real play.
@@ -99,7 +98,7 @@ impl Generator<'_> {
             let step = if is_random { None } else { self.good_move(&record)? };
             let mut lists = RoleMoves::default();
             self.game.role_moves(record.state(), &mut lists)?;
-            let any = lists.iter().filter_map(|(_, moves)| moves.choose(&mut self.random).copied()).reduce(Move::join);
+            let any = lists.random_step(&mut self.random);
             record.play(&**self.game, step.or(any).ok_or(Fault::IllegalMove)?)?;
         }
         Ok(played)

@@ -89,7 +89,7 @@ impl Node {
     fn entry(&self, context: &Context) -> Option<(Signature, Entry)> {
         let mut value = self.tally.value();
         if context.is_puzzle {
-            // See `Ida::conclude`. Without deepening nothing is known of the way back through the parent.
+            // See `Ida::store`. Without deepening nothing is known of the way back through the parent.
             if self.tally.is_cut() || !context.options.deepening {
                 return None;
             }

@@ -30,6 +30,30 @@ pub enum Algorithm {
     MonteCarlo,
 }
 
+impl Algorithm {
+    /// Each with the name that users know it by.
+    pub const ALL: [(&str, Self); 8] = [
+        ("auto", Self::Auto),
+        ("alphabeta", Self::AlphaBeta),
+        ("mtdf", Self::Mtdf),
+        ("ida", Self::Ida),
+        ("pn", Self::ProofNumber),
+        ("maxn", Self::MaxN),
+        ("paranoid", Self::Paranoid),
+        ("mcts", Self::MonteCarlo),
+    ];
+
+    /// The one with this name, in either case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|known| known.0.eq_ignore_ascii_case(name)).map(|known| known.1)
+    }
+
+    /// Its name.
+    pub fn name(self) -> &'static str {
+        Self::ALL.into_iter().find(|known| known.1 == self).map_or("auto", |known| known.0)
+    }
+}
+
 /// How the machines of a cluster share what is in their tables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -41,6 +65,17 @@ pub enum TableStrategy {
     /// Every machine is sent every entry that is worth a message.
     #[default]
     Replicated,
+}
+
+impl TableStrategy {
+    /// The name that users know it by.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Private => "private",
+            Self::Partitioned => "partitioned",
+            Self::Replicated => "replicated",
+        }
+    }
 }
 
 /// When to stop short of a proof. With no limit, the search solves the position.

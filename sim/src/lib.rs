@@ -11,4 +11,4 @@ mod run;
 mod simulator;
 
 pub use model::{Bandwidth, Mishap, Model, Schedule, Speed};
-pub use simulator::{MOST_PROCESSORS, Observer, SimulationError, Simulator};
+pub use simulator::{Observer, SimulationError, Simulator};

@@ -14,11 +14,6 @@ pub struct Bandwidth {
 const PREFIXES: [(&str, f64); 4] = [("G", 1e9), ("M", 1e6), ("k", 1e3), ("", 1.0)];
 
 impl Bandwidth {
-    /// The rate.
-    pub fn bits_per_second(self) -> f64 {
-        self.bits_per_second
-    }
-
     pub(crate) fn time_for(self, bytes: usize) -> Duration {
         Duration::from_secs_f64(8.0 * bytes as f64 / self.bits_per_second)
     }

@@ -12,8 +12,6 @@ use crate::host::Hardware;
 use crate::run::Run;
 use crate::{Model, Schedule, Speed};
 
-/// The most processors in a simulated cluster.
-pub const MOST_PROCESSORS: usize = 1024;
 const COORDINATOR_TABLE_BYTES: u64 = 1 << 20;
 
 /// Why a run has no result.

@@ -2,14 +2,15 @@
 
 use std::time::Instant;
 
-use plywood_games::{Backend, Library, LoadError, Registry};
+use plywood_games::{Backend, KnowledgeError, Library, LoadError, Registry};
 use plywood_gdl::{Gdl, Metagame};
 use plywood_multigame::{Diagnostic, Explanation, Multigame, Severity};
+use plywood_present::{describe_kind, diagnostic_objects};
 use serde_json::{Value, json};
 
 use crate::arguments::GameArgs;
 use crate::failure::{Failure, Result, note};
-use crate::output::{describe_kind, print, print_either};
+use crate::output::{print, print_either};
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -28,17 +29,15 @@ impl Check {
             loaded => loaded?,
         };
         let compile_seconds = started.elapsed().as_secs_f64();
-        let mut diagnostics = Vec::new();
-        diagnostics
-            .extend(loaded.multigame().iter().flat_map(|game| [game.rules().warnings(), &game.try_out()].concat()));
-        diagnostics.extend(loaded.gdl().iter().flat_map(|game| [game.rules().warnings(), &game.try_out()].concat()));
+        let diagnostics = [loaded.warnings(), &loaded.try_out()].concat();
         if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
             return self.refuse(&diagnostics);
         }
         diagnostics.iter().for_each(note);
         let knowledge = Registry::names_for(&loaded);
-        for name in &knowledge {
-            library.registry().knowledge(&loaded, Some(name))?;
+        match library.registry().check(&loaded) {
+            Err(KnowledgeError::Declared(errors)) => return self.refuse(&errors.0),
+            checked => checked?,
         }
 
         let game = &**loaded.game();
@@ -52,7 +51,7 @@ impl Check {
             _ => format!("{} in {compile_seconds:.3} s", if is_compiled { "compiled" } else { "read" }),
         };
         let mut object = json!({
-            "ok": true, "diagnostics": as_json(&diagnostics), "kind": kind, "roles": roles, "initial_moves": moves,
+            "ok": true, "diagnostics": diagnostic_objects(&diagnostics), "kind": kind, "roles": roles, "initial_moves": moves,
             "knowledge": knowledge, "digest": game.profile().digest.to_string(), "compile_seconds": compile_seconds,
             "compiled": is_compiled, "not_compiled": loaded.not_compiled().map(ToString::to_string),
         });
@@ -80,7 +79,7 @@ impl Check {
     fn refuse(&self, diagnostics: &[Diagnostic]) -> Result {
         diagnostics.iter().for_each(note);
         if self.game.json {
-            print(json!({ "ok": false, "diagnostics": as_json(diagnostics) }))?;
+            print(json!({ "ok": false, "diagnostics": diagnostic_objects(diagnostics) }))?;
         }
         Err(Failure::Reported)
     }
@@ -96,7 +95,7 @@ fn metagame_as_json(found: &Metagame) -> Value {
 }
 
 fn explanation_as_json(Explanation { shapes, exact_shapes, instructions, notes, .. }: &Explanation) -> Value {
-    json!({ "shapes": shapes, "exact_shapes": exact_shapes, "instructions": instructions, "notes": as_json(notes) })
+    json!({ "shapes": shapes, "exact_shapes": exact_shapes, "instructions": instructions, "notes": diagnostic_objects(notes) })
 }
 
 fn explanation_as_text(Explanation { shapes, exact_shapes, instructions, notes, .. }: &Explanation) -> String {
@@ -106,12 +105,4 @@ fn explanation_as_text(Explanation { shapes, exact_shapes, instructions, notes, 
         return summary + "\nall moves are found by set operations";
     }
     notes.iter().fold(summary, |text, note| format!("{text}\n\n{note}"))
-}
-
-fn as_json(diagnostics: &[Diagnostic]) -> Vec<Value> {
-    let each = diagnostics.iter().map(|Diagnostic { file, line, column, severity, message, hint, .. }| {
-        let severity = severity.to_string();
-        json!({ "severity": severity, "file": file, "line": line, "column": column, "message": message, "hint": hint })
-    });
-    each.collect()
 }

@@ -1,10 +1,11 @@
 //! `plywood games`
 
 use plywood_games::{Backend, Library, Registry, Source};
+use plywood_present::describe_kind;
 use serde_json::json;
 
 use crate::failure::{Failure, Result};
-use crate::output::{describe_kind, print, print_either};
+use crate::output::{print, print_either};
 
 #[derive(clap::Args)]
 pub struct Games {

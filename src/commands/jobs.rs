@@ -1,21 +1,19 @@
 //! `plywood jobs`
 
-use std::time::{Duration, SystemTime};
-
 use plywood_game::Record;
 use plywood_games::Library;
-use plywood_proto::wire::Job;
+use plywood_present::{Aim, job_object};
 use plywood_proto::wire::job::State;
 use plywood_proto::{Event, JobId};
-use serde_json::{Value, json};
 
-use super::analyze::display::Display;
-use super::analyze::results::{Aim, Analysed};
-use crate::arguments::{Given, SecurityArgs};
+use crate::arguments::SecurityArgs;
 use crate::connection::{Connection, Watcher};
+use crate::display::Display;
 use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
-use crate::output::{columns, print};
+use crate::output::{job_table, print};
+use crate::positions::Given;
+use crate::results::Analysed;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Action {
@@ -43,35 +41,6 @@ pub struct Jobs {
     json: bool,
     #[command(flatten)]
     security: SecurityArgs,
-}
-
-fn state_name(job: &Job) -> &'static str {
-    match job.state() {
-        State::Active => "active",
-        State::Finished => "finished",
-        State::Cancelled => "cancelled",
-        State::Unspecified => "unknown",
-    }
-}
-
-fn submitted(job: &Job) -> String {
-    let seconds = job.submitted_unix_seconds.min(u32::MAX.into());
-    humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).to_string()
-}
-
-pub fn job_object(job: &Job) -> Value {
-    json!({
-        "id": job.id, "state": state_name(job), "user": job.user, "game": job.game, "submitted": submitted(job),
-        "positions": job.positions, "finished": job.finished,
-    })
-}
-
-pub fn job_table(jobs: &[Job]) -> String {
-    let row = |job: &Job| {
-        let done = format!("{} of {}", job.finished, job.positions);
-        [job.id.to_string(), state_name(job).to_owned(), done, submitted(job), job.user.clone(), job.game.clone()]
-    };
-    columns(["job", "state", "positions", "submitted", "user", "game"], jobs.iter().map(row))
 }
 
 impl Jobs {

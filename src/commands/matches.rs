@@ -8,15 +8,13 @@ use plywood_arena::{Clocks, Entrant, MatchRecord, seatings, seats, standings};
 use plywood_games::{Backend, Library, LoadedGame, Source};
 use serde_json::json;
 
-use crate::arguments::{SecurityArgs, parse_time, read_source};
+use crate::arguments::{SecurityArgs, parse_time_or_seconds, read_source};
 use crate::compile_arguments::CompileArgs;
 use crate::entrants::Roster;
 use crate::failure::{Failure, Result, note};
 use crate::input;
 use crate::interrupt::Interrupt;
 use crate::output::{columns, print, print_either};
-
-const LONGEST_CLOCK: Duration = Duration::from_secs(24 * 3600);
 
 #[derive(clap::Args)]
 pub struct Terms {
@@ -82,8 +80,8 @@ pub struct Leaderboard {
 
 /// The protocol's clocks are bare seconds, so those will do.
 fn parse_clock(text: &str) -> std::result::Result<Duration, String> {
-    let time = parse_time(text).or_else(|error| parse_time(&format!("{text}s")).map_err(|_| error))?;
-    if time <= LONGEST_CLOCK { Ok(time) } else { Err("a clock is at most a day".to_owned()) }
+    let time = parse_time_or_seconds(text)?;
+    if time <= Clocks::LONGEST { Ok(time) } else { Err("a clock is at most a day".to_owned()) }
 }
 
 type Fixture<'a> = (&'a (Source, LoadedGame), Vec<usize>);
@@ -196,17 +194,12 @@ fn print_standings(records: &[MatchRecord], json: bool) -> Result {
     print(columns(["player", "matches", "score", "95% interval", "errors"], rows))
 }
 
-pub fn read_record(path: &Path) -> Result<MatchRecord> {
-    MatchRecord::parse(&input::read_text(path)?)
-        .map_err(|error| Failure::input(format!("{}: {error}", input::name(path))))
-}
-
 impl Leaderboard {
     pub fn run(&self) -> Result {
         let (mut records, mut outcome) = (std::collections::BTreeMap::new(), Ok(()));
         for given in &self.records {
             let paths = if given.is_dir() { MatchRecord::paths_in(given)? } else { vec![given.clone()] };
-            for record in paths.iter().map(|path| read_record(path)) {
+            for record in paths.iter().map(|path| input::read_record(path)) {
                 match record {
                     Ok(record) => drop(records.insert(record.id.clone(), record)),
                     Err(failure) => outcome = Err(failure.reported()),

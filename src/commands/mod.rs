@@ -18,8 +18,11 @@ mod query;
 mod replay;
 mod scale;
 mod service;
+mod shell;
 mod show;
 mod ttserver;
+mod uci;
+mod web;
 mod worker;
 
 use clap::Parser;
@@ -54,6 +57,12 @@ pub enum Cli {
     Scale(Box<scale::Scale>),
     /// Run a fixed single-thread workload, and print its node count and rate
     Bench(bench::Bench),
+    /// Analyse, play and watch a cluster in a browser
+    Web(web::Web),
+    /// Analyse and play a game at a prompt, or from a script
+    Shell(shell::Shell),
+    /// Be a chess engine for programs that speak UCI
+    Uci(uci::Uci),
     /// Be a general game player that managers can call over HTTP
     Player(player::Player),
     /// Play a game between built-in players, people and remote players
@@ -97,6 +106,9 @@ impl Cli {
             Self::Analyze(command) => command.run(&plain().with_budget(command.budget())),
             Self::Scale(command) => command.run(&library(&command.game.compile)),
             Self::Bench(command) => command.run(&plain()),
+            Self::Web(command) => command.run(library(&command.compile)),
+            Self::Shell(command) => command.run(&library(&command.game.compile)),
+            Self::Uci(command) => command.run(&plain()),
             Self::Player(command) => command.run(library(&command.compile)),
             Self::Match(command) => command.run(library(&command.terms.compile)),
             Self::Tournament(command) => command.run(library(&command.terms.compile)),

@@ -6,11 +6,13 @@ use std::time::Instant;
 
 use plywood_game::{Fault, Game, Leaves, State, StateBuf, perft};
 use plywood_games::Library;
+use plywood_present::natural_order;
 use serde_json::json;
 
-use crate::arguments::{GameArgs, Need, PositionArgs, parse_count};
+use crate::arguments::{GameArgs, Need, parse_count};
 use crate::failure::{Failure, Result};
-use crate::output::{natural_order, print_either, throughput};
+use crate::output::{print_either, throughput};
+use crate::positions::PositionArgs;
 
 /// Threads share out the subtrees at the first ply that has this many for each.
 const SUBTREES_PER_THREAD: usize = 32;

@@ -1,6 +1,5 @@
 //! `plywood player`
 
-use std::net::ToSocketAddrs;
 use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,7 +11,8 @@ use super::service::ServiceArgs;
 use crate::arguments::{SecurityArgs, TableArgs, all_cores, parse_count, parse_time};
 use crate::compile_arguments::CompileArgs;
 use crate::entrants::Roster;
-use crate::failure::{Failure, Result, note};
+use crate::failure::{Result, note};
+use crate::listener;
 use crate::output::print;
 
 #[derive(clap::Args)]
@@ -55,11 +55,7 @@ fn parse_name(text: &str) -> std::result::Result<String, &'static str> {
 
 impl Player {
     pub fn run(&self, library: Library) -> Result {
-        let bad_address = |error| Failure::input(format!("`{}` is no address: write HOST:PORT ({error})", self.listen));
-        let addresses: Vec<_> = self.listen.to_socket_addrs().map_err(bad_address)?.collect();
-        let listener = std::net::TcpListener::bind(&addresses[..])
-            .map_err(|error| Failure::other(format!("cannot listen on {}: {error}", self.listen)))?;
-        listener.set_nonblocking(true)?;
+        let listener = listener::bind(&self.listen)?;
         let interrupt = self.service.start()?;
         let mut roster = Roster::new(library, self.security.security()?, &interrupt);
         let local = self.local.map(|workers| roster.local_cluster(workers, self.table.bytes())).transpose()?;
@@ -75,15 +71,6 @@ impl Player {
         }
         // The player is of use even if nobody reads its address.
         let _ = print(format_args!("listening on {address}"));
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let served = runtime.block_on(async {
-            tokio::select! {
-                served = plywood_arena::serve(tokio::net::TcpListener::from_std(listener)?, host) => served,
-                () = interrupt.raised() => Ok(()),
-            }
-        });
-        // A move that is being thought about is not waited for.
-        runtime.shutdown_background();
-        Ok(served?)
+        listener::serve(listener, &interrupt, |listener| plywood_arena::serve(listener, host))
     }
 }

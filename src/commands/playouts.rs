@@ -7,9 +7,10 @@ use plywood_game::{Batch, Fault, Game, MAX_PLAYOUT_STEPS, Outcomes, Record};
 use plywood_games::Library;
 use serde_json::json;
 
-use crate::arguments::{GameArgs, Need, PositionArgs, parse_count, parse_time};
+use crate::arguments::{GameArgs, Need, parse_count, parse_time};
 use crate::failure::Result;
 use crate::output::{print_either, throughput};
+use crate::positions::PositionArgs;
 
 /// A round of games doubles until it takes this share of the time, so the clock is seldom read and lanes stay full.
 const ROUNDS: u32 = 32;

@@ -4,9 +4,10 @@ use plywood_games::Library;
 use plywood_gdl::{Answer, Proof};
 use serde_json::{Map, Value, json};
 
-use crate::arguments::{GameArgs, Need, PositionArgs};
+use crate::arguments::{GameArgs, Need};
 use crate::failure::{Failure, Result, note};
 use crate::output::print_either;
+use crate::positions::PositionArgs;
 
 #[derive(clap::Args)]
 pub struct Query {

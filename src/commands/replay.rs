@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use plywood_game::{Game, Record};
 use plywood_games::{Backend, Library};
+use plywood_present::{describe_status, state_object};
 
-use super::matches::read_record;
-use crate::arguments::{GameArgs, Need, PositionArgs, split_moves};
+use crate::arguments::{GameArgs, Need};
 use crate::failure::{Failure, Result};
 use crate::input;
-use crate::output::{describe_status, print, state_object};
+use crate::output::print;
+use crate::positions::{PositionArgs, split_moves};
 
 #[derive(clap::Args)]
 pub struct Replay {
@@ -44,7 +45,7 @@ impl Replay {
         if !self.game.game.is_file() && self.game.game != Path::new("-") || self.positions.are_given() {
             return Err(Failure::input("give a game and a file of moves, or else a match record alone"));
         }
-        let saved = read_record(&self.game.game)?;
+        let saved = input::read_record(&self.game.game)?;
         let loaded = library.load(&saved.source(), Backend::Interpreter)?;
         let steps = saved.steps.iter().zip(1..).map(|(step, number)| format!("{number}. {}", step.step));
         let mut states = saved.replay(&**loaded.game())?.into_iter().zip(["start".to_owned()].into_iter().chain(steps));

@@ -1,11 +1,12 @@
 //! `plywood show`
 
-use plywood_game::Role;
 use plywood_games::Library;
+use plywood_present::state_object;
 
-use crate::arguments::{GameArgs, Need, PositionArgs};
+use crate::arguments::{GameArgs, Need};
 use crate::failure::Result;
-use crate::output::{describe_status, print, sorted_choices, state_object};
+use crate::output::{print, print_moves, print_position};
+use crate::positions::PositionArgs;
 
 #[derive(clap::Args)]
 pub struct Show {
@@ -23,23 +24,8 @@ impl Show {
             if self.game.json {
                 return print(state_object(game, &record)?);
             }
-            let (state, status) = (record.state(), describe_status(game, &record)?);
-            print(format_args!("{}\n\nposition: {}\n{status}", game.diagram(state), game.position_text(state)))?;
-            if let Some(obstacle) = game.obstacle(state) {
-                print(format_args!("it cannot be solved: {obstacle}"))?;
-            }
-            let roles = &game.profile().roles;
-            for (role, name) in (0..).map(Role).zip(roles).filter(|_| matches!(record.end(game), Ok(None))) {
-                let names = sorted_choices(game, state, role)?;
-                let whose =
-                    if state.mover().is_none() && roles.len() > 1 { format!(" for {name}") } else { String::new() };
-                match names.len() {
-                    0 => {}
-                    1 => print(format_args!("1 legal move{whose}: {}", names[0]))?,
-                    count => print(format_args!("{count} legal moves{whose}: {}", names.join(" ")))?,
-                }
-            }
-            Ok(())
+            print_position(game, &record)?;
+            print_moves(game, &record)
         })
     }
 }

@@ -6,6 +6,12 @@ use serde_json::{Value, json};
 
 use crate::processes::{Process, eventually, read_until};
 
+pub const TAB: char = '\u{e004}';
+pub const ENTER: char = '\u{e007}';
+pub const LEFT: char = '\u{e012}';
+pub const RIGHT: char = '\u{e014}';
+pub const DOWN: char = '\u{e015}';
+
 const QUIET: [&str; 7] = [
     "--headless",
     "--disable-gpu",
@@ -39,11 +45,14 @@ impl Browser {
         browser
     }
 
-    pub fn post(&self, path: &str, body: Value) -> Value {
+    fn try_post(&self, path: &str, body: &Value) -> Result<Value, Value> {
         let mut reply = self.agent.post(format!("{}{path}", self.session)).send(body.to_string()).unwrap();
         let value = serde_json::from_str::<Value>(&reply.body_mut().read_to_string().unwrap()).unwrap()["value"].take();
-        assert!(reply.status().is_success(), "{path} {body}: {}", value["message"]);
-        value
+        if reply.status().is_success() { Ok(value) } else { Err(value) }
+    }
+
+    pub fn post(&self, path: &str, body: Value) -> Value {
+        self.try_post(path, &body).unwrap_or_else(|error| panic!("{path} {body}: {}", error["message"]))
     }
 
     pub fn open(&self, url: &str) {
@@ -55,6 +64,44 @@ impl Browser {
         self.post("/execute/sync", json!({ "script": format!("return {expression}"), "args": [] }))
     }
 
+    fn element(&self, selector: &str) -> String {
+        self.wait_for(selector, "");
+        let found = self.post("/element", json!({ "using": "css selector", "value": selector }));
+        format!("/element/{}", found.as_object().unwrap().values().next().unwrap().as_str().unwrap())
+    }
+
+    /// A page may redraw the element between finding and clicking it.
+    pub fn click(&self, selector: &str) {
+        eventually(&format!("{selector} is clicked"), || {
+            self.try_post(&(self.element(selector) + "/click"), &json!({})).is_ok()
+        });
+    }
+
+    pub fn pick(&self, list: &str, value: &str) {
+        self.click(&format!("{list} option[value='{value}']"));
+    }
+
+    /// Replaces all that a control has, as pasting would.
+    pub fn paste(&self, selector: &str, text: &str) {
+        self.wait_for(selector, "");
+        let control =
+            format!("Object.assign(document.querySelector({}), {})", json!(selector), json!({ "value": text }));
+        self.read(&format!("{control}.dispatchEvent(new Event('input'))"));
+    }
+
+    /// Presses keys, wherever the focus is.
+    pub fn press(&self, keys: &[char]) {
+        let each = keys.iter().flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({ "type": kind, "value": key })));
+        self.post(
+            "/actions",
+            json!({ "actions": [{ "type": "key", "id": "keys", "actions": each.collect::<Value>() }] }),
+        );
+    }
+
+    pub fn count(&self, selector: &str) -> u64 {
+        self.read(&format!("document.querySelectorAll({}).length", json!(selector))).as_u64().unwrap()
+    }
+
     /// Waits until some element that the selector finds has this in its text.
     pub fn wait_for(&self, selector: &str, text: &str) {
         let test = format!(
@@ -62,7 +109,9 @@ impl Browser {
             json!(selector),
             json!(text)
         );
-        eventually(&format!("{selector} has `{text}`"), || self.read(&test) == true);
+        let script = json!({ "script": format!("return {test}"), "args": [] });
+        // It fails while one page gives way to the next.
+        eventually(&format!("{selector} has `{text}`"), || self.try_post("/execute/sync", &script) == Ok(json!(true)));
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod bridge;
 mod driver;
+mod pages;
 #[path = "../product/processes.rs"]
 #[allow(dead_code, reason = "the product's tests use the rest")]
 mod processes;

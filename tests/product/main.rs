@@ -15,8 +15,11 @@ mod protocol;
 mod recovery;
 mod scale;
 mod security;
+mod shell;
 #[path = "../support/mod.rs"]
 mod support;
+mod uci;
+mod web;
 
 /// Position 1 of the Fédération Française d'Othello's endgame suite: g8 wins by 18.
 const FFO_1: &str = "--XXXXX--OOOXX-O-OOOXXOX-OXOXOXXOXXXOXXX--XOXOXX-XXXOOO--OOOOO-- X";

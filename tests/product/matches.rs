@@ -107,3 +107,13 @@ fn a_record_of_format_1_opens_and_a_forged_one_does_not() {
         assert!(run.status == Some(2) && run.stderr.contains(cause), "{}", run.stderr);
     }
 }
+
+#[test]
+fn nothing_is_played_for_a_person_who_leaves() {
+    let run = run("match tic-tac-toe --players human,legal --json", &[], "b2\n");
+    let played = &run.objects()[0];
+    assert_eq!(
+        (&played["steps"], &played["errors"], &played["goals"]),
+        (&json!(["b2", "a1"]), &json!([0, 0]), &json!(null))
+    );
+}

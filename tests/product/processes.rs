@@ -1,7 +1,7 @@
 //! Processes that run beside a test.
 
 use std::io::{BufRead, BufReader, Read};
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -102,6 +102,23 @@ impl Cluster {
         let run = run(&self.line(command), &["--json"], "");
         assert_eq!(run.status, Some(0), "{command}: {}", run.stderr);
         run.objects()
+    }
+}
+
+/// `plywood web`, on a free port.
+pub struct Site {
+    _process: Process,
+    /// With its token, if it has one.
+    pub url: String,
+}
+
+impl Site {
+    pub fn start(flags: &str, more: &[&str]) -> Self {
+        let mut command = plywood(&format!("web --listen 127.0.0.1:0 {flags}"), more);
+        let mut process =
+            Process(command.env("TMPDIR", env!("CARGO_TARGET_TMPDIR")).stderr(Stdio::null()).spawn().unwrap());
+        let url = read_until(process.0.stdout.as_mut().unwrap(), "listening on ").replace("listening on ", "");
+        Self { _process: process, url }
     }
 }
 

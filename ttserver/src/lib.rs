@@ -1,4 +1,6 @@
 //! A transposition table behind gRPC. It holds a partition, or a replica whose updates it passes on to every worker.
+//!
+//! Invariant: answers are queued under the table's lock, so each peer hears of updates in the order that they were made.
 #![forbid(unsafe_code)]
 
 use std::ops::ControlFlow;

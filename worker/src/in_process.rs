@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam::channel::{Receiver, unbounded};
-use plywood_search::{Action, AnalysisId, Context, Crew, PeerId, Progress, Report, SearchError};
+use plywood_search::{Action, AnalysisId, Context, Crew, PeerId, Progress, Report, SearchError, Vitals};
 use plywood_table::Table;
 
 use crate::threads::Threads;
@@ -43,6 +43,11 @@ impl InProcess {
             move |action| drop(sender.send(action)),
         )?;
         Ok(Self { threads, actions, analyses: 0 })
+    }
+
+    /// The work of all analyses so far, and how full the table is.
+    pub fn vitals(&self) -> Vitals {
+        self.threads.tell(|machine, _| machine.vitals())
     }
 
     /// Analyses a position. If `watch` breaks, the search stops and gives its last finished iteration.

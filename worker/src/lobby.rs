@@ -10,7 +10,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use plywood_games::{Language, Library, Progress};
 use plywood_proto::Request;
-use plywood_search::{AnalysisId, SearchMessage};
+use plywood_search::{AnalysisId, Crew, SearchMessage};
 
 /// Tells an analysis from one with the same id under an earlier coordinator.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,10 +19,16 @@ pub(crate) struct Ticket {
     serial: u64,
 }
 
+struct Guest {
+    ticket: Ticket,
+    is_paused: bool,
+    /// Until its build begins.
+    order: Option<(Request, Crew)>,
+}
+
 #[derive(Default)]
 struct Waiting {
-    /// With whether each is paused.
-    analyses: BTreeMap<AnalysisId, (Ticket, bool)>,
+    analyses: BTreeMap<AnalysisId, Guest>,
     tickets: u64,
 }
 
@@ -30,12 +36,11 @@ struct Waiting {
 pub(crate) struct Lobby(Mutex<Waiting>);
 
 impl Lobby {
-    pub fn enter(&self, analysis: AnalysisId) -> Ticket {
+    pub fn enter(&self, analysis: AnalysisId, request: Request, crew: Crew) {
         let mut waiting = self.lock();
         waiting.tickets += 1;
         let ticket = Ticket { analysis, serial: waiting.tickets };
-        waiting.analyses.insert(analysis, (ticket, false));
-        ticket
+        waiting.analyses.insert(analysis, Guest { ticket, is_paused: false, order: Some((request, crew)) });
     }
 
     /// Takes note of what the coordinator says about an analysis, before the machine is told.
@@ -43,7 +48,7 @@ impl Lobby {
         match *message {
             SearchMessage::Close(_) => drop(self.lock().analyses.remove(&analysis)),
             SearchMessage::Paused(is_paused) => {
-                self.lock().analyses.entry(analysis).and_modify(|waiting| waiting.1 = is_paused);
+                self.lock().analyses.entry(analysis).and_modify(|waiting| waiting.is_paused = is_paused);
             }
             _ => {}
         }
@@ -53,14 +58,16 @@ impl Lobby {
         self.lock().analyses.clear();
     }
 
-    pub fn has(&self, ticket: Ticket) -> bool {
-        self.lock().analyses.get(&ticket.analysis).is_some_and(|waiting| waiting.0 == ticket)
+    /// The oldest analysis whose build has not begun.
+    pub fn next_build(&self) -> Option<(Ticket, (Request, Crew))> {
+        self.lock().analyses.values_mut().find_map(|guest| Some((guest.ticket, guest.order.take()?)))
     }
 
     /// Calls `join` with whether the analysis is paused, unless it has ended.
     pub fn leave(&self, ticket: Ticket, join: impl FnOnce(bool)) {
         let mut waiting = self.lock();
-        if let Some(&(_, is_paused)) = waiting.analyses.get(&ticket.analysis).filter(|waiting| waiting.0 == ticket) {
+        if let Some(&Guest { is_paused, .. }) = waiting.analyses.get(&ticket.analysis).filter(|it| it.ticket == ticket)
+        {
             waiting.analyses.remove(&ticket.analysis);
             join(is_paused);
         }

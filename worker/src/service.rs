@@ -5,14 +5,14 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
 
-use crossbeam::channel::{Receiver, Sender, unbounded};
+use crossbeam::channel::{Receiver, Sender, TrySendError, bounded};
 use plywood_games::Library;
 use plywood_proto::{COORDINATOR, ClusterError, Handler, Links, MemberConfig, MemberHandler, Request, serve_as_member};
 use plywood_search::{Action, AnalysisId, Context, Crew, Message, PeerId, PeerKind, SearchMessage, Vitals};
 use plywood_table::Table;
 
 use crate::Manners;
-use crate::lobby::{Lobby, Ticket, build_game, must_build};
+use crate::lobby::{Lobby, build_game, must_build};
 use crate::threads::Threads;
 use crate::throttle::{Throttle, thread_time};
 
@@ -33,26 +33,24 @@ pub fn serve(
     };
     let started = Threads::start(COORDINATOR, table, threads, manners, send);
     let started = started.map_err(|error| ClusterError::Failed(format!("cannot start the search threads: {error}")))?;
-    let (builds, queue) = unbounded();
+    let (bell, rings) = bounded(1);
     let (lobby, charged) = (Lobby::default(), Mutex::new(thread_time()));
-    let worker = Arc::new(Worker { threads: started, library, links: links.clone(), lobby, builds, charged });
+    let worker = Arc::new(Worker { threads: started, library, links: links.clone(), lobby, bell, charged });
     let served = Arc::downgrade(&worker);
     // It is not waited for: a build that is cut short leaves nothing in the cache.
-    let builder =
-        std::thread::Builder::new().name("databases".to_owned()).spawn(move || build(&queue, &served, manners));
+    let builder = std::thread::Builder::new().name("builder".to_owned()).spawn(move || build(&rings, &served, manners));
     builder.map_err(|error| ClusterError::Failed(format!("cannot start a thread: {error}")))?;
     serve_as_member(config, threads.get(), &links, worker, watch)
 }
 
-type Build = (Ticket, Request, Crew);
-
 /// Builds what the analyses in the lobby lack, and has the worker join them.
-fn build(queue: &Receiver<Build>, worker: &Weak<Worker>, manners: Manners) {
+fn build(rings: &Receiver<()>, worker: &Weak<Worker>, manners: Manners) {
     Throttle::start(manners);
-    for (ticket, request, crew) in queue {
-        let Some(worker) = worker.upgrade().filter(|worker| worker.lobby.has(ticket)) else { continue };
-        let context = build_game(&request, &worker.library).and_then(|()| worker.prepare(&request));
-        worker.lobby.leave(ticket, |is_paused| worker.join(ticket.analysis, context, crew, is_paused));
+    for worker in rings.iter().map_while(|()| worker.upgrade()) {
+        while let Some((ticket, (request, crew))) = worker.lobby.next_build() {
+            let context = build_game(&request, &worker.library).and_then(|()| worker.prepare(&request));
+            worker.lobby.leave(ticket, |is_paused| worker.join(ticket.analysis, context, crew, is_paused));
+        }
     }
 }
 
@@ -61,7 +59,8 @@ struct Worker {
     library: Library,
     links: Links,
     lobby: Lobby,
-    builds: Sender<Build>,
+    /// Tells the builder to look into the lobby.
+    bell: Sender<()>,
     /// The network thread's processor time, up to which analyses have been charged.
     charged: Mutex<Duration>,
 }
@@ -136,14 +135,12 @@ impl Handler for Worker {
 
     fn open(&self, id: AnalysisId, request: Request, crew: Crew) {
         if !must_build(&request, &self.library) {
-            self.join(id, self.prepare(&request), crew, false);
-        } else if self.builds.send((self.lobby.enter(id), request, crew)).is_err() {
-            self.join(
-                id,
-                Err("the thread that compiles games and builds pattern databases has panicked".to_owned()),
-                crew,
-                false,
-            );
+            return self.join(id, self.prepare(&request), crew, false);
+        }
+        self.lobby.enter(id, request, crew);
+        if let Err(TrySendError::Disconnected(())) = self.bell.try_send(()) {
+            let reason = "the thread that compiles games and builds pattern databases has panicked";
+            self.join(id, Err(reason.to_owned()), crew, false);
         }
     }
 }

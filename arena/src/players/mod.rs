@@ -25,6 +25,11 @@ pub struct Clocks {
     pub play: Duration,
 }
 
+impl Clocks {
+    /// No clock is longer.
+    pub const LONGEST: Duration = Duration::from_secs(24 * 3600);
+}
+
 /// What a player is told before a match.
 #[derive(Clone)]
 pub struct Briefing {
@@ -96,6 +101,11 @@ pub trait Player: Send + Sync {
 
     /// Is told of a turn, and gives a move if it has a choice.
     fn play(&self, turn: &Turn) -> Result<Option<String>, Lapse>;
+
+    /// Whether it has called the match off. Its last answer then does not count, and nothing is played in its place.
+    fn has_left(&self) -> bool {
+        false
+    }
 
     /// The match has ended with this step, or with none has been called off.
     fn finish(&self, last: Option<&str>);

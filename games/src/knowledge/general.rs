@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use plywood_game::{Fault, Game, Goal, Knowledge, Move, Role, RoleMoves, State, StateBuf};
+use plywood_game::{Fault, Game, Goal, Knowledge, Role, RoleMoves, State, StateBuf};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -68,7 +68,7 @@ impl Fitted {
         random: &mut SmallRng,
     ) -> Result<Option<StateBuf>, Fault> {
         self.game.role_moves(state, lists)?;
-        let step = lists.iter().filter_map(|(_, moves)| moves.choose(random).copied()).reduce(Move::join);
+        let step = lists.random_step(random);
         step.map(|step| self.game.successor(state, step)).transpose()
     }
 

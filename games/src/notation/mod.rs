@@ -17,7 +17,7 @@ type Entry = (&'static str, &'static str, fn(&Rules) -> Option<Box<dyn Notation>
 
 const NOTATIONS: [Entry; 6] = [
     ("columns", "at most nine columns", columns::fitting),
-    ("fen", "the board, the pieces, the variables and the move clock of the bundled chess", fen::fitting),
+    ("fen", "the board, the pieces and the variables of the bundled chess", fen::fitting),
     ("obf", "two players, and the pieces 'X' and 'O'", obf::fitting),
     ("pdn", "two players, an even number of columns, and the pieces 'b', 'w', 'B' and 'W'", pdn::fitting),
     ("pocket-cube", "the board and the target of the bundled pocket-cube", cube::fitting),

@@ -11,10 +11,10 @@ use crate::syntax::{Condition, Effect, Notation, Sentence, Sheet, Tree};
 /// Epilog's built-ins that test their arguments.
 const TESTS: [&str; 6] = ["distinct", "mutex", "leq", "less", "symleq", "symless"];
 
-/// Those that compute their last argument.
-const FUNCTIONS: [&str; 9] = ["evaluate", "countofall", "plus", "minus", "times", "quotient", "floor", "max", "min"];
+/// Those that compute their last argument from the others.
+const FUNCTIONS: [&str; 7] = ["plus", "minus", "times", "quotient", "floor", "max", "min"];
 
-pub(crate) const BUILT_INS: [&[&str]; 3] = [&TESTS, &FUNCTIONS, &["same"]];
+pub(crate) const BUILT_INS: [&[&str]; 3] = [&TESTS, &FUNCTIONS, &["same", "evaluate", "countofall"]];
 
 /// A name, as it is compared, and a number of arguments.
 pub(crate) type Key<'a> = (Cow<'a, str>, usize);
@@ -132,7 +132,7 @@ impl<'a> Outline<'a> {
             (_, "mutex", _) => Meaning::Test(atom),
             (_, name, [_, _]) if TESTS.contains(&name) => Meaning::Test(atom),
             (_, "evaluate", [_, _]) | (_, "countofall", [_, _, _]) => Meaning::Function(atom),
-            (_, name, [_, ..]) if FUNCTIONS[2..].contains(&name) => Meaning::Function(atom),
+            (_, name, [_, ..]) if FUNCTIONS.contains(&name) => Meaning::Function(atom),
             _ => Meaning::State(atom),
         }
     }

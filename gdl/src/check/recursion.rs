@@ -4,11 +4,11 @@
 //! Only a recursion that builds a term can grow, so the others are let be. A breach is a warning, as the prover works
 //! top-down and often finishes anyway.
 
-use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashSet;
 
 use super::{Findings, Meaning, Outline};
+use crate::components::number_components;
 use crate::syntax::{Condition, Form, Sentence, Tree};
 
 pub(super) fn check(outline: &Outline<'_>, findings: &mut Findings) {
@@ -45,11 +45,7 @@ fn components(outline: &Outline<'_>) -> Vec<usize> {
     for (relation, &node) in outline.relations.values().zip(&nodes) {
         graph.extend_with_edges(relation.atoms.iter().filter_map(|atom| Some((node, nodes[outline.asked(atom)?]))));
     }
-    let mut components = vec![0; nodes.len()];
-    for (number, members) in kosaraju_scc(&graph).into_iter().enumerate() {
-        members.into_iter().for_each(|node| components[node.index()] = number);
-    }
-    components
+    number_components(&graph)
 }
 
 fn positive_atoms(condition: &Condition) -> Vec<&Tree> {

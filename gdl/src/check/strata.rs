@@ -6,13 +6,14 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use petgraph::algo::{astar, kosaraju_scc};
+use petgraph::algo::astar;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 use plywood_diagnostic::Span;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Findings;
+use crate::components::number_components;
 use crate::lower::Lowerer;
 use crate::program::{Claim, Literal, Pattern, Program, Relation, Rule, Test};
 use crate::prover::{Allowance, Call, Prover, Row, build};
@@ -54,10 +55,7 @@ impl Calls {
     /// A cycle through a negation, along the dependencies that are `allowed`. It begins with that negation.
     fn cycle(&self, allowed: impl Fn(&Dependency) -> bool) -> Option<(Span, Vec<NodeIndex>)> {
         let graph = self.graph.filter_map(|_, _| Some(()), |_, edge| allowed(edge).then_some(*edge));
-        let mut components = vec![0; graph.node_count()];
-        for (number, members) in kosaraju_scc(&graph).into_iter().enumerate() {
-            members.into_iter().for_each(|node| components[node.index()] = number);
-        }
+        let components = number_components(&graph);
         let mut negations = graph.edge_references().filter(|edge| edge.weight().is_negative);
         let edge = negations.find(|edge| components[edge.source().index()] == components[edge.target().index()])?;
         let (_, back) = astar(&graph, edge.target(), |node| node == edge.source(), |_| 1, |_| 0)?;

@@ -1,6 +1,5 @@
 //! Turns rules into a circuit. Only the atoms that an output needs get a gate: the sum of their rules' instances.
 
-use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use plywood_game::{Fault, Goal, Role};
 use rustc_hash::FxHashMap;
@@ -8,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::budget::{Compiled, Meter, NotCompiled};
 use super::circuit::{Circuit, Node, Product, Sums, Wire};
 use super::reach::Universe;
+use crate::components::number_components;
 use crate::program::{Claim, Pattern, Relation};
 use crate::prover::{Call, Prover, Row, Rows, build};
 use crate::term::{Term, Terms};
@@ -209,10 +209,7 @@ impl Grounder<'_> {
             let [from, to] = [from, to].map(|atom| *nodes.entry(atom).or_insert_with(|| graph.add_node(())));
             graph.add_edge(from, to, is_negated);
         }
-        let mut component = vec![0; nodes.len()];
-        for (index, members) in kosaraju_scc(&graph).into_iter().enumerate() {
-            members.into_iter().for_each(|member| component[member.index()] = index);
-        }
+        let component = number_components(&graph);
         let mut negations = graph.raw_edges().iter().filter(|edge| edge.weight);
         if negations.any(|edge| component[edge.source().index()] == component[edge.target().index()]) {
             return Err(NotCompiled::Unsupported("for some mix of facts, a sentence depends on its own negation"));

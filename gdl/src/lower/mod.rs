@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::program::{Atom, Definition, Literal, Pattern, Program, Relation, Rule, Variable};
 use crate::syntax::{Condition, Form, Notation, Sentence, Sheet, Tree};
-use crate::term::{Term, Terms, fold_case};
+use crate::term::{Term, Terms};
 
 type Lowered<T> = Result<T, Problem>;
 
@@ -134,9 +134,9 @@ impl<'a> Lowerer<'a> {
     fn pattern(&mut self, tree: &Tree) -> Lowered<Pattern> {
         let notation = self.terms.notation();
         Ok(match &tree.form {
-            Form::Variable(name) if name == "_" && notation != Notation::Kif => self.fresh(),
+            Form::Variable(name) if notation.is_anonymous(name) => self.fresh(),
             Form::Variable(name) => {
-                let is_it = |known: &String| fold_case(notation, known) == fold_case(notation, name);
+                let is_it = |known: &String| notation.fold(known) == notation.fold(name);
                 let known = self.variables.iter().position(|known| known.as_ref().is_some_and(is_it));
                 Pattern::Variable(Variable(known.unwrap_or_else(|| {
                     self.variables.push(Some(name.clone()));

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use plywood_game::{
-    Batch, Fault, Folded, Game, Goal, InputError, MAX_MOVES, Move, Payoff, Profile, Reduction, Role, RoleMoves,
-    Signature, State, StateBuf, Word,
+    Batch, Fault, Folded, Game, Goal, InputError, Move, Payoff, Profile, Reduction, Role, RoleMoves, Signature, State,
+    StateBuf, Word,
 };
 use smallvec::SmallVec;
 use thread_local::ThreadLocal;
@@ -30,6 +30,7 @@ pub(crate) struct Reduced {
     survey: Arc<Survey>,
     profile: Profile,
     scratch: ThreadLocal<RefCell<Scratch>>,
+    lists: ThreadLocal<RefCell<RoleMoves>>,
 }
 
 impl Reduced {
@@ -38,7 +39,15 @@ impl Reduced {
         (profile.folds, profile.folds_late) = (survey.folds(), !survey.stages.is_empty());
         let (backend, takes_turns, keeps_lengths) =
             (whole.backend.clone(), whole.theory.takes_turns(), survey.keeps_lengths);
-        let game = Self { whole: Arc::new(whole), backend, takes_turns, survey, profile, scratch: ThreadLocal::new() };
+        let game = Self {
+            whole: Arc::new(whole),
+            backend,
+            takes_turns,
+            survey,
+            profile,
+            scratch: ThreadLocal::new(),
+            lists: ThreadLocal::new(),
+        };
         Reduction { game: Arc::new(game), keeps_lengths }
     }
 
@@ -71,14 +80,14 @@ impl Game for Reduced {
     }
 
     fn count_moves(&self, state: State<'_>, _scratch: &mut Vec<Move>) -> Result<usize, Fault> {
-        let mut lists = RoleMoves::default();
+        let mut lists = self.lists.get_or_default().borrow_mut();
         self.role_moves(state, &mut lists).map(|()| lists.step_count())
     }
 
     fn moves(&self, state: State<'_>, out: &mut Vec<Move>) -> Result<(), Fault> {
-        let mut lists = RoleMoves::default();
+        let mut lists = self.lists.get_or_default().borrow_mut();
         self.role_moves(state, &mut lists)?;
-        (lists.step_count() <= MAX_MOVES).then(|| lists.append_steps(out)).ok_or(Fault::TooManyMoves)
+        lists.try_append_steps(out)
     }
 
     fn fold(&self, state: State<'_>) -> Folded {

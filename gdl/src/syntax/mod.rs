@@ -18,7 +18,7 @@ fn too_deep(span: Span) -> Problem {
     Problem::new(span, format!("this nests more than {DEEPEST} deep, which is the limit"), "give a part of it a name")
 }
 
-/// The first line that is no comment in any notation, or in Multigame.
+/// The first line that is no comment in any notation.
 fn opening(text: &str) -> &str {
     let mut lines =
         text.lines().map(|line| line.trim_matches(|symbol: char| symbol.is_whitespace() || symbol == '\u{feff}'));
@@ -33,8 +33,10 @@ fn is_kif(text: &str) -> bool {
 
 /// Whether rule text is GDL, as opposed to Multigame.
 pub fn looks_like_gdl(text: &str) -> bool {
-    let code =
-        |line: &str| line.split(['#', '%']).next().is_some_and(|code| code.contains(":-") || code.contains("==>"));
+    let code = |line: &str| {
+        let code = line.split("//").flat_map(|code| code.split(['#', '%'])).next();
+        code.is_some_and(|code| code.contains(":-") || code.contains("==>"))
+    };
     is_kif(text) || text.trim_start().starts_with('%') || opening(text).starts_with("role(") || text.lines().any(code)
 }
 

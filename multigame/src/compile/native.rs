@@ -5,8 +5,10 @@
 #![allow(unsafe_code)]
 
 use std::mem::ManuallyDrop;
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
+use cranelift_jit::JITModule;
 use cranelift_module::FuncId;
 use plywood_game::{Fault, MAX_MOVES, Move, Role, Signing, State, Word, play_each};
 
@@ -46,7 +48,7 @@ pub struct Native {
     entries: EntryPoints<Entry>,
     state_words: usize,
     slack: usize,
-    linked: ManuallyDrop<Linked>,
+    _linked: Linked,
     /// The code reads its Zobrist keys.
     _layout: Arc<Layout>,
 }
@@ -54,14 +56,33 @@ pub struct Native {
 // SAFETY: the code and its tables never change once linked, and the module is not touched again until it is dropped.
 unsafe impl Sync for Native {}
 
-impl Drop for Native {
+/// Cranelift never frees code of its own accord. This does, also when compiling is given up.
+pub struct OwnedModule(ManuallyDrop<JITModule>);
+
+impl OwnedModule {
+    pub(super) fn new(module: JITModule) -> Self {
+        Self(ManuallyDrop::new(module))
+    }
+}
+
+impl Deref for OwnedModule {
+    type Target = JITModule;
+
+    fn deref(&self) -> &JITModule {
+        &self.0
+    }
+}
+
+impl DerefMut for OwnedModule {
+    fn deref_mut(&mut self) -> &mut JITModule {
+        &mut self.0
+    }
+}
+
+impl Drop for OwnedModule {
     fn drop(&mut self) {
-        // SAFETY: `linked` is not used again, and no call can be running, since each borrows `self`.
-        unsafe {
-            let Linked { module, tables } = ManuallyDrop::take(&mut self.linked);
-            module.free_memory();
-            drop(tables);
-        }
+        // SAFETY: the module is not used again, and no call can be running, since each borrows the `Native` that owns it.
+        unsafe { ManuallyDrop::take(&mut self.0).free_memory() }
     }
 }
 
@@ -82,7 +103,7 @@ impl Native {
             }),
         };
         let (state_words, slack) = (layout.state_words, slack(&layout));
-        Self { entries, state_words, slack, linked: ManuallyDrop::new(linked), _layout: layout }
+        Self { entries, state_words, slack, _linked: linked, _layout: layout }
     }
 
     #[inline(always)]

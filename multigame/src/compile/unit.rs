@@ -14,6 +14,7 @@ use super::code::{Code, Word};
 use super::findings::Slowness;
 use super::function::{Function, Upkeep};
 use super::graph::{Graph, Node, NodeId};
+use super::native::OwnedModule;
 use crate::layout::Layout;
 use crate::rules::Rules;
 use plywood_diagnostic::Span;
@@ -23,15 +24,15 @@ const MOST_INSTRUCTIONS: usize = 300_000;
 
 /// Machine code, and the memory that it reads.
 pub struct Linked {
-    pub module: JITModule,
-    pub tables: Vec<Box<[u64]>>,
+    pub module: OwnedModule,
+    _tables: Vec<Box<[u64]>>,
 }
 
 pub struct Unit<'u> {
     rules: &'u Rules,
     layout: &'u Layout,
     graph: &'u Graph,
-    module: JITModule,
+    module: OwnedModule,
     signature: Signature,
     instructions: usize,
     arrivals: Vec<u32>,
@@ -68,7 +69,7 @@ impl<'u> Unit<'u> {
         if isa.pointer_type() != I64 {
             return Err(CompileError::Backend("a 64-bit processor is needed".to_owned()));
         }
-        let module = JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()));
+        let module = OwnedModule::new(JITModule::new(JITBuilder::with_isa(isa, default_libcall_names())));
         let mut signature = module.make_signature();
         signature.params = vec![AbiParam::new(I64); 4];
         signature.returns = vec![AbiParam::new(I64)];
@@ -163,7 +164,7 @@ impl<'u> Unit<'u> {
                 *address = self.module.get_finalized_function(self.backtracking[&node]) as u64;
             }
         }
-        Ok(Linked { module: self.module, tables: self.tables.into_iter().chain(self.returns.into_values()).collect() })
+        Ok(Linked { module: self.module, _tables: self.tables.into_iter().chain(self.returns.into_values()).collect() })
     }
 
     fn declare(&mut self) -> FuncId {

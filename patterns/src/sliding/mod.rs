@@ -47,7 +47,11 @@ impl Slides {
         let (cells, groups) = (skeleton.fields.len(), Group::all(skeleton));
         let gap = skeleton.target.iter().position(|&piece| !skeleton.is_token(piece))?;
         let roams_alone = |group: &Group| group.home.is_power_of_two() && group.orbit.count_ones() as usize == cells;
-        if skeleton.arrangements.len() != cells || groups.len() + 1 != cells || !groups.iter().all(roams_alone) {
+        if cells < 2
+            || skeleton.arrangements.len() != cells
+            || groups.len() + 1 != cells
+            || !groups.iter().all(roams_alone)
+        {
             return None;
         }
         let mut sources = [0; CELLS];

@@ -268,10 +268,7 @@ impl AlphaBeta {
     /// Makes the line from the top frame's child, with the move to it, the frame's own.
     fn adopt_line(&mut self) {
         let slot = self.frames.len();
-        let (above, below) = self.lines.split_at_mut(slot);
-        above[slot - 1].clear();
-        above[slot - 1].push(self.states.get(slot).fingerprint());
-        above[slot - 1].extend_from_slice(&below[0]);
+        super::adopt_line(&mut self.lines, slot, self.states.get(slot).fingerprint());
     }
 }
 

@@ -92,10 +92,7 @@ impl MaxN {
         let ruling = frame.choice.absorb(child);
         frame.unsettled.start += 1;
         if ruling != Ruling::Refuted {
-            let (above, below) = self.lines.split_at_mut(slot);
-            above[slot - 1].clear();
-            above[slot - 1].push(self.states.get(slot).fingerprint());
-            above[slot - 1].extend_from_slice(&below[0]);
+            super::adopt_line(&mut self.lines, slot, self.states.get(slot).fingerprint());
         }
         let frame = self.frames.pop_if(|frame| ruling == Ruling::Cutoff || frame.unsettled.is_empty())?;
         let (prospect, nodes) = (frame.choice.prospect(), around.work.nodes - frame.nodes_at_entry);

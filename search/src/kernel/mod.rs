@@ -28,6 +28,15 @@ use ida::Ida;
 use maxn::General;
 use prover::Prover;
 
+/// Makes the line from the state in `slot`, with the step to that state, the line of the frame above it.
+#[inline]
+fn adopt_line(lines: &mut [Vec<Fingerprint>], slot: usize, step: Fingerprint) {
+    let (above, below) = lines.split_at_mut(slot);
+    above[slot - 1].clear();
+    above[slot - 1].push(step);
+    above[slot - 1].extend_from_slice(&below[0]);
+}
+
 /// What a kernel reads and writes besides its own stack.
 pub(crate) struct Surroundings {
     pub context: Arc<Context>,

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use plywood_game::{Fault, Game, Goal, Kind, Record, Role, Signature};
+use plywood_game::{Fault, Game, Record, Signature};
 use rand::Rng;
 use rand::rngs::SmallRng;
 
@@ -32,19 +32,6 @@ pub(super) struct Growth<'a> {
 
 fn mean(arm: &Arm) -> f32 {
     arm.points as f32 / (arm.visits.max(1) as f32 * BEST_UNITS as f32)
-}
-
-/// Every role's goal, if the game is over.
-fn ending(game: &dyn Game, record: &Record) -> Result<Option<Vec<Goal>>, Fault> {
-    if record.end(game)?.is_none() {
-        return Ok(None);
-    }
-    let each = (0..game.profile().roles.len() as u8).map(Role).map(|role| {
-        let is_general = game.profile().kind == Kind::General;
-        let goal = if is_general { game.goal(record.state(), role)? } else { record.payoff(game, role)?.map(Goal::of) };
-        Ok(goal.unwrap_or(Goal::WORST))
-    });
-    each.collect::<Result<_, _>>().map(Some)
 }
 
 impl Growth<'_> {
@@ -77,7 +64,7 @@ impl Growth<'_> {
             record.play(self.game, step)?;
             let known = self.tree.find(key(&record));
             if known.is_none() {
-                if let Some(goals) = ending(self.game, &record)? {
+                if let Some(goals) = record.goals(self.game)? {
                     return Ok(Leaf::Proven(self.tree.intern(Proof { goals, steps: 0 })));
                 }
                 if chosen.iter().any(|&arm| self.tree.arms[arm].visits == 0) {

@@ -14,15 +14,16 @@ use plywood_game::Kind;
 use plywood_games::Library;
 use plywood_proto::Request;
 use plywood_scale::{Experiment, Hardware, Phase, Setup, Variant, generate_suite};
-use plywood_search::{Algorithm, Context, Depth, Options, TableStrategy};
+use plywood_search::{Algorithm, Context, Depth, Options};
 use plywood_table::Table;
 use serde_json::{Value, json};
 
-use crate::arguments::{GameArgs, Loaded, Need, PositionArgs, all_cores, parse_count, user_name};
+use crate::arguments::{GameArgs, Loaded, Need, all_cores, parse_count, user_name};
 use crate::databases;
 use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
 use crate::output::print;
+use crate::positions::PositionArgs;
 use crate::search_arguments::SearchArgs;
 use baseline::{Case, Sequential};
 use platform::{Platform, PlatformArgs};
@@ -166,10 +167,9 @@ impl Scale {
                         "Monte Carlo search has no fixed work to time: compare it with `match`",
                     ));
                 }
-                Algorithm::Mtdf => "mtdf",
-                Algorithm::ProofNumber => "pn",
-                Algorithm::MaxN => "maxn",
-                Algorithm::Paranoid => "paranoid",
+                named @ (Algorithm::Mtdf | Algorithm::ProofNumber | Algorithm::MaxN | Algorithm::Paranoid) => {
+                    named.name()
+                }
                 _ if is_puzzle => "ida",
                 Algorithm::Auto if loaded.game().profile().kind == Kind::General => "auto",
                 _ => "alphabeta",
@@ -177,9 +177,7 @@ impl Scale {
             let table = match options.table {
                 None => "none",
                 Some(_) if self.platform.is_threads() => "shared",
-                Some(TableStrategy::Private) => "private",
-                Some(TableStrategy::Partitioned) => "partitioned",
-                Some(_) => "replicated",
+                Some(strategy) => strategy.name(),
             };
             if variants.iter().any(|&(earlier, _)| earlier == Variant { algorithm, table }) {
                 return Err(Failure::input(format!(

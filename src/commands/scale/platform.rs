@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 use plywood_games::Budget;
 use plywood_proto::Request;
 use plywood_proto::wire::{Accepted, Member};
-use plywood_search::{Context, PeerKind, Report};
+use plywood_search::{Context, Report};
 use plywood_sim::{Schedule, Simulator};
 use plywood_table::Table;
 use plywood_worker::{CoreShare, InProcess};
@@ -98,7 +98,7 @@ impl PlatformArgs {
                 )));
             }
             let table_bytes = bytes.saturating_mul(threads.get() as u64);
-            let plan = LocalPlan { workers, threads, share, table_servers, table_bytes, budget };
+            let plan = LocalPlan { workers, threads, share, table_servers, table_bytes, budget, journal: None };
             Platform::Cluster(Connection::start_local(plan, interrupt)?)
         } else {
             Table::require_room(bytes.saturating_mul(most.get() as u64 + 1))?;
@@ -141,7 +141,7 @@ impl PlatformArgs {
 }
 
 fn workers(members: &[Member]) -> impl Iterator<Item = &Member> {
-    members.iter().filter(|member| member.peer_kind() == Some(PeerKind::Worker))
+    members.iter().filter(|member| member.is_worker())
 }
 
 fn check_cluster(members: &[Member], most: NonZero<usize>) -> Result {

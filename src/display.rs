@@ -1,16 +1,15 @@
-//! What `analyze` shows on standard error while it works.
+//! What an analysis shows on standard error while it works.
 
 use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use plywood_game::{Game, Record};
+use plywood_present::{Aim, describe_status, describe_value};
 use plywood_proto::wire::Accepted;
 use plywood_search::Report;
 
-use super::results::{Aim, describe_value};
 use crate::connection::Watcher;
 use crate::failure::{Result, note};
-use crate::output::describe_status;
 
 const MOVES_IN_A_LINE: usize = 12;
 
@@ -58,31 +57,30 @@ impl<'g> Display<'g> {
 }
 
 impl Showing<'_> {
-    /// Says something that is not a result, unless asked to be quiet.
-    pub fn say(&self, message: impl std::fmt::Display) {
-        if !self.display.quiet {
-            self.bar.suspend(|| note(message));
-        }
-    }
-
     pub fn begin(&self, record: &Record) -> Result {
         let Display { game, positions, begun, shows_detail, .. } = *self.display;
         if shows_detail && positions > 1 {
-            self.say(format_args!("\nposition {begun} of {positions}"));
+            self.say(&format!("\nposition {begun} of {positions}"));
         }
         if shows_detail {
-            self.say(format_args!("{}\n{}\n", game.diagram(record.state()), describe_status(game, record)?));
+            self.say(&format!("{}\n{}\n", game.diagram(record.state()), describe_status(game, record)?));
         }
         Ok(())
     }
 }
 
 impl Watcher for Showing<'_> {
+    fn say(&self, message: &str) {
+        if !self.display.quiet {
+            self.bar.suspend(|| note(message));
+        }
+    }
+
     fn accepted(&self, Accepted { ahead, workers, .. }: Accepted) {
         if workers == 0 {
             self.say("waiting for a worker: start one with `plywood worker --join` and the coordinator's address");
         } else if ahead > 0 {
-            self.say(format_args!("taking turns with other jobs: {ahead}"));
+            self.say(&format!("taking turns with other jobs: {ahead}"));
         }
     }
 

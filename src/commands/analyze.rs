@@ -1,23 +1,22 @@
 //! `plywood analyze`
 
-pub mod display;
-mod engine;
-pub mod results;
-
 use std::time::Duration;
 
 use plywood_games::{Budget, Library};
+use plywood_present::Aim;
 use plywood_proto::{Request, wire};
-use plywood_search::{Algorithm, Context};
+use plywood_search::Context;
 
-use crate::arguments::{GameArgs, Given, Need, PositionArgs, user_name};
+use crate::arguments::{GameArgs, Need, user_name};
 use crate::databases;
+use crate::display::Display;
+use crate::engine::{Engine, EngineArgs};
 use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
 use crate::output::{print, print_either};
-use crate::search_arguments::SearchArgs;
-use display::Display;
-use engine::{Engine, EngineArgs};
+use crate::positions::{Given, PositionArgs};
+use crate::results::Analysed;
+use crate::search_arguments::{SearchArgs, needs_limit};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 
@@ -34,6 +33,9 @@ pub struct Analyze {
     search: SearchArgs,
     #[command(flatten, next_help_heading = "Where to search")]
     engine: EngineArgs,
+    /// With --cluster, queue the positions as one job, print its id and leave. See `plywood jobs`
+    #[arg(long, requires = "cluster", conflicts_with_all = ["local", "threads"])]
+    detach: bool,
 }
 
 impl Analyze {
@@ -54,18 +56,18 @@ impl Analyze {
             ));
         };
         (request.backend, request.options) = (loaded.backend, options);
-        if !self.search.has_goal() && (game.profile().roles.len() > 1 || options.algorithm == Algorithm::MonteCarlo) {
+        if !self.search.has_goal() && needs_limit(game, &options) {
             request.options.limits.time = Some(DEFAULT_TIME);
         }
         request.knowledge = Some(library.registry().knowledge(&loaded.game, self.search.knowledge.as_deref())?.name);
         Context::check(game, &request.options)?;
         let positions = self.positions.read(game)?;
         request.user = user_name();
-        if self.engine.detach {
+        if self.detach {
             return self.detach(request, &positions, library);
         }
 
-        let (interrupt, aim) = (Interrupt::catch()?, results::Aim::of(&request.options));
+        let (interrupt, aim) = (Interrupt::catch()?, Aim::of(&request.options));
         let mut display = Display::new(game, positions.len(), aim, self.quiet, self.game.json);
         // It is started for the first position that is in order, so that bad input is reported at once.
         let (mut engine, mut compile_seconds) = (None::<Engine>, loaded.compile_seconds);
@@ -90,7 +92,7 @@ impl Analyze {
             showing.begin(context.record())?;
             let report = engine.analyze(&request, &context, &showing, &interrupt)?;
             drop(showing);
-            let outcome = results::Analysed {
+            let outcome = Analysed {
                 game,
                 given,
                 record: context.record(),

@@ -6,20 +6,19 @@ use std::sync::Arc;
 use plywood_games::Budget;
 use plywood_proto::Request;
 use plywood_search::{Context, Report};
-use plywood_worker::{CoreShare, InProcess, Update};
+use plywood_worker::{InProcess, Update};
 
-use super::display::Showing;
 use crate::arguments::{SecurityArgs, TableArgs, all_cores, parse_count};
 use crate::connection::{Connection, Watcher};
 use crate::failure::Result;
 use crate::interrupt::Interrupt;
 use crate::local_cluster::{LocalPlan, MOST_LOCAL_PROCESSES};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct EngineArgs {
     /// The number of search threads [default: one a core; with --local, one a worker]
     #[arg(long, value_name = "N", value_parser = parse_count)]
-    threads: Option<NonZero<usize>>,
+    pub threads: Option<NonZero<usize>>,
     /// Start a coordinator and this many worker processes on loopback, and remove them afterwards
     #[arg(long, value_name = "WORKERS", value_parser = clap::value_parser!(u8).range(1..=MOST_LOCAL_PROCESSES))]
     local: Option<u8>,
@@ -29,11 +28,8 @@ pub struct EngineArgs {
     /// Search on the running cluster with this coordinator. Its workers have their own threads and tables
     #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["local", "threads", "table_size", "table_servers"])]
     cluster: Option<String>,
-    /// With --cluster, queue the positions as one job, print its id and leave. See `plywood jobs`
-    #[arg(long, requires = "cluster", conflicts_with_all = ["local", "threads"])]
-    pub detach: bool,
     #[command(flatten)]
-    table: TableArgs,
+    pub table: TableArgs,
     #[command(flatten)]
     security: SecurityArgs,
 }
@@ -53,28 +49,28 @@ impl EngineArgs {
         self.is_here() && self.local.is_none()
     }
 
+    /// Searches on a running cluster from now on, or with `None` in this process.
+    pub fn move_to(&mut self, cluster: Option<String>) {
+        (self.cluster, self.local) = (cluster, None);
+    }
+
     pub fn connect(&self) -> Result<Box<Connection>> {
         Connection::open(self.cluster.as_deref().unwrap_or_default(), self.security.security()?)
     }
 
-    pub fn start(&self, budget: Budget, showing: &Showing<'_>, interrupt: &Interrupt) -> Result<Engine> {
+    pub fn start(&self, budget: Budget, watcher: &dyn Watcher, interrupt: &Interrupt) -> Result<Engine> {
         if self.cluster.is_some() {
             return Ok(Engine::Cluster(self.connect()?));
         }
         let Some(workers) = self.local else {
             return Ok(Engine::InProcess(InProcess::new(self.threads.unwrap_or_else(all_cores), self.table.table()?)?));
         };
-        let plan = LocalPlan {
-            workers: workers.into(),
-            threads: self.threads.unwrap_or(NonZero::<usize>::MIN),
-            share: CoreShare::WHOLE,
-            table_servers: self.table_servers.unwrap_or(0).into(),
-            table_bytes: self.table.bytes(),
-            budget,
-        };
+        let mut plan = LocalPlan::new(workers.into(), self.table.bytes(), budget);
+        (plan.threads, plan.table_servers) =
+            (self.threads.unwrap_or(plan.threads), self.table_servers.unwrap_or(0).into());
         let connection = Connection::start_local(plan, interrupt)?;
         let names: Vec<_> = connection.members()?.iter().map(|member| member.name()).collect();
-        showing.say(format_args!("local cluster: a coordinator on {}, {}", connection.address, names.join(", ")));
+        watcher.say(&format!("local cluster: a coordinator on {}, {}", connection.address, names.join(", ")));
         Ok(Engine::Cluster(connection))
     }
 }
@@ -84,14 +80,14 @@ impl Engine {
         &mut self,
         request: &Request,
         context: &Arc<Context>,
-        showing: &Showing<'_>,
+        watcher: &dyn Watcher,
         interrupt: &Interrupt,
     ) -> Result<Report> {
         match self {
-            Self::Cluster(connection) => connection.analyze(request, showing, interrupt),
+            Self::Cluster(connection) => connection.analyze(request, watcher, interrupt),
             Self::InProcess(threads) => Ok(threads.analyze(context, |update| {
                 if let Update::Iteration(report) = update {
-                    showing.iteration(report);
+                    watcher.iteration(report);
                 }
                 interrupt.flow()
             })?),

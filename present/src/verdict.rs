@@ -1,18 +1,15 @@
-//! The result of one position, as JSON and as text.
+//! What a search found.
 
-use indicatif::HumanCount;
 use plywood_game::{Game, Goal, Kind, Record};
 use plywood_search::{Algorithm, Depth, Options, Outcome, Report, Score, Verdict};
 use serde_json::{Value, json};
 
-use crate::arguments::Given;
-use crate::failure::Result;
-use crate::output::{describe_status, throughput};
-
 /// What an analysis is after, which decides the words for what it finds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Aim {
+    /// The score.
     Score,
+    /// Win, loss or draw.
     Outcome,
     /// An outcome too, but with no evaluation to fall back on, and rounds in place of depths.
     Proof,
@@ -21,6 +18,7 @@ pub enum Aim {
 }
 
 impl Aim {
+    /// What these options are after.
     pub fn of(options: &Options) -> Self {
         match options.algorithm {
             Algorithm::ProofNumber => Self::Proof,
@@ -34,15 +32,6 @@ impl Aim {
     pub fn iteration(self) -> &'static str {
         if self == Self::Proof { "round" } else { "depth" }
     }
-}
-
-pub struct Analysed<'a> {
-    pub game: &'a dyn Game,
-    pub given: &'a Given,
-    pub record: &'a Record,
-    pub report: &'a Report,
-    pub aim: Aim,
-    pub interrupted: bool,
 }
 
 fn outcome_name(outcome: Outcome) -> &'static str {
@@ -79,6 +68,7 @@ fn describe_goals(verdict: &Verdict, game: &dyn Game, aim: Aim) -> String {
     }
 }
 
+/// Such as `win in 5 plies` or `+18 (win)`.
 pub fn describe_value(verdict: &Verdict, game: &dyn Game, aim: Aim) -> String {
     if game.profile().kind == Kind::General {
         return describe_goals(verdict, game, aim);
@@ -109,74 +99,38 @@ fn verdict_object(verdict: &Verdict, move_key: &str) -> Value {
     })
 }
 
-impl Analysed<'_> {
-    pub fn json(&self, compile_seconds: f64) -> Value {
-        let (report, work) = (self.report, self.report.work());
-        let workers = report.workers.iter().map(|(name, work)| {
-            json!({ "name": name, "nodes": work.nodes, "steals": work.steals, "table_hits": work.table_hits, "shared_hits": work.shared_hits })
-        });
-        let rest = json!({
-            "role": role_name(&report.verdict, self.game), "depth": report.depth.plies(), "nodes": work.nodes, "evaluations": work.evaluations,
-            "seconds": report.elapsed.as_secs_f64(), "compile_seconds": compile_seconds, "workers": workers.collect::<Vec<_>>(),
-            "position": self.game.position_text(self.record.state()), "line": self.given.line, "interrupted": self.interrupted,
-            "moves": report.moves.iter().map(|verdict| verdict_object(verdict, "move")).collect::<Vec<_>>(),
-        });
-        [verdict_object(&report.verdict, "best_move"), rest]
-            .iter()
-            .filter_map(Value::as_object)
-            .flatten()
-            .map(|(key, value)| (key.clone(), value.clone()))
-            .collect()
+/// How far a result can be trusted, such as `proven` or `at depth 12`.
+pub fn describe_certainty(report: &Report, game: &dyn Game, aim: Aim, interrupted: bool) -> String {
+    match report.verdict {
+        Verdict { outcome: Some(_), .. } => "proven".to_owned(),
+        _ if aim == Aim::Expectation => format!("expected from {} random games", report.work().evaluations),
+        _ if interrupted => format!("interrupted after {} {}", aim.iteration(), report.depth.plies()),
+        _ if report.depth == Depth::MAX => {
+            format!("not proven: the search gave up at its limit of {} plies", Depth::MAX.plies())
+        }
+        Verdict { ceiling: Some(_), .. } if game.profile().roles.len() > 1 => {
+            "not proven: the rest depends on what the others choose".to_owned()
+        }
+        _ if aim == Aim::Proof => "not proven within the limit".to_owned(),
+        _ => format!("at depth {}", report.depth.plies()),
     }
+}
 
-    pub fn text(&self) -> Result<String> {
-        let (report, verdict) = (self.report, &self.report.verdict);
-        let describe = |verdict| describe_value(verdict, self.game, self.aim);
-        let mut lines = Vec::from_iter(
-            self.given.line.map(|line| format!("line {line}: {}", self.game.position_text(self.record.state()))),
-        );
-        if self.record.end(self.game)?.is_some() {
-            lines.push(describe_status(self.game, self.record)?);
-            return Ok(lines.join("\n"));
-        }
-        let certainty = match (verdict.outcome, self.interrupted) {
-            (Some(_), _) => "proven".to_owned(),
-            (None, true) => format!("interrupted after {} {}", self.aim.iteration(), report.depth.plies()),
-            (None, false) if self.aim == Aim::Expectation => {
-                format!("expected from {} random games", HumanCount(report.work().evaluations))
-            }
-            (None, false) if report.depth == Depth::MAX => {
-                format!("not proven: the search gave up at its limit of {} plies", Depth::MAX.plies())
-            }
-            (None, false) if verdict.ceiling.is_some() && self.game.profile().roles.len() > 1 => {
-                "not proven: the rest depends on what the others choose".to_owned()
-            }
-            (None, false) if self.aim == Aim::Proof => "not proven within the limit".to_owned(),
-            (None, false) => format!("at depth {}", report.depth.plies()),
-        };
-        let value = format!("{}, {certainty}", describe(verdict));
-        let merit = if self.aim == Aim::Proof && verdict.outcome.is_none() { "most promising" } else { "best" };
-        lines.push(verdict.line.first().map_or(value.clone(), |best| format!("{merit} move {best}: {value}")));
-        lines.extend((verdict.line.len() > 1).then(|| format!("  line: {}", verdict.line.join(" "))));
-        lines.extend(
-            report
-                .moves
-                .iter()
-                .map(|each| format!("  {:<10}{}", each.line.first().map_or("", String::as_str), describe(each))),
-        );
-        lines.push(format!("  {}", throughput(report.work().nodes, "nodes", report.elapsed.as_secs_f64())));
-        for (name, work) in report.workers.iter().filter(|_| report.workers.len() > 1) {
-            let shared = if work.shared_hits > 0 {
-                format!(", {} hits on others' entries", HumanCount(work.shared_hits))
-            } else {
-                String::new()
-            };
-            lines.push(format!(
-                "  {name}: {} nodes, {} steals{shared}",
-                HumanCount(work.nodes),
-                HumanCount(work.steals)
-            ));
-        }
-        Ok(lines.join("\n"))
-    }
+/// The fields of `analyze --json` that come from the search.
+pub fn report_object(report: &Report, game: &dyn Game, record: &Record) -> Value {
+    let workers = report.workers.iter().map(|(name, work)| {
+        json!({
+            "name": name, "nodes": work.nodes, "steals": work.steals, "table_hits": work.table_hits,
+            "shared_hits": work.shared_hits,
+        })
+    });
+    let (mut object, work) = (verdict_object(&report.verdict, "best_move"), report.work());
+    let rest = json!({
+        "role": role_name(&report.verdict, game), "depth": report.depth.plies(), "nodes": work.nodes,
+        "evaluations": work.evaluations, "seconds": report.elapsed.as_secs_f64(), "workers": workers.collect::<Value>(),
+        "position": game.position_text(record.state()),
+        "moves": report.moves.iter().map(|verdict| verdict_object(verdict, "move")).collect::<Value>(),
+    });
+    rest.as_object().into_iter().flatten().for_each(|(key, value)| object[key] = value.clone());
+    object
 }

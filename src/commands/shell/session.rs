@@ -1,0 +1,252 @@
+//! A game at the shell, and what each command does to it.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use plywood_game::{Game, MAX_PLAYOUT_STEPS, Record, Role, Signature};
+use plywood_games::Library;
+use plywood_present::{Aim, describe_status, sorted_choices, state_object};
+use plywood_proto::Request;
+use plywood_search::{Context, Options, Report};
+
+use super::grammar::{self, Verb, after};
+use super::settings::{Settings, USUAL_TIME};
+use super::{moves, statistics};
+use crate::arguments::{Loaded, user_name};
+use crate::display::Display;
+use crate::engine::{Engine, EngineArgs};
+use crate::failure::{Failure, Result};
+use crate::interrupt::Interrupt;
+use crate::output::{diagram, print, print_either, print_moves, print_position};
+use crate::positions::{Given, split_moves};
+use crate::results::Analysed;
+use crate::search_arguments::needs_limit;
+use crate::{databases, input};
+
+pub struct Session<'a> {
+    library: &'a Library,
+    loaded: Loaded,
+    /// The position that was set up, and the moves since.
+    given: Given,
+    record: Record,
+    settings: Settings,
+    /// It starts with the first search.
+    engine: Option<Engine>,
+    /// The role that the engine answers for.
+    opponent: Option<Role>,
+    json: bool,
+    interrupt: Interrupt,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(
+        library: &'a Library,
+        loaded: Loaded,
+        given: Given,
+        engine: EngineArgs,
+        json: bool,
+        interrupt: Interrupt,
+    ) -> Result<Self> {
+        let (record, settings) =
+            (given.record(loaded.game())?, Settings { options: Options::default(), knowledge: None, engine });
+        let given = Given { line: None, ..given };
+        Ok(Self { library, loaded, given, record, settings, engine: None, opponent: None, json, interrupt })
+    }
+
+    fn game(&self) -> &dyn Game {
+        self.loaded.game()
+    }
+
+    pub fn roles(&self) -> &[String] {
+        &self.game().profile().roles
+    }
+
+    pub fn signature(&self) -> Signature {
+        self.record.state().signature()
+    }
+
+    /// Every role's moves.
+    pub fn choices(&self) -> Vec<String> {
+        (0..self.roles().len() as u8)
+            .flat_map(|role| sorted_choices(self.game(), self.record.state(), Role(role)))
+            .flatten()
+            .collect()
+    }
+
+    pub fn obey(&mut self, line: &str) -> Result<ControlFlow<()>> {
+        self.interrupt.lower();
+        let line = grammar::without_comment(line);
+        let (verb, rest) = match grammar::parse(line) {
+            Ok((entry, rest)) => (entry.verb, rest),
+            Err(_) if line.is_empty() => return Ok(ControlFlow::Continue(())),
+            Err(_) if self.game().parse_move(self.record.state(), line).is_ok() => (Verb::Move, line),
+            Err(failure) => return Err(failure),
+        };
+        let count = |most: usize| match rest {
+            "" => Ok(1),
+            "out" | "all" => Ok(most),
+            _ => {
+                rest.parse().map_err(|_| Failure::input(format!("`{}` is not a number of moves", rest.escape_debug())))
+            }
+        };
+        let path = |word| {
+            Path::new(after(rest, word).or(after(rest, &format!("position {word}"))).unwrap_or(rest).trim_matches('"'))
+        };
+        match verb {
+            Verb::Quit => return Ok(ControlFlow::Break(())),
+            Verb::Help => print(grammar::help(rest)?),
+            Verb::Show if self.json => print(state_object(self.game(), &self.record)?),
+            Verb::Show if self.loaded.game.gdl().is_some() => {
+                let picture = diagram(&self.loaded.game, self.record.state());
+                print(format_args!("{picture}\n{}", describe_status(self.game(), &self.record)?))
+            }
+            Verb::Show => print_position(self.game(), &self.record),
+            Verb::Moves => print_moves(self.game(), &self.record),
+            Verb::Move => self.play_named(rest).and_then(|()| self.answer()),
+            Verb::Undo => self.undo(count(self.given.moves.len())?),
+            Verb::Hint => self.hint(),
+            Verb::Play => self.play(count(MAX_PLAYOUT_STEPS as usize)?, |_| true),
+            Verb::Engine => {
+                self.opponent = (rest != "off").then(|| self.game().profile().role_named(rest)).transpose()?;
+                self.answer()
+            }
+            Verb::Set => self.set(rest),
+            Verb::Settings => print(self.settings.describe()),
+            Verb::Statistics => print(statistics::describe(self.engine.as_ref())?),
+            Verb::New => self.go_to(None, Vec::new()),
+            Verb::Position => self.go_to(Some(after(rest, "to").unwrap_or(rest).to_owned()), Vec::new()),
+            Verb::Load => self.load(path("from")),
+            Verb::Save => self.save(path("to")),
+            Verb::Connect => self.connect(rest),
+            Verb::Disconnect => {
+                self.settings.engine.move_to(None);
+                self.engine = None;
+                print("searching in this process")
+            }
+        }
+        .map(ControlFlow::Continue)
+    }
+
+    fn go_to(&mut self, position: Option<String>, moves: Vec<String>) -> Result {
+        let given = Given { line: None, position, moves, remark: None };
+        (self.record, self.given) = (given.record(self.game())?, given);
+        Ok(())
+    }
+
+    /// Plays all of them, or none.
+    fn play_named(&mut self, text: &str) -> Result {
+        let (mut record, mut names) =
+            (self.record.clone(), split_moves(&moves::name_of(&self.loaded.game, &self.record, text)?));
+        names.iter().try_for_each(|name| record.play_named(self.game(), name))?;
+        self.given.moves.append(&mut names);
+        self.record = record;
+        if self.record.end(self.game())?.is_some() && !self.json {
+            print(describe_status(self.game(), &self.record)?)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn undo(&mut self, count: usize) -> Result {
+        let played = self.given.moves.len();
+        let kept = played
+            .checked_sub(count)
+            .ok_or_else(|| Failure::input(format!("the moves to take back are only {played}")))?;
+        self.go_to(self.given.position.clone(), self.given.moves[..kept].to_vec())
+    }
+
+    fn set(&mut self, text: &str) -> Result {
+        let mut settings = self.settings.clone();
+        let restarts = settings.set(text)?;
+        self.library.registry().knowledge(&self.loaded.game, settings.knowledge.as_deref())?;
+        Context::check(self.game(), &settings.options)?;
+        self.settings = settings;
+        self.engine.take_if(|_| restarts);
+        Ok(())
+    }
+
+    /// Only a hint shows its iterations.
+    fn search(&mut self, is_hint: bool) -> Result<(Report, Aim)> {
+        let (mut request, game) = (Request::new(self.loaded.source.clone()), self.loaded.game());
+        if self.record.end(game)?.is_some() {
+            return Err(Failure::input(describe_status(game, &self.record)?));
+        }
+        (request.backend, request.options, request.user) = (self.loaded.backend, self.settings.options, user_name());
+        (request.position, request.moves) = (self.given.position.clone(), self.given.moves.clone());
+        request.knowledge.clone_from(&self.settings.knowledge);
+        if request.options.limits == Default::default() && needs_limit(game, &request.options) {
+            request.options.limits.time = Some(USUAL_TIME);
+        }
+        if self.settings.engine.is_here() {
+            databases::build(&request, self.library, false, &self.interrupt)?;
+        }
+        let (context, aim) = (request.prepare(self.library)?, Aim::of(&request.options));
+        let mut display = Display::new(game, 1, aim, false, self.json || !is_hint);
+        let showing = display.next_position();
+        let engine = match &mut self.engine {
+            Some(engine) => engine,
+            none => none.insert(self.settings.engine.start(self.library.budget(), &showing, &self.interrupt)?),
+        };
+        let report = engine.analyze(&request, &context, &showing, &self.interrupt);
+        // A cluster that has failed is called again by the next search.
+        self.engine.take_if(|_| matches!(report, Err(Failure::Other(_))));
+        Ok((report?, aim))
+    }
+
+    fn hint(&mut self) -> Result {
+        let ((report, aim), interrupted) = (self.search(true)?, self.interrupt.is_raised());
+        let analysed =
+            Analysed { game: self.game(), given: &self.given, record: &self.record, report: &report, aim, interrupted };
+        if self.json { print(analysed.json(0.0)) } else { print(analysed.text()?) }
+    }
+
+    /// The engine plays up to so many moves, for as long as `is_its_turn`. Ctrl-C has it play the best so far, and stop.
+    fn play(&mut self, count: usize, is_its_turn: impl Fn(&Self) -> bool) -> Result {
+        for played in 0..count {
+            if !is_its_turn(self)
+                || self.interrupt.is_raised()
+                || (played > 0 && self.record.end(self.game())?.is_some())
+            {
+                break;
+            }
+            let step = self.search(false)?.0.verdict.line.into_iter().next();
+            let step = step.ok_or_else(|| Failure::input("the search found no move within its limits"))?;
+            print_either(self.json, serde_json::json!({ "move": step }), format_args!("the engine plays {step}"))?;
+            self.play_named(&step)?;
+        }
+        Ok(())
+    }
+
+    /// The engine moves for as long as nobody else has a choice.
+    fn answer(&mut self) -> Result {
+        self.play(MAX_PLAYOUT_STEPS as usize, |session| {
+            let (game, state) = (session.game(), session.record.state());
+            let has_choice =
+                |role| state.mover() == Some(role) || game.choices(state, role).is_ok_and(|it| it.len() > 1);
+            let mut others = (0..session.roles().len() as u8).map(Role).filter(|&role| Some(role) != session.opponent);
+            session.opponent.is_some() && session.record.end(game) == Ok(None) && !others.any(has_choice)
+        })
+    }
+
+    /// The file is one that `--positions` reads.
+    fn save(&self, path: &Path) -> Result {
+        let text = format!("# Plywood position, format 1\n{}\n", self.game().position_text(self.record.state()));
+        std::fs::write(path, text).map_err(|error| Failure::input(format!("cannot write {}: {error}", path.display())))
+    }
+
+    fn load(&mut self, path: &Path) -> Result {
+        match &input::position_lines(&input::read_text(path)?, self.game())[..] {
+            [(_, position)] => self.go_to(Some(position.clone()), Vec::new()),
+            lines => Err(Failure::input(format!("{} has {} positions, and not one", path.display(), lines.len()))),
+        }
+    }
+
+    fn connect(&mut self, address: &str) -> Result {
+        let mut engine = self.settings.engine.clone();
+        engine.move_to(Some(address.to_owned()));
+        let connection = engine.connect()?;
+        let workers = connection.members()?.iter().filter(|member| member.is_worker()).count();
+        (self.settings.engine, self.engine) = (engine, Some(Engine::Cluster(connection)));
+        print(format_args!("connected to {address}; workers: {workers}"))
+    }
+}

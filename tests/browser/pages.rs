@@ -1,0 +1,167 @@
+//! The pages of `plywood web`, as a person uses them.
+
+use serde_json::json;
+
+use crate::driver::{Browser, DOWN, ENTER, LEFT, RIGHT, TAB};
+use crate::processes::{Cluster, Site, eventually};
+use crate::support::run;
+
+/// Position 1 of the Fédération Française d'Othello's endgame suite.
+const FFO_1: &str = "--XXXXX--OOOXX-O-OOOXXOX-OXOXOXXOXXXOXXX--XOXOXX-XXXOOO--OOOOO-- X";
+
+fn visit(page: &str) -> (Browser, Site) {
+    let (browser, site) = (Browser::start(), Site::start("--local 2 --table-size 16MiB", &[]));
+    browser.open(&format!("{}{page}", site.url));
+    (browser, site)
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn ffo_1_is_solved_and_its_line_can_be_walked_at_its_own_address() {
+    let (browser, site) = visit("");
+    browser.wait_for("#past", "Nothing has been analysed yet");
+    browser.wait_for(".status", "black to move");
+    browser.paste("#position", "XO");
+    browser.wait_for("p.error", "64");
+    browser.paste("#position", FFO_1);
+    browser.pick("#limit", "a solution");
+    browser.click("#all-moves");
+    browser.click("#submit");
+    browser.wait_for("#state", "finished");
+    browser.open(&format!("{}analyses/1", site.url));
+    browser.wait_for("#value", "+18");
+    browser.wait_for("#best", "g8");
+    browser.wait_for("#moves tr", "h1+12");
+    browser.press(&[RIGHT]);
+    browser.wait_for("[data-cell=g8] .disc.black", "");
+    browser.open(&format!("{}analyses/2", site.url));
+    browser.wait_for("p.error", "2");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_drawn_position_is_searched_until_it_is_cancelled() {
+    let (browser, _site) = visit("");
+    browser.pick("#game", "chess");
+    browser.wait_for("[data-cell=d1] .man", "");
+    browser.click("#edit");
+    browser.click(".brush[aria-label=Clear]");
+    browser.click("[data-cell=d1]");
+    eventually("the queen is gone", || browser.read("position.value").as_str().unwrap().contains("RNB"));
+    browser.paste("#amount", "3600");
+    browser.click("#submit");
+    browser.wait_for("#iterations tbody tr:nth-child(3)", "");
+    browser.click("#cancel");
+    browser.wait_for("#state", "cancelled");
+    browser.wait_for("#value", "-");
+    assert_eq!([browser.count("[data-cell=d1] .man"), browser.count("[data-cell=e1] .man")], [0, 1]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn tic_tac_toe_is_played_to_the_end_in_both_front_ends() {
+    let (browser, site) = visit("play");
+    for (game, opponent, end) in
+        [("tic-tac-toe", "plywood", "the game is over"), ("tic-tac-toe-kif", "minimax", "the game is over: x has")]
+    {
+        browser.pick("#game", game);
+        browser.wait_for("label", if game.ends_with("kif") { "xhuman" } else { "crosseshuman" });
+        browser.pick("#player-1", opponent);
+        browser.click("#submit");
+        for steps in (0..).step_by(2) {
+            let is_ready = format!(".steps li:nth-child({steps}):last-child [aria-current=true]");
+            let is_over = || browser.read("document.querySelector('#turn')?.textContent") == "The match is over.";
+            eventually("it is our turn", || {
+                is_over() || (browser.count(".cell.target") > 0 && (steps == 0 || browser.count(&is_ready) > 0))
+            });
+            if is_over() {
+                break;
+            }
+            browser.click(".cell.target");
+            browser.wait_for(&format!(".steps li:nth-child({})", steps + 1), "");
+            eventually("the reply is drawn", || is_over() || browser.count(".cell .letter") >= steps + 2);
+        }
+        browser.wait_for(".status", &end[1..]);
+        let marks = browser.count(".cell .letter");
+        browser.press(&[LEFT, LEFT]);
+        eventually("two marks are taken back", || browser.count(".cell .letter") == marks - 2);
+        browser.open(&format!("{}play", site.url));
+        browser.wait_for("#leaderboard tr", opponent);
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn rules_show_an_error_at_its_line_and_gdl_is_queried_by_keyboard() {
+    let (browser, _site) = visit("rules");
+    browser
+        .paste("#rules", "dimensions (3, 3)\npieces { mark 'X' 'O' }\n\nmain = find empty field, replace by own mork.");
+    browser.wait_for(".lines .error[data-line='4']", "mork");
+    assert_eq!(browser.count(".lines .error"), 1);
+
+    browser.pick("#game", "tic-tac-toe-kif");
+    browser.wait_for("#verdict", "GDL, in KIF");
+    browser.wait_for("[data-cell='1 3']", "");
+    browser.click("#rules");
+    browser.press(&[TAB, RIGHT, DOWN, ENTER]);
+    browser.wait_for("#changes .added", "(cell 2 2 x)");
+    browser.wait_for("#changes .removed", "(control x)");
+    browser.paste("#goal", "(true (control ?who))");
+    browser.click("#ask");
+    browser.wait_for("#answers table", "?whoo");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_killed_worker_leaves_the_cluster_page() {
+    let (browser, mut cluster) = (Browser::start(), Cluster::start());
+    let site = Site::start(&cluster.line(""), &[]);
+    browser.open(&format!("{}cluster", site.url));
+    browser.wait_for("#workers", "No worker has joined");
+    let [_stays, goes] = [(); 2].map(|()| cluster.add("worker --threads 1"));
+    browser.wait_for("#workers", "worker-2");
+    drop(goes);
+    eventually("one worker is left", || browser.count("#workers tbody tr") == 1);
+    browser.wait_for("#workers", "worker-1");
+    cluster.kill();
+    browser.wait_for("p.error", &cluster.address);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn names_stay_text_and_no_page_is_wider_than_a_phone() {
+    let (browser, site) = visit("rules");
+    let markup = "<img/src=x/id=injected>";
+    let rules = run("games tic-tac-toe-kif", &[], "")
+        .stdout
+        .replace("mark ", &format!("{markup} "))
+        .replace(" x", &format!(" x{markup}"));
+    browser.paste("#rules", &rules);
+    let size = json!({ "width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": false });
+    browser.post("/goog/cdp/execute", json!({ "cmd": "Emulation.setDeviceMetricsOverride", "params": size }));
+    let look = |selector: &str, text: &str| {
+        browser.wait_for(selector, text);
+        assert_eq!(
+            (browser.count("main img:not(.plot)"), browser.read("document.documentElement.scrollWidth <= 360")),
+            (0, json!(true))
+        );
+    };
+    look(".chip", markup);
+    for (page, ready, selector) in [("", ".chip", "#best"), ("play", "label", ".chip")] {
+        browser.open(&format!("{}{page}", site.url));
+        look(ready, markup);
+        browser.click("#submit");
+        look(selector, markup);
+    }
+    browser.open(&format!("{}scaling", site.url));
+    browser.pick("#game", "connect-four");
+    browser.paste("#milliseconds", "5");
+    browser.click("#submit");
+    look("#runs .badge", "finished");
+    look("#runs .badge", "simulated");
+    eventually("the plots are drawn", || {
+        browser.read("[...document.images].filter(it => it.naturalWidth > 99).length") == 2
+    });
+    browser.open(&format!("{}cluster", site.url));
+    look("#workers", "worker-2");
+}

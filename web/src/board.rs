@@ -1,0 +1,115 @@
+//! Games and positions, as pages name them and draw them.
+
+use plywood_game::{Grid, Move, Picture, Record, Role, RoleMoves};
+use plywood_games::{Backend, LoadedGame, Source};
+use plywood_present::{describe_status, natural_order};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::Site;
+use crate::problem::{Answer, Problem};
+
+/// A game travels as its text. Its name is only a label, and never a path.
+#[derive(Deserialize)]
+pub struct GameText {
+    name: String,
+    rules: String,
+}
+
+#[derive(Deserialize)]
+pub struct Place {
+    pub game: GameText,
+    pub position: Option<String>,
+    #[serde(default)]
+    pub moves: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Redrawing {
+    #[serde(flatten)]
+    place: Place,
+    cells: Vec<Vec<usize>>,
+    mover: Option<u8>,
+}
+
+#[derive(Deserialize)]
+pub struct Stepping {
+    #[serde(flatten)]
+    place: Place,
+    /// By role. One with a single move need not name it.
+    choices: Vec<Option<String>>,
+}
+
+impl GameText {
+    pub fn source(&self) -> Source {
+        let text = self.rules.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        Source { name: self.name.chars().take(200).collect(), text }
+    }
+
+    pub fn load(&self, site: &Site) -> Answer<LoadedGame> {
+        Ok(site.config.library.load(&self.source(), Backend::Interpreter)?)
+    }
+}
+
+impl Place {
+    pub fn read(&self, site: &Site) -> Answer<(LoadedGame, Record)> {
+        let loaded = self.game.load(site)?;
+        let record = Record::read(&**loaded.game(), self.position.as_deref(), &self.moves)?;
+        Ok((loaded, record))
+    }
+}
+
+pub fn bundled() -> Value {
+    Source::all_bundled().map(|source| json!({ "name": source.name, "rules": source.text })).collect()
+}
+
+fn grid_object(Grid { title, columns, rows, cells, marks }: Grid) -> Value {
+    let cells = cells.into_iter().map(|cell| json!({ "name": cell.name, "marks": cell.marks, "hole": cell.is_hole }));
+    let marks =
+        marks.into_iter().map(|it| json!({ "label": it.label, "kind": it.kind, "owner": it.owner.map(|role| role.0) }));
+    json!({ "title": title, "columns": columns, "rows": rows, "cells": cells.collect::<Value>(), "marks": marks.collect::<Value>() })
+}
+
+pub fn state(site: &Site, place: Place) -> Answer {
+    let (loaded, record) = place.read(site)?;
+    let (game, state) = (&**loaded.game(), record.state());
+    let (Picture { grids, facts }, is_over) = (loaded.picture(state), record.end(game)?.is_some());
+    let each_role = (0..game.profile().roles.len() as u8).map(|role| {
+        let mut routes = if is_over { Vec::new() } else { loaded.routes(state, Role(role))? };
+        routes.sort_by_cached_key(|route| natural_order(&route.name));
+        let cells = |cells: Vec<plywood_game::CellId>| cells.into_iter().map(|cell| cell.0).collect::<Value>();
+        Ok(routes.into_iter().map(|route| json!({ "name": route.name, "cells": cells(route.cells) })).collect())
+    });
+    Ok(json!({
+        "position": game.position_text(state), "status": describe_status(game, &record)?, "roles": game.profile().roles,
+        "mover": state.mover().map(|role| role.0), "over": is_over, "gdl": loaded.gdl().is_some(), "facts": facts,
+        "grids": grids.into_iter().map(grid_object).collect::<Value>(), "choices": each_role.collect::<Answer<Vec<Value>>>()?,
+    }))
+}
+
+pub fn redraw(site: &Site, Redrawing { place, cells, mover }: Redrawing) -> Answer {
+    let (loaded, record) = place.read(site)?;
+    Ok(json!({ "position": loaded.redrawn(record.state(), &cells, mover.map(Role))? }))
+}
+
+/// The step that the roles' choices make, and in GDL the facts that it changes.
+pub fn step(site: &Site, Stepping { place, choices }: Stepping) -> Answer {
+    let (loaded, record) = place.read(site)?;
+    let (game, state, mut lists) = (&**loaded.game(), record.state(), RoleMoves::default());
+    game.role_moves(state, &mut lists)?;
+    let parts = lists.iter().map(|(role, moves)| match (choices.get(role.index()), moves) {
+        (Some(Some(name)), _) => Ok(game.parse_choice(state, role, name)?),
+        (_, &[only]) => Ok(only),
+        _ => Err(Problem::input(format!("{} has yet to choose", game.profile().roles[role.index()]))),
+    });
+    let step = parts.collect::<Answer<Vec<_>>>()?.into_iter().reduce(Move::join);
+    let step = step.ok_or_else(|| Problem::input("the game is over"))?;
+    let next = game.successor(state, step)?;
+    let [before, after] =
+        [state, next.as_state()].map(|state| loaded.gdl().map(|gdl| gdl.facts(state)).unwrap_or_default());
+    let only_in =
+        |these: &[String], those: &[String]| these.iter().filter(|it| !those.contains(it)).cloned().collect::<Value>();
+    Ok(
+        json!({ "step": game.step_name(state, step)?, "added": only_in(&after, &before), "removed": only_in(&before, &after) }),
+    )
+}
