@@ -64,7 +64,7 @@ impl Connection {
     /// If interrupted, it gives the last finished iteration. It waits for a coordinator with a journal to come back.
     pub fn analyze(&mut self, request: &Request, watcher: &dyn Watcher, interrupt: &Interrupt) -> Result<Report> {
         let mut events = self.runtime.block_on(self.client.analyze(request))?;
-        let (mut job, mut last, mut stopped_at) = (None::<Accepted>, None, None::<Instant>);
+        let (mut job, mut last, mut stopped_at, mut is_told) = (None::<Accepted>, None, None, false);
         let failure = loop {
             match self.poll(&mut events) {
                 Some(Ok(Some(Event::Finished { result, .. }))) => return Ok(result?),
@@ -86,12 +86,16 @@ impl Connection {
                 }
                 _ => {}
             }
-            if interrupt.is_raised() && stopped_at.is_none() {
-                stopped_at = Some(Instant::now());
+            if !interrupt.is_raised() {
+                continue;
+            }
+            if let Some(job) = job.filter(|_| !is_told) {
+                is_told = true;
                 // If this fails, so does the stream of events.
-                let stop = async |id| tokio::time::timeout(STOP_PATIENCE, self.client.stop(id)).await;
-                let _ = job.map(|job| self.runtime.block_on(stop(JobId(job.id))));
-            } else if stopped_at.is_some_and(|since| since.elapsed() > STOP_PATIENCE) {
+                let stop = async { tokio::time::timeout(STOP_PATIENCE, self.client.stop(JobId(job.id))).await };
+                let _ = self.runtime.block_on(stop);
+            }
+            if stopped_at.get_or_insert_with(Instant::now).elapsed() > STOP_PATIENCE {
                 return last.ok_or_else(|| Failure::other("interrupted, and the coordinator does not answer"));
             }
         };

@@ -21,10 +21,11 @@ def play_a_timed_game(engine):
             black_inc=INCREMENT_SECONDS,
         )
         started = time.monotonic()
-        move = engine.play(board, limit, game="timed").move
+        played = engine.play(board, limit, game="timed", info=chess.engine.INFO_ALL)
         clocks[board.turn] += INCREMENT_SECONDS - (time.monotonic() - started)
-        assert move in board.legal_moves, (board.fen(), move)
-        board.push(move)
+        assert played.move in board.legal_moves, (board.fen(), played)
+        assert board.ply() == 0 or "local cluster" not in played.info.get("string", ""), "the cluster was started again"
+        board.push(played.move)
     print(f"{board.result()} after {board.ply()} plies, with {clocks[1]:.1f} s and {clocks[0]:.1f} s left")
 
 

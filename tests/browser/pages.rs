@@ -160,7 +160,7 @@ fn names_stay_text_and_no_page_is_wider_than_a_phone() {
     look("#runs .badge", "finished");
     look("#runs .badge", "simulated");
     eventually("the plots are drawn", || {
-        browser.read("[...document.images].filter(it => it.naturalWidth > 99).length") == 2
+        browser.read("[...document.querySelectorAll('.plot')].filter(it => it.naturalWidth > 99).length") == 2
     });
     browser.open(&format!("{}cluster", site.url));
     look("#workers", "worker-2");

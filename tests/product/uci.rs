@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::processes::{Process, read_until};
+use crate::processes::{Cluster, Process, read_until};
 use crate::support::run;
 
 fn best_moves(commands: &str) -> (Vec<String>, String) {
@@ -37,4 +37,12 @@ fn commands_that_come_all_at_once_each_stop_their_own_search() {
     engine.0.stdin.as_mut().unwrap().write_all("go infinite\nstop\n".repeat(3).as_bytes()).unwrap();
     let answers = [(); 3].map(|()| read_until(engine.0.stdout.as_mut().unwrap(), "bestmove"));
     assert!(answers.iter().all(|answer| !answer.contains("0000")), "{answers:?}");
+}
+
+#[test]
+fn a_cluster_that_finds_nothing_in_time_does_not_cost_a_mate() {
+    let cluster = Cluster::start();
+    let commands = "position fen 6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1\ngo movetime 1\n";
+    let output = run(&cluster.line("uci"), &[], commands).stdout;
+    assert!(output.contains("error: ") && output.ends_with("bestmove a1a8\n"), "{output}");
 }

@@ -189,7 +189,7 @@ impl<'a> Session<'a> {
         };
         let report = engine.analyze(&request, &context, &showing, &self.interrupt);
         // A cluster that has failed is called again by the next search.
-        self.engine.take_if(|_| matches!(report, Err(Failure::Other(_))));
+        self.engine.take_if(|_| matches!(report, Err(Failure::Other(_))) && !self.interrupt.is_raised());
         Ok((report?, aim))
     }
 

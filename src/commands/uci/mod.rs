@@ -21,7 +21,7 @@ use crate::interrupt::Interrupt;
 use crate::output::print;
 use go::Go;
 use position::Position;
-use search::{Informer, Search};
+use search::{Informer, Search, warm_up};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
 const MOST_LINES: usize = 256;
@@ -69,7 +69,7 @@ impl Uci {
             library,
             arguments: self.engine.clone(),
             engine: None,
-            position: Some(Position::read(library, &["startpos"])?),
+            position: Some(Position::read(library, &["startpos"], None)?),
             lines: 1,
             overhead: Duration::from_millis(30),
             is_new_game: false,
@@ -102,8 +102,7 @@ impl Session<'_> {
                 self.set(&name.join(" ").to_lowercase(), &value.get(1..).unwrap_or_default().join(" "))
             }
             ["position", ref rest @ ..] => {
-                self.position = None;
-                self.position = Some(Position::read(self.library, rest)?);
+                self.position = Some(Position::read(self.library, rest, self.position.take())?);
                 Ok(())
             }
             ["go", ref rest @ ..] => self.go(Go::read(rest)),
@@ -146,8 +145,10 @@ impl Session<'_> {
 
     fn start_engine(&mut self) -> Result {
         if self.engine.is_none() {
-            self.engine =
-                Some(self.arguments.start(self.library.budget(), &Informer::default(), &Interrupt::default())?);
+            let engine = self.arguments.start(self.library.budget(), &Informer::default(), &Interrupt::default())?;
+            if let engine @ Engine::Cluster(_) = self.engine.insert(engine) {
+                warm_up(engine, self.library)?;
+            }
         }
         Ok(())
     }
@@ -158,13 +159,16 @@ impl Session<'_> {
             return tell("error: there is no position").and_then(|()| print("bestmove 0000"));
         };
         let time = go.time(position.is_white, self.overhead);
-        let (mut is_held, mut deadline) =
-            (go.is_infinite || go.ponders, time.filter(|_| !go.ponders).map(|time| started + time));
+        // The search keeps its own time, but does not count what it waits in a cluster's queue.
+        let own_time = time.filter(|_| !go.ponders);
+        let mut deadline = own_time.map(|time| started + time + self.overhead / 3);
+        let mut is_held = go.is_infinite || go.ponders;
         let clears_tables = std::mem::take(&mut self.is_new_game) && self.arguments.is_here();
         let search = Search {
             library: self.library,
             position,
             go: &go,
+            time: own_time,
             lines: self.lines,
             clears_tables,
             interrupt: &interrupt,

@@ -1,10 +1,13 @@
 //! One `go`, and the `info` lines that it gives.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use plywood_games::Library;
+use plywood_proto::Request;
 use plywood_proto::wire::Accepted;
-use plywood_search::{Report, Score, Verdict};
+use plywood_search::{Depth, Report, Score, Verdict};
 
 use super::go::Go;
 use super::position::Position;
@@ -15,10 +18,15 @@ use crate::failure::Result;
 use crate::interrupt::Interrupt;
 use crate::output::print;
 
+const GLANCE_PLIES: u32 = 2;
+/// A cluster may be busy, or have no worker.
+const WARM_UP_PATIENCE: Duration = Duration::from_secs(3);
+
 pub struct Search<'a> {
     pub library: &'a Library,
     pub position: Position,
     pub go: &'a Go,
+    pub time: Option<Duration>,
     pub lines: usize,
     pub clears_tables: bool,
     pub interrupt: &'a Interrupt,
@@ -30,6 +38,7 @@ pub struct Informer {
     lines: usize,
     candidates: Vec<String>,
     best: RefCell<Vec<String>>,
+    has_line: Cell<bool>,
 }
 
 fn score(verdict: &Verdict) -> String {
@@ -65,41 +74,68 @@ impl Watcher for Informer {
             ));
             if rank == 1 && !verdict.line.is_empty() {
                 self.best.replace(verdict.line.clone());
+                self.has_line.set(true);
             }
         }
     }
 }
 
 impl Search<'_> {
-    /// The best line. If a cluster fails, this process searches for the time that is left.
+    /// The best line, whatever becomes of a cluster.
     pub fn run(&self, engine: &mut Option<Engine>, arguments: &EngineArgs) -> Result<Vec<String>> {
         let (mut request, legal) = (self.position.request.clone(), &self.position.legal);
         let candidates: Vec<_> = self.go.candidates.iter().filter(|name| legal.contains(name)).cloned().collect();
         (request.options.limits.depth, request.options.limits.nodes) = (self.go.depth, self.go.nodes);
+        request.options.limits.time = self.time;
         (request.options.all_moves, request.options.clear_tables) =
             (self.lines > 1 || !candidates.is_empty(), self.clears_tables);
         let best = RefCell::new(candidates.first().or(legal.first()).cloned().into_iter().collect());
-        let informer = Informer { lines: self.lines, candidates, best };
-        let search = |engine: &mut Option<Engine>, arguments: &EngineArgs| -> Result {
+        let informer = Informer { lines: self.lines, candidates, best, has_line: Cell::new(false) };
+        let mut search = |request: &Request, arguments: &EngineArgs| -> Result {
             let mut started =
                 engine.take().map_or_else(|| arguments.start(self.library.budget(), &informer, self.interrupt), Ok)?;
-            informer.iteration(&started.analyze(
-                &request,
-                &request.prepare(self.library)?,
-                &informer,
-                self.interrupt,
-            )?);
-            *engine = Some(started);
-            Ok(())
+            let report = started.analyze(request, &request.prepare(self.library)?, &informer, self.interrupt);
+            // A cluster that was only too slow is kept: a new one would have to compile the rules again.
+            *engine = Some(started).filter(|_| report.is_ok() || self.interrupt.is_raised());
+            report.map(|report| informer.iteration(&report))
         };
-        if let Err(failure) = search(engine, arguments) {
+        search(&request, arguments).or_else(|failure| {
             confess(failure)?;
-            let mut here = arguments.clone();
-            here.move_to(None);
-            if !arguments.is_in_process() && !self.interrupt.is_raised() {
-                search(&mut None, &here).or_else(confess)?;
+            if arguments.is_in_process() {
+                Ok(())
+            } else {
+                self.stand_in(request, arguments, &informer).or_else(confess)
             }
-        }
+        })?;
         Ok(informer.best.into_inner())
     }
+
+    /// Searches in this process for the time that is left. If there is none, a glance is still better than any move.
+    fn stand_in(&self, mut request: Request, arguments: &EngineArgs, informer: &Informer) -> Result {
+        let (mut here, mut interrupt) = (arguments.clone(), self.interrupt.clone());
+        if interrupt.is_raised() {
+            if informer.has_line.get() {
+                return Ok(());
+            }
+            (request.options.limits, interrupt) = (Default::default(), Interrupt::default());
+            request.options.limits.depth = Some(Depth::new(GLANCE_PLIES));
+        }
+        here.move_to(None);
+        let mut engine = here.start(self.library.budget(), informer, &interrupt)?;
+        let report = engine.analyze(&request, &request.prepare(self.library)?, informer, &interrupt)?;
+        informer.iteration(&report);
+        Ok(())
+    }
+}
+
+/// Has a cluster compile the rules before any clock runs.
+pub fn warm_up(engine: &mut Engine, library: &Library) -> Result {
+    let (mut request, interrupt) = (Position::read(library, &["startpos"], None)?.request, Interrupt::default());
+    request.options.limits.depth = Some(Depth::new(GLANCE_PLIES));
+    let (context, (_under_way, ended), alarm) = (request.prepare(library)?, mpsc::channel::<()>(), interrupt.clone());
+    std::thread::spawn(move || {
+        let _ = ended.recv_timeout(WARM_UP_PATIENCE);
+        alarm.raise();
+    });
+    engine.analyze(&request, &context, &Informer::default(), &interrupt).map(drop)
 }
