@@ -5,6 +5,12 @@ pub fn kif_items(text: &str) -> Option<Vec<&str>> {
     split(text.trim().strip_prefix('(')?.strip_suffix(')')?, ';', char::is_whitespace)
 }
 
+/// The items of the one list that a text has, apart from comments.
+pub fn kif_message(text: &str) -> Option<Vec<&str>> {
+    let [list] = split(text, ';', char::is_whitespace)?[..] else { return None };
+    kif_items(list)
+}
+
 /// The name and the arguments of an infix term. A list has no name.
 pub fn infix_items(text: &str) -> Option<(&str, Vec<&str>)> {
     let text = text.trim();

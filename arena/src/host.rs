@@ -28,12 +28,15 @@ pub(crate) enum Refusal {
 
 struct Running {
     id: Option<String>,
+    /// Until the game is on compiled code.
+    source: Option<Source>,
     game: LoadedGame,
     role: Role,
     clocks: Clocks,
     record: Record,
     steps: Vec<String>,
     heard_at: Instant,
+    patience: Duration,
 }
 
 /// Answers a manager's messages for a player.
@@ -50,7 +53,24 @@ impl Running {
     }
 
     fn is_alive(&self) -> bool {
-        self.heard_at.elapsed() < self.clocks.start + self.clocks.play + PATIENCE
+        self.heard_at.elapsed() < self.clocks.start + self.clocks.play + self.patience
+    }
+
+    /// Following the match takes from the clock too, so it leaves the prover once the player has compiled the game.
+    fn speed_up(&mut self, library: &Library) {
+        let Some(game) = self.source.as_ref().and_then(|source| library.already_compiled(source)) else { return };
+        if let Ok(record) = Record::read(&**game.game(), None, &self.steps) {
+            (self.game, self.record) = (game, record);
+        }
+        self.source = None;
+    }
+
+    fn check_last(&mut self, step: &str) -> Result<(), Refusal> {
+        self.record.clone().play_named(&**self.game.game(), step).map_err(|error| {
+            // If it is the player that has lost track, the match is over, and the next must not have to wait.
+            self.patience = Duration::ZERO;
+            Refusal::OutOfOrder(error.to_string())
+        })
     }
 
     fn turn(&mut self, step: Option<String>, arrived: Instant) -> Result<Turn, Refusal> {
@@ -68,7 +88,7 @@ impl Running {
             return Err(refuse(&"the game is over after this move, so the message must be STOP"));
         }
         let turn = Turn::new(game, &record, &steps, self.role, arrived + self.clocks.play).map_err(|it| refuse(&it))?;
-        (self.record, self.steps, self.heard_at) = (record, steps, arrived);
+        (self.record, self.steps, self.heard_at, self.patience) = (record, steps, arrived, PATIENCE);
         Ok(turn)
     }
 }
@@ -112,8 +132,10 @@ impl Host {
                 self.start(id, &role, Source { name: "rules.gdl".to_owned(), text }, clocks, arrived)?.to_owned()
             }
             Message::Play { id, step } => {
-                let turn =
-                    self.lock().as_mut().filter(|it| it.is_called(id.as_deref())).map(|it| it.turn(step, arrived));
+                let turn = self.lock().as_mut().filter(|it| it.is_called(id.as_deref())).map(|running| {
+                    running.speed_up(&self.library);
+                    running.turn(step, arrived)
+                });
                 let Some(turn) = turn.transpose()? else { return Ok("busy".to_owned()) };
                 let choice = self.player.play(&turn).ok().flatten().or_else(|| turn.choices.first().cloned());
                 tracing::info!(
@@ -123,8 +145,8 @@ impl Host {
                 );
                 choice.unwrap_or_else(|| NO_MOVE.to_owned())
             }
-            Message::Stop { id, step } => self.finish(id.as_deref(), step.as_deref(), "done").to_owned(),
-            Message::Abort { id } => self.finish(id.as_deref(), None, "aborted").to_owned(),
+            Message::Stop { id, step } => self.finish(id.as_deref(), step.as_deref(), "done")?.to_owned(),
+            Message::Abort { id } => self.finish(id.as_deref(), None, "aborted")?.to_owned(),
         })
     }
 
@@ -145,23 +167,25 @@ impl Host {
         let role = game.game().profile().role_named(role).map_err(|it| Refusal::Malformed(it.to_string()))?;
         let name = id.clone().unwrap_or_default();
         tracing::info!("match {} begins, as {}", name.escape_debug(), roles[role.index()].escape_debug());
-        let briefing = Briefing { id: name, source, game: game.clone(), role, clocks, scramble: None };
+        let briefing = Briefing { id: name, source: source.clone(), game: game.clone(), role, clocks, scramble: None };
         let record = Record::new(game.game().initial());
-        *running = Some(Running { id, game, role, clocks, record, steps: Vec::new(), heard_at: arrived });
+        let (source, steps) = (Some(source), Vec::new());
+        *running =
+            Some(Running { id, source, game, role, clocks, record, steps, heard_at: arrived, patience: PATIENCE });
         drop(running);
         // A player that is not ready still has to play.
         let _ = self.player.start(&briefing, arrived + clocks.start);
         Ok("ready")
     }
 
-    fn finish<'a>(&self, id: Option<&str>, last: Option<&str>, reply: &'a str) -> &'a str {
+    fn finish<'a>(&self, id: Option<&str>, last: Option<&str>, reply: &'a str) -> Result<&'a str, Refusal> {
         let mut running = self.lock();
-        if running.take_if(|running| running.is_called(id)).is_none() {
-            return "busy";
-        }
+        let Some(called) = running.as_mut().filter(|running| running.is_called(id)) else { return Ok("busy") };
+        last.map(|step| called.check_last(step)).transpose()?;
+        *running = None;
         self.player.finish(last);
         tracing::info!("the match is over");
-        reply
+        Ok(reply)
     }
 
     fn lock(&self) -> MutexGuard<'_, Option<Running>> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::Clocks;
-use crate::brackets::{infix_items, kif_items};
+use crate::brackets::{infix_items, kif_items, kif_message};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -29,9 +29,9 @@ fn clock(text: &str) -> Result<Duration, String> {
 
 impl Message {
     pub fn parse(text: &str) -> Result<(Dialect, Self), String> {
-        let dialect = if text.trim_start().starts_with('(') { Dialect::Kif } else { Dialect::Epilog };
+        let dialect = if text.trim_start().starts_with(['(', ';']) { Dialect::Kif } else { Dialect::Epilog };
         let parts = match dialect {
-            Dialect::Kif => kif_items(text).and_then(|items| Some((*items.first()?, items[1..].to_vec()))),
+            Dialect::Kif => kif_message(text).and_then(|items| Some((*items.first()?, items[1..].to_vec()))),
             Dialect::Epilog => infix_items(text),
         };
         let (name, arguments) = parts.ok_or("a message is one list or one term, with its brackets balanced")?;

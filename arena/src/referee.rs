@@ -82,6 +82,11 @@ impl Match<'_> {
             if let Some(objection) = player.objection(&briefing(seat.index())) {
                 return Err(ArenaError::Input(format!("{name} cannot play {}: {objection}", self.source.name)));
             }
+            if player.url().is_some() && self.entrants.iter().filter(|it| it.player.url() == player.url()).count() > 1 {
+                return Err(ArenaError::Input(format!(
+                    "{name} cannot have two roles in one match: start a second player"
+                )));
+            }
         }
         let ready = at_once(&players, |role, player| player.start(&briefing(role), Instant::now() + self.clocks.start));
         let mut saved = MatchRecord {

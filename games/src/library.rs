@@ -78,6 +78,11 @@ impl Library {
         Ok(Some(self.load(source, Backend::Interpreter)?).filter(takes).unwrap_or(loaded))
     }
 
+    /// The compiled game, if that takes no waiting.
+    pub fn already_compiled(&self, source: &Source) -> Option<LoadedGame> {
+        self.entry(source).compiled.get()?.clone().ok()
+    }
+
     fn entry(&self, source: &Source) -> Arc<Entry> {
         let (language, mut games) = (source.language(), self.lock());
         let known = games.iter().position(|entry| entry.language == language && entry.text == source.text);

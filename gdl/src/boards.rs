@@ -1,5 +1,7 @@
 //! Finds the families of facts that form a board, from the states of some seeded random games.
 
+use std::ops::Range;
+
 use plywood_game::{Fault, Game, RoleMoves};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
@@ -17,9 +19,9 @@ const MOST_MARKS: usize = 100;
 /// Facts of one name and arity. The last two coordinates are a column and a row, and any before them pick a grid.
 pub(crate) struct Board {
     pub name: Term,
-    /// The argument that says what stands on a cell. Without it, the fact itself does.
-    pub mark_at: Option<usize>,
-    pub marks: Vec<Term>,
+    /// The arguments that say what stands on a cell, such as a colour and a piece. Without any, the fact itself does.
+    pub mark_at: Range<usize>,
+    pub marks: Vec<Vec<Term>>,
     /// The values of each other argument, in order.
     pub axes: Vec<Vec<Term>>,
 }
@@ -52,33 +54,42 @@ impl Board {
 
     /// A fact's cell and mark.
     pub fn locate(&self, terms: &Terms, fact: Term) -> Option<(usize, usize)> {
-        let mut arguments = terms.open(fact, self.name, self.axes.len() + self.mark_at.iter().count())?.to_vec();
-        let mark = self.mark_at.map_or(self.name, |at| arguments.remove(at));
-        Some((self.place(&arguments)?, self.marks.iter().position(|&other| other == mark)?))
+        let mut arguments = terms.open(fact, self.name, self.axes.len() + self.mark_at.len())?.to_vec();
+        let mark: Vec<_> = arguments.drain(self.mark_at.clone()).collect();
+        Some((self.place(&arguments)?, self.marks.iter().position(|other| *other == mark)?))
     }
 
     /// `states` has the arguments of the family's facts, state by state.
     fn of(terms: &Terms, roles: &[Term], name: Term, states: &[Vec<&[Term]>]) -> Option<Self> {
         let arity = states.iter().flatten().next()?.len();
-        let values = |at: usize| {
-            let found: FxHashSet<_> = states.iter().flatten().map(|row| row[at]).collect();
+        let tuples = |at: Range<usize>| {
+            let found: FxHashSet<_> = states.iter().flatten().map(|row| row[at.clone()].to_vec()).collect();
             let mut found: Vec<_> = found.into_iter().collect();
-            found.sort_by_cached_key(|&term| (terms.text(term).len(), terms.text(term)));
+            let order = |&term: &Term| (terms.text(term).len(), terms.text(term));
+            found.sort_by_cached_key(|tuple| tuple.iter().map(order).collect::<Vec<_>>());
             found
         };
-        let is_determined = |&at: &usize| {
-            let rest = |row: &&[Term]| [&row[..at], &row[at + 1..]].concat();
+        let values = |at: usize| tuples(at..at + 1).concat();
+        let is_determined = |at: &Range<usize>| {
+            let rest = |row: &&[Term]| [&row[..at.start], &row[at.end..]].concat();
             states.iter().all(|rows| rows.iter().map(rest).collect::<FxHashSet<_>>().len() == rows.len())
         };
-        let is_named = |&at: &usize| values(at).iter().any(|&value| terms.number(value).is_none());
-        let ends = [arity - 1, 0].into_iter().filter(is_determined).collect::<Vec<_>>();
-        let mark_at =
-            (arity > 2).then(|| ends.iter().copied().find(is_named).or(ends.first().copied()).unwrap_or(arity - 1));
-        let axes: Vec<_> = (0..arity).filter(|&at| Some(at) != mark_at).map(values).collect();
+        let is_named =
+            |at: &Range<usize>| at.clone().all(|at| values(at).iter().any(|&value| terms.number(value).is_none()));
+        let (pair, last) = (arity - 2..arity, arity - 1..arity);
+        let ends: Vec<_> = [last.clone(), 0..1].into_iter().filter(is_determined).collect();
+        let mark_at = match arity {
+            2 => 0..0,
+            4.. if is_named(&pair) && is_determined(&pair) => pair,
+            _ => ends.iter().find(|at| is_named(at)).or(ends.first()).cloned().unwrap_or(last),
+        };
+        let axes: Vec<_> = (0..arity).filter(|at| !mark_at.contains(at)).map(values).collect();
         let is_axis =
             |axis: &Vec<Term>| axis.len() >= if arity > 2 { 2 } else { 3 } && !axis.iter().all(|it| roles.contains(it));
-        let board = Self { name, mark_at, marks: mark_at.map_or(vec![name], values), axes };
-        let fits = board.cells() <= MOST_CELLS && board.marks.len() <= MOST_MARKS;
+        let board = Self { name, marks: tuples(mark_at.clone()), mark_at, axes };
+        // Facts that are seldom there, such as a check, read better in a list.
+        let is_usual = 2 * states.iter().filter(|rows| !rows.is_empty()).count() >= states.len();
+        let fits = is_usual && board.cells() <= MOST_CELLS && board.marks.len() <= MOST_MARKS;
         (fits && board.axes.last_chunk::<2>()?.iter().all(is_axis)).then_some(board)
     }
 }

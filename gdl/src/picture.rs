@@ -45,7 +45,8 @@ impl Gdl {
                 continue;
             };
             rows.reverse();
-            let marks: Vec<_> = texts(&board.marks).into_iter().map(|label| self.mark(label)).collect();
+            let label = |mark: &Vec<Term>| if mark.is_empty() { text(&board.name) } else { texts(mark).join(" ") };
+            let marks: Vec<_> = board.marks.iter().map(|mark| self.mark(label(mark))).collect();
             for start in (0..board.cells()).step_by(columns.len() * rows.len()) {
                 let cell = |place: usize| {
                     let name = texts(&board.coordinates(place)).join(" ");
@@ -72,7 +73,12 @@ impl Gdl {
 
     /// A role's moves, each with the cells that its arguments name. One that names only a column has the top of it.
     pub fn routes(&self, state: State<'_>, role: Role) -> Result<Vec<Route>, Fault> {
-        let board = self.boards().reduce(|best, other| if other.1.cells() > best.1.cells() { other } else { best });
+        let choices = self.playing.choices_of(state, role)?;
+        let fit = |board: &Board| {
+            let named = choices.iter().map(|&(_, term)| named_cells(&self.playing.terms(), board, term).len());
+            (named.filter(|&count| count > 0).count(), board.cells())
+        };
+        let board = self.boards().reduce(|best, other| if fit(other.1) > fit(best.1) { other } else { best });
         let route = |(_, term): (_, Term)| {
             let name = self.playing.text_of(term);
             let cells = board.map(|(first, board)| {
@@ -80,7 +86,7 @@ impl Gdl {
             });
             Route { name, cells: cells.into_iter().flatten().collect() }
         };
-        Ok(self.playing.choices_of(state, role)?.into_iter().map(route).collect())
+        Ok(choices.iter().copied().map(route).collect())
     }
 
     /// The text of a position like this one, but with these marks on the cells of its picture.
@@ -88,11 +94,11 @@ impl Gdl {
         let mut facts = self.sort_out(state).1;
         for (first, board) in self.boards() {
             let terms = &mut *self.playing.terms();
-            known(terms, [board.axes.concat(), board.marks.clone()].concat());
+            known(terms, [board.axes.concat(), board.marks.concat()].concat());
             for (place, marks) in cells.iter().skip(first).take(board.cells()).enumerate() {
-                for &mark in marks.iter().filter_map(|&mark| board.marks.get(mark)) {
+                for mark in marks.iter().filter_map(|&mark| board.marks.get(mark)) {
                     let mut arguments = board.coordinates(place);
-                    board.mark_at.into_iter().for_each(|at| arguments.insert(at, mark));
+                    arguments.splice(board.mark_at.start..board.mark_at.start, mark.iter().copied());
                     let fact = terms.compound(board.name, &arguments)?;
                     facts.push(terms.text(fact));
                 }

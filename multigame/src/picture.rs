@@ -2,11 +2,11 @@
 
 use plywood_game::{Cell, CellId, Fault, Grid, Mark, Picture, Role, Route, State};
 
-use crate::Multigame;
 use crate::geometry::Field;
 use crate::notation::Generic;
 use crate::rules::Piece;
 use crate::text::Text;
+use crate::{Multigame, Position};
 
 impl Text {
     /// The rows as they are drawn, from the top.
@@ -62,7 +62,8 @@ impl Multigame {
             .collect())
     }
 
-    /// The text of a position like this one, but with these marks on the cells of its picture. It may not be valid.
+    /// The text of a position like this one, but with these marks on the cells of its picture. It keeps those variables that
+    /// still fit, as a castling right may not. It may not be valid.
     pub fn redrawn(&self, state: State<'_>, cells: &[Vec<usize>], mover: Option<Role>) -> String {
         let (text, rules) = (&*self.text, self.rules());
         let mut position = text.layout.unpack(rules, state);
@@ -71,6 +72,15 @@ impl Multigame {
             position.cells[field.index()] = mark.map_or(Piece::NONE, |&mark| Piece(mark as u8 + 1));
         }
         position.mover = mover.filter(|role| role.index() < rules.players.len()).unwrap_or(position.mover);
-        Generic::text(rules, &position)
+        let (game, wanted) = (self.game(), position.variables.clone());
+        let read = |position: &Position| game.parse_position(&Generic::text(rules, position)).ok();
+        if read(&position).is_none() {
+            position.variables.fill(0);
+            for (place, &value) in wanted.iter().enumerate() {
+                position.variables[place] = value;
+                position.variables[place] = read(&position).map_or(0, |_| value);
+            }
+        }
+        read(&position).map_or_else(|| Generic::text(rules, &position), |state| game.position_text(state.as_state()))
     }
 }

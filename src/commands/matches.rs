@@ -206,6 +206,10 @@ impl Leaderboard {
                 }
             }
         }
+        let unfinished = records.values().filter(|record| record.goals.is_none()).count();
+        if unfinished > 0 {
+            note(format_args!("unfinished matches, which do not count: {unfinished}"));
+        }
         print_standings(&records.into_values().collect::<Vec<_>>(), self.json)?;
         outcome
     }

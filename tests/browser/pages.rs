@@ -165,3 +165,25 @@ fn names_stay_text_and_no_page_is_wider_than_a_phone() {
     browser.open(&format!("{}cluster", site.url));
     look("#workers", "worker-2");
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn own_rules_and_a_position_outlast_other_pages_and_every_move_can_be_found() {
+    let (browser, site) = visit("");
+    let bids: String = (0..250).map(|bid| format!("(legal r (bid {bid})) ")).collect();
+    browser.pick("#game", "your own rules");
+    browser.paste(
+        "#pasted",
+        &format!("(role r) {bids} (<= (next (has ?n)) (does r (bid ?n))) (goal r 0) (<= terminal (true (has 0)))"),
+    );
+    browser.wait_for(".chip", "(bid 0)");
+    browser.pick("#game", "8-puzzle");
+    eventually("every tile has its number", || browser.count(".cell .tile:not(:empty)") == 8);
+    browser.open(&site.url);
+    browser.pick("#game", "your own rules");
+    browser.paste("input[type=search]", "249");
+    browser.click(".chip");
+    browser.wait_for(".facts", "(has 249)");
+    browser.open(&site.url);
+    browser.wait_for(".facts", "(has 249)");
+}

@@ -148,3 +148,19 @@ fn the_gardner_variants_have_their_known_values_and_sizes() {
     let square = "(mark 1 1) (mark 5 5) (mark 1 2) (mark 5 3) (mark 2 1) (mark 4 1) (mark 2 2)";
     assert_eq!(object("show -", &["--moves", square], run("gardner teeko", &[], "").stdout)["goals"], json!([100, 0]));
 }
+
+#[test]
+fn roles_that_never_cooperate_by_chance_are_not_taken_for_rivals() {
+    let rules = "(role a) (role b) (init (control a)) (init (at 0)) (succ 0 1) (succ 1 2) (succ 2 3) (succ 3 4)
+        (digit 1) (digit 2) (digit 3) (digit 4) (digit 5) (digit 6) (digit 7) (digit 8)
+        (<= (legal ?r (dial ?d)) (true (control ?r)) (digit ?d)) (<= (legal ?r wait) (role ?r) (not (true (control ?r))))
+        (<= (next (control ?r)) (role ?r) (not (true (control ?r)))) (<= (next (at ?n)) (true (at ?m)) (succ ?m ?n))
+        (<= (next jammed) (does ?r (dial ?d)) (distinct ?d 5)) (<= (next jammed) (true jammed)) (<= terminal (true (at 4)))
+        (<= (goal ?r 10) (role ?r) (true jammed)) (<= (goal ?r 100) (role ?r) (not (true jammed)))";
+    for flag in ["", "--no-metagame"] {
+        assert_eq!(
+            object(&format!("analyze - --solve --table-size 1MiB {flag}"), &[], rules)["goals"],
+            json!([100, 100])
+        );
+    }
+}

@@ -62,6 +62,8 @@ fn wrong_messages_get_replies_and_leave_the_match_alone() {
         ("( ABORT other )", "busy"),
         ("( PLAY m NIL )", "409"),
         ("( PLAY m (( mark 1 1 ) noop ) )", "409"),
+        ("( STOP m (( mark 9 9 ) junk) )", "409"),
+        ("; a remark\n( ABORT other ) ; and another", "busy"),
         ("( PLAY m ((", "400"),
         ("( DANCE m )", "400"),
         ("", "400"),
@@ -91,6 +93,19 @@ fn epilog_terms_come_with_or_without_a_match_id() {
         assert_eq!(player.say(&format!("message(5,manager,me,play({id}go(1)))")), "message(5,me,manager,go(1))");
         assert_eq!(player.say(&format!("stop({id}go(1))")), "done");
     }
+}
+
+#[test]
+fn a_manager_leaves_a_busy_player_alone_and_gives_none_two_roles() {
+    let player = Endpoint::start("--strategy legal");
+    let rules = "ruleset(role(x),init(control(x)),legal(go),go :: a,goal(x,100),terminal :- a)";
+    assert_eq!(player.say(&format!("start(x,{rules},10,10)")), "ready");
+    let url = format!("http://{}", player.address);
+    let played = run(&format!("match tic-tac-toe-epilog --players {url},legal"), &[], "");
+    assert!(played.stdout.contains("late, illegal or missing"), "{}", played.stdout);
+    assert_eq!(player.say("play(nil)"), "go");
+    let twice = run(&format!("match tic-tac-toe-kif --players {url},{url}/"), &[], "");
+    assert!(twice.status == Some(2) && twice.stderr.contains("two roles"), "{}", twice.stderr);
 }
 
 #[test]

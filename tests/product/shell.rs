@@ -36,7 +36,8 @@ fn at_a_terminal_it_suggests_completes_remembers_and_survives_ctrl_c() {
     let mut terminal = at_a_terminal("chess", &state);
     converse(&mut terminal, "hnit", "did you mean `hint`?");
     converse(&mut terminal, "move e2e5", "the legal moves are a2a3 a2a4");
-    converse(&mut terminal, "move g1h\t", "black to move");
+    converse(&mut terminal, "e2e5", "the legal moves are a2a3 a2a4");
+    converse(&mut terminal, "set nodes off\rmove g1h\t", "black to move");
     terminal.send_line("set search depth to 99\ngive me a hint").unwrap();
     terminal.exp_string("depth   4").unwrap();
     terminal.send_control('c').unwrap();
@@ -82,10 +83,11 @@ fn a_saved_position_loads_and_so_does_one_that_looks_like_a_comment() {
     let text = "dimensions (2, 2)\nlayout { \"#.\" \"..\" }\npieces { mark 'X' 'O' }\nmain = find empty field, replace by own mark.";
     std::fs::write(&rules, text).unwrap();
     std::fs::write(&typed, "# a hole comes first\n#O/.. X\n").unwrap();
-    let lines = format!("a1\nsave {saved}\nnew\nload {saved}\nshow\nload {typed}\nshow");
+    let lines = format!("save {saved}\nsave {typed}\na1\nsave {saved}\nnew\nload {saved}\nshow\nload {typed}\nshow");
     let run = script(&rules, "--json", lines);
     let positions: Vec<_> = run.objects().iter().map(|shown| shown["position"].clone()).collect();
     assert_eq!(positions, ["../X. second", ".O/.. first"], "{}", run.stderr);
+    assert!(run.stderr.contains("line 2: ") && run.stderr.contains("is there already"), "{}", run.stderr);
 }
 
 #[test]
@@ -109,4 +111,23 @@ fn the_engine_answers_in_gdl_and_searches_on_a_cluster() {
         run.stdout,
         run.stderr
     );
+}
+
+#[test]
+fn undo_goes_back_to_the_persons_turn() {
+    let run = script("tic-tac-toe-kif", "--json", "engine o\nmove mark 2 2\ngive me a hint.\nundo\nshow");
+    let position = run.objects().pop().unwrap()["position"].to_string();
+    assert!(run.status == Some(0) && position.matches(" b)").count() == 9, "{position}{}", run.stderr);
+}
+
+#[test]
+fn the_engine_gives_its_half_of_a_simultaneous_step() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("bids.kif").display().to_string();
+    let rules = "(role a) (role b) (role c) (legal c wait) (bid 10) (bid 70) (bid 30) (goal c 0)
+        (<= (legal ?r (bid ?n)) (role ?r) (distinct ?r c) (bid ?n)) (<= (next (has ?r ?n)) (does ?r (bid ?n)))
+        (<= terminal (true (has ?r ?n))) (<= (goal ?r ?n) (true (has ?r ?n)))";
+    std::fs::write(&path, rules).unwrap();
+    let run = script(&path, "", "engine b\n(bid 30)");
+    assert!(run.stdout.ends_with("a has 30, b has 70, c has 0\n"), "{}{}", run.stdout, run.stderr);
 }

@@ -46,3 +46,10 @@ fn a_cluster_that_finds_nothing_in_time_does_not_cost_a_mate() {
     let output = run(&cluster.line("uci"), &[], commands).stdout;
     assert!(output.contains("error: ") && output.ends_with("bestmove a1a8\n"), "{output}");
 }
+
+#[test]
+fn with_no_time_left_a_free_queen_is_still_taken() {
+    let position = "position fen rnb1kbnr/pppp1ppp/8/4p1q1/3P4/8/PPP1PPPP/RNBQKBNR w KQkq - 0 3";
+    let (moves, output) = best_moves(&format!("ucinewgame\nisready\n{position}\ngo wtime 0 btime 0\n").repeat(5));
+    assert_eq!(moves, ["c1g5"; 5], "{output}");
+}

@@ -135,3 +135,29 @@ fn every_bundled_game_has_a_board_whose_first_move_can_be_played() {
         assert_eq!(step["step"].is_string(), state["over"] == false, "{}: {step}", game["name"]);
     }
 }
+
+#[test]
+fn a_drawn_position_drops_the_rights_that_no_longer_fit() {
+    let site = Site::start(SMALL, &[]);
+    let game = json!({ "name": "chess", "rules": run("games chess", &[], "").stdout });
+    let state = call(&site, "POST /api/state", json!({ "game": game }));
+    let mut cells: Vec<_> =
+        state["grids"][0]["cells"].as_array().unwrap().iter().map(|it| it["marks"].clone()).collect();
+    cells[63] = json!([]);
+    let redrawn = call(&site, "POST /api/redraw", json!({ "game": game, "cells": cells }));
+    assert_eq!(redrawn["position"], "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBN1 w Qkq - 0 1");
+}
+
+#[test]
+fn a_colour_and_a_piece_together_are_one_mark() {
+    let rules =
+        "(role white) (place a 1) (place b 2) (place c 3) (init (cell a 1 white rook)) (init (cell c 3 black pawn))
+        (<= (legal white (move ?a ?b ?c ?d)) (true (cell ?a ?b white rook)) (place ?c ?d) (distinct ?c c))
+        (<= (next (cell ?c ?d white rook)) (does white (move ?a ?b ?c ?d))) (next (cell c 3 black pawn))
+        (<= terminal (true (cell b 2 white rook))) (goal white 100)";
+    let state =
+        call(&Site::start(SMALL, &[]), "POST /api/state", json!({ "game": { "name": "mine", "rules": rules } }));
+    let grid = &state["grids"][0];
+    let mark = &grid["marks"][grid["cells"][6]["marks"][0].as_u64().unwrap() as usize];
+    assert_eq!((&mark["label"], &state["choices"][0][1]["cells"]), (&json!("white rook"), &json!([6, 4])), "{state}");
+}

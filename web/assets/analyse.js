@@ -1,23 +1,18 @@
 // Sets up a position and submits it.
-import { api, card, empty, errorBox, field, h, link, loading, moment, poll, refresh, select, table, tick, whileBusy } from "./dom.js";
-import { gamePicker } from "./games.js";
+import { api, card, empty, errorBox, field, h, loading, poll, refresh, select, tick, whileBusy } from "./dom.js";
+import { gamePicker, keep, kept } from "./games.js";
+import { jobTable } from "./jobs.js";
 import { createSetup } from "./setup.js";
 
 const LIMITS = { "a time": ["Seconds", 5], "a depth": ["Moves", 8], "a solution": null };
-const ALGORITHMS = ["auto", "alphabeta", "mtdf", "ida", "pn", "maxn", "paranoid", "mcts"];
-
-export function jobTable(jobs) {
-  const row = (job) => [link(`/analyses/${job.id}`, `${job.id}: ${job.game}`), job.state, `${job.finished} of ${job.positions}`, job.user, moment(job.submitted)];
-  return table(["Analysis", "State", "#Positions", "User", "Submitted"], jobs.map(row));
-}
 
 export async function analysePage() {
   const picker = await gamePicker(() => setup.reset());
-  const setup = createSetup(picker);
+  const setup = createSetup(picker, { onPlace: (place) => keep("place", place) });
   const limit = select(Object.keys(LIMITS), { id: "limit" });
   const amount = h("input", { id: "amount", type: "number", min: 0, step: "any", value: 5, required: true });
   const amountField = field("Seconds", amount);
-  const algorithm = select(ALGORITHMS, { id: "algorithm" });
+  const algorithm = select(await api("algorithms"), { id: "algorithm" });
   const allMoves = h("input", { id: "all-moves", type: "checkbox" });
   const [submit, error] = [h("button.primary", { id: "submit" }, "Analyse"), errorBox()];
   limit.onchange = () => {
@@ -40,8 +35,7 @@ export async function analysePage() {
   const [past, pastError] = [h("div", { id: "past" }, loading()), errorBox()];
   const drawPast = (jobs) => (jobs.length ? jobTable(jobs) : empty("Nothing has been analysed yet."));
   poll(3000, pastError, async () => refresh(past, await api("analyses"), drawPast));
-  setup.reset(JSON.parse(sessionStorage.place ?? "null") ?? undefined);
-  sessionStorage.removeItem("place");
+  setup.reset(kept("place") ?? undefined);
   return [
     h("h1", {}, "Analyse"),
     h("div.split", {}, h("div.stack.side", {}, card("Search", form)), card(null, setup.element), h("div.rest", {}, card("Past analyses", pastError, past))),

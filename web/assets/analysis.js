@@ -1,6 +1,6 @@
 // One analysis, as it runs and afterwards.
 import { api, button, card, count, empty, errorBox, field, h, loading, poll, refresh, select, table } from "./dom.js";
-import { remember } from "./games.js";
+import { keep, remember } from "./games.js";
 import { createViewer } from "./viewer.js";
 
 function drawSummary({ job, workers }, report) {
@@ -9,7 +9,7 @@ function drawSummary({ job, workers }, report) {
   if (!report) return loading(workers ? "Searching" : "Waiting for a worker to join the cluster");
   const figure = (name, value) => h("div", {}, h("dt", {}, name), h("dd", {}, value));
   return [
-    h("p.verdict", {}, h("strong", { id: "value" }, report.value), report.best_move && h("span", { id: "best" }, report.best_move)),
+    h("p.verdict", {}, h("strong", { id: "value" }, report.value), report.best_move && h("span", { id: "best" }, h("small", {}, "best move "), report.best_move)),
     h(`p.${report.proven ? "proven" : "note"}`, {}, report.certainty),
     h("dl.figures", {}, figure("Depth", report.depth), figure("Nodes", count(report.nodes)), figure("Seconds", report.seconds.toFixed(2)), figure("Workers", report.workers.length)),
   ];
@@ -46,13 +46,13 @@ export async function analysisPage(id) {
     progress = await api(`analyses/${id}`);
     const last = progress.results.length === 1 && progress.results[0];
     if (progress.iterations.length) seen = progress.iterations;
-    else if (seen.length && last?.pv) seen = [...seen.filter((it) => it.depth < last.depth), last];
+    else if (last?.pv && seen.length && (seen.at(-1).depth < last.depth || last.proven)) seen = [...seen.filter((it) => it.depth < last.depth), last];
     draw();
     return progress.job.state !== "active";
   });
   const reuse = () => {
     remember(request.game);
-    sessionStorage.place = JSON.stringify(start());
+    keep("place", start());
     location.href = "/";
   };
   const result = card("Result", choice, summary, error, viewer.steps, h("div.row", {}, cancel, button("Change and analyse again", reuse)));

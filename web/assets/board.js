@@ -2,6 +2,7 @@
 import { button, fill, h } from "./dom.js";
 
 const CHESSMEN = { king: "♚", queen: "♛", rook: "♜", bishop: "♝", knight: "♞", pawn: "♟\ufe0e" };
+const INITIALS = { k: "king", q: "queen", r: "rook", b: "bishop", n: "knight", p: "pawn" };
 const COLOURS = ["white", "black", "red", "yellow", "blue", "green"];
 const STICKERS = { W: "white", Y: "yellow", R: "red", O: "orange", G: "green", B: "blue" };
 const BLANKS = ["b", "blank", "empty"];
@@ -19,12 +20,16 @@ export function drawMark(mark, grid, { roles, gdl }) {
   if (mark.kind === "sticker" && STICKERS[mark.label]) return h(`span.mark.tile.${STICKERS[mark.label]}`, {}, mark.label);
   const isLettered = !COLOURS.includes(roles[mark.owner]?.toLowerCase());
   if (["x", "o"].includes(label) && isLettered) return h(`span.mark.letter.${label}`, {}, label === "x" ? "✕" : "○");
-  if (mark.owner === null) return h(`span.mark.${gdl ? "word" : "tile"}${label.length > 3 ? ".long" : ""}`, {}, mark.label);
+  const isChess = grid.marks.length > 9 && /^[wb][kqrbnp]$/.test(label);
+  if (isChess) return h(`span.mark.man.${label[0] === "w" ? "white" : "black"}`, {}, CHESSMEN[INITIALS[label[1]]]);
+  if (mark.owner === null || (roles.length === 1 && !gdl && grid.marks.length > 1)) return h(`span.mark.${gdl ? "word" : "tile"}${label.length > 3 ? ".long" : ""}`, {}, mark.label);
   const colour = colourOf(mark.owner, roles);
   const own = grid.marks.filter((other) => other.owner === mark.owner);
-  const kind = (other) => other.kind.toLowerCase().replace(roles[mark.owner].toLowerCase(), "").replace(/^_/, "");
-  if (own.every((other) => Object.hasOwn(CHESSMEN, kind(other)))) return h(`span.mark.man.${colour}`, {}, CHESSMEN[kind(mark)]);
-  const badge = own.indexOf(mark) === 0 ? "" : kind(mark) === "king" ? "♛" : mark.label.slice(0, 2);
+  const kind = (other) => other.kind.toLowerCase().replace(roles[mark.owner].toLowerCase(), "").replace(/^[_ ]/, "");
+  const isDraughts = gdl && own.length < 3;
+  if (!isDraughts && own.every((other) => Object.hasOwn(CHESSMEN, kind(other)))) return h(`span.mark.man.${colour}`, {}, CHESSMEN[kind(mark)]);
+  const isPlain = mark === own.find((other) => kind(other) !== "king");
+  const badge = isPlain ? "" : kind(mark) === "king" ? "♛" : (gdl ? kind(mark) : mark.label).slice(0, 2);
   return h(`span.mark.disc.${colour}`, {}, badge);
 }
 
@@ -34,7 +39,8 @@ export function createBoard() {
 
   /** The board is one stop for Tab. Within it the arrow keys go from cell to cell. */
   function steer(event, columns) {
-    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+    const sense = board.element.classList.contains("flipped") ? -1 : 1;
+    const step = sense * { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
     // After a click, the arrows still walk the history.
     if (!step || !event.target.matches(":focus-visible")) return;
     event.stopPropagation();
@@ -109,11 +115,17 @@ export function offerMoves(board, list, state, role, onMove, { classes = () => [
   }
 
   board.show(state, { onCell, classes: (id) => [...classes(id), next.has(id) && "target", clicked.includes(id) && "picked"] });
-  const buttons = fitting.slice(0, MOST_LISTED).map((move) => button(move.name, () => onMove(move.name), { className: "chip" }));
-  const more = fitting.length > MOST_LISTED && h("span.note", {}, `and ${fitting.length - MOST_LISTED} more: pick a cell first`);
+  const chips = h("div.chips");
+  const drawChips = (moves) => {
+    const more = moves.length > MOST_LISTED && h("span.note", {}, `and ${moves.length - MOST_LISTED} more`);
+    fill(chips, moves.slice(0, MOST_LISTED).map((move) => button(move.name, () => onMove(move.name), { className: "chip" })), more);
+  };
+  const narrow = (event) => drawChips(fitting.filter((move) => move.name.includes(event.target.value.trim())));
+  const filter = fitting.length > MOST_LISTED && h("input.code", { type: "search", placeholder: "Find a move", "aria-label": "Find a move", oninput: narrow });
   const hadFocus = list.contains(document.activeElement);
-  fill(list, h("h3", {}, `Moves for ${state.roles[role]}`), h("div.chips", {}, buttons, more));
-  if (hadFocus) buttons[0]?.focus({ preventScroll: true });
+  drawChips(fitting);
+  fill(list, h("h3", {}, `Moves for ${state.roles[role]}`), filter, chips);
+  if (hadFocus) list.querySelector("input, button")?.focus({ preventScroll: true });
 }
 
 /** Picks out the cells that differ between two states. */

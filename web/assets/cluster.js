@@ -1,6 +1,6 @@
 // The cluster's members and its queue.
-import { jobTable } from "./analyse.js";
 import { api, card, count, empty, errorBox, h, loading, percent, poll, refresh, table } from "./dom.js";
+import { jobTable } from "./jobs.js";
 
 const bar = (share) => share !== null && h("span.bar", {}, h("meter", { value: share }), percent(share));
 

@@ -45,7 +45,7 @@ export async function rulesPage() {
   const facts = (names, kind) => names.map((name) => h(`li.${kind}`, {}, name));
   const drawStep = ({ step, added, removed }) =>
     added.length + removed.length > 0 && card(`What ${step} changed`, h("ul.facts", {}, facts(removed, "removed"), facts(added, "added")));
-  const setup = createSetup(picker, (step) => (fill(changed, drawStep(step)), fill(query.answers)));
+  const setup = createSetup(picker, { onStep: (step) => (fill(changed, drawStep(step)), fill(query.answers)) });
   const query = createQuery(setup);
   const position = h("div.stack", {}, card(null, setup.element), changed, query.element);
   let [latest, timer] = [0];

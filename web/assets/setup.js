@@ -2,8 +2,8 @@
 import { createBoard, drawMark, offerMoves } from "./board.js";
 import { api, button, empty, errorBox, field, fill, h, loading, sentence } from "./dom.js";
 
-/** `onStep` hears of each step that is played, with the facts that it changes. */
-export function createSetup(picker, onStep = () => {}) {
+/** `onStep` hears of each step that is played, with the facts that it changes, and `onPlace` of each valid position. */
+export function createSetup(picker, { onStep, onPlace }) {
   const board = createBoard();
   const [status, list, error] = [h("p.status", { "aria-live": "polite" }), h("div.moves"), errorBox()];
   const text = h("textarea.code", { id: "position", rows: 2, spellcheck: false });
@@ -19,6 +19,7 @@ export function createSetup(picker, onStep = () => {}) {
       const found = await api("state", { game: picker.game, ...wanted });
       if (turn !== latest) return;
       [place, state] = [wanted, found];
+      onPlace?.(place);
       if (!keepsText) text.value = state.position;
       draw();
     })();
@@ -41,7 +42,7 @@ export function createSetup(picker, onStep = () => {}) {
       if (state.choices.some(open)) return draw(choices);
       const step = await api("step", { game: picker.game, ...place, choices });
       await go({ ...place, moves: [...place.moves, step.step] });
-      onStep(step);
+      onStep?.(step);
     });
     offerMoves(board, list, state, role, choose);
   }

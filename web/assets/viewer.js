@@ -47,9 +47,10 @@ export function createViewer(game) {
 
   const jump = (label, name, wanted) => button(label, () => go(wanted()), { "aria-label": name, title: name });
   const buttons = [jump("⇤", "First", () => 0), jump("←", "Back", () => at - 1), jump("→", "Forward", () => at + 1), jump("⇥", "Last", () => view.line.length)];
+  const flip = button("Flip", () => (flip.ariaPressed = board.element.classList.toggle("flipped")), { id: "flip", "aria-pressed": false });
   fill(board.element, loading());
   return {
-    element: h("div.stack", {}, status, board.element, error, h("div.row", {}, buttons, h("span.note", {}, "or the arrow keys")), list),
+    element: h("div.stack", {}, status, board.element, error, h("div.row", {}, buttons, h("span.note", {}, "or the arrow keys"), flip), list),
     steps,
     /** With `role` and `onMove`, that role is offered its moves at the end of the line. `follows` stays at the end. */
     show(next) {

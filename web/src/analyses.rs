@@ -58,6 +58,10 @@ fn job_id(text: &str) -> Answer<JobId> {
     text.parse().map(JobId).map_err(|_| Problem::missing("analysis"))
 }
 
+pub fn algorithms() -> Value {
+    Algorithm::ALL.into_iter().map(|known| known.0).collect()
+}
+
 pub async fn cluster(site: &Site) -> Answer {
     let (members, queue) = ask(site, async |client| Ok((client.members().await?, client.jobs(true).await?))).await?;
     Ok(members_object(&site.config.cluster.address, &members, &queue))

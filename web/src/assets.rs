@@ -14,6 +14,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "dom.js",
     "board.js",
     "games.js",
+    "jobs.js",
     "setup.js",
     "viewer.js",
     "analyse.js",

@@ -82,6 +82,7 @@ async fn dispatch(site: Arc<Site>, request: Request) -> Answer<Response> {
 async fn read(site: Arc<Site>, path: &[&str]) -> Answer {
     match *path {
         ["games"] => Ok(board::bundled()),
+        ["algorithms"] => Ok(analyses::algorithms()),
         ["cluster"] => analyses::cluster(&site).await,
         ["analyses"] => analyses::list(&site).await,
         ["analyses", id] => analyses::progress(site, id).await,

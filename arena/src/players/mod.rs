@@ -87,12 +87,20 @@ pub enum Lapse {
     /// There was no connection, or no HTTP on it.
     #[error("unreachable")]
     Unreachable,
+    /// It was in another match.
+    #[error("busy")]
+    Busy,
 }
 
 /// A player. It is its own duty to return by each deadline, so that it cannot stall a match.
 pub trait Player: Send + Sync {
     /// Why it cannot play a match at all, if that can be told beforehand.
     fn objection(&self, _briefing: &Briefing) -> Option<String> {
+        None
+    }
+
+    /// Where it is, if it is elsewhere. Messages do not say which role they are for, so it can have only one.
+    fn url(&self) -> Option<&str> {
         None
     }
 

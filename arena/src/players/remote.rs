@@ -25,6 +25,7 @@ struct Engagement {
 pub struct Remote {
     url: String,
     agent: ureq::Agent,
+    /// `None` once it has said that it is busy. Gamemaster's messages have no match id, and would disturb its match.
     engagement: Mutex<Option<Arc<Engagement>>>,
 }
 
@@ -63,7 +64,7 @@ impl Remote {
     }
 
     fn engagement(&self) -> Result<Arc<Engagement>, Lapse> {
-        self.engagement.lock().unwrap_or_else(PoisonError::into_inner).clone().ok_or(Lapse::Unreachable)
+        self.engagement.lock().unwrap_or_else(PoisonError::into_inner).clone().ok_or(Lapse::Busy)
     }
 
     fn ask(&self, message: &Message, dialect: Dialect, deadline: Instant) -> Result<String, Lapse> {
@@ -85,9 +86,12 @@ impl Player for Remote {
         Engagement::new(briefing).err().or(has_fractions.then(|| "the protocol's clocks are whole seconds".to_owned()))
     }
 
+    fn url(&self) -> Option<&str> {
+        Some(self.url.trim_end_matches('/'))
+    }
+
     fn start(&self, briefing: &Briefing, deadline: Instant) -> Result<(), Lapse> {
         let engagement = Arc::new(Engagement::new(briefing).map_err(|_| Lapse::Unreachable)?);
-        *self.engagement.lock().unwrap_or_else(PoisonError::into_inner) = Some(engagement.clone());
         let Engagement { id, dialect, conversion } = &*engagement;
         let role =
             conversion.translate(&briefing.game.game().profile().roles[briefing.role.index()]).unwrap_or_default();
@@ -97,7 +101,14 @@ impl Player for Remote {
             sentences: conversion.sentences().to_vec(),
             clocks: briefing.clocks,
         };
-        self.ask(&start, *dialect, deadline)?.eq_ignore_ascii_case("ready").then_some(()).ok_or(Lapse::Illegal)
+        let outcome = self.ask(&start, *dialect, deadline).and_then(|reply| match &reply.to_ascii_lowercase()[..] {
+            "ready" => Ok(()),
+            "busy" => Err(Lapse::Busy),
+            _ => Err(Lapse::Illegal),
+        });
+        *self.engagement.lock().unwrap_or_else(PoisonError::into_inner) =
+            (outcome != Err(Lapse::Busy)).then_some(engagement);
+        outcome
     }
 
     fn play(&self, turn: &Turn) -> Result<Option<String>, Lapse> {

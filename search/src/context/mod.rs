@@ -37,6 +37,8 @@ pub struct Context {
     pub(crate) view: Option<Arc<View>>,
     /// Only the root needs it.
     sample: OnceLock<Result<Sample, Fault>>,
+    /// The rules that it is drawn from.
+    sampled: Arc<dyn Game>,
     pub(crate) knowledge: Arc<dyn Knowledge>,
     pub(crate) record: Record,
     pub(crate) options: Options,
@@ -85,7 +87,9 @@ impl Context {
             game.role_moves(record.state(), &mut lists)?;
             options.role = Some(role(&options, record.state(), &lists));
         }
-        let rules = reduction.map_or(game, |reduction| reduction.game);
+        let rules = reduction.map_or(game.clone(), |reduction| reduction.game);
+        // With several roles the sample decides what is proven, which metagaming must not change.
+        let sampled = if game.profile().roles.len() > 1 { game } else { rules.clone() };
         let is_general = rules.profile().kind == Kind::General;
         let view = is_general.then(|| Arc::new(View::new(rules.clone(), knowledge.clone())));
         let (game, knowledge): (Arc<dyn Game>, Arc<dyn Knowledge>) = match &view {
@@ -111,6 +115,7 @@ impl Context {
             is_solitaire: view.as_ref().is_some_and(|view| view.roles() == 1),
             view,
             sample: OnceLock::new(),
+            sampled,
             folds,
             is_timeless,
             trusts_endgame: holds && is_timeless && !options.reproducible,
@@ -189,7 +194,7 @@ impl Context {
     }
 
     pub(crate) fn sample(&self) -> Result<&Sample, Fault> {
-        self.sample.get_or_init(|| Sample::new(self.game(), self.record.state())).as_ref().map_err(|&fault| fault)
+        self.sample.get_or_init(|| Sample::new(&*self.sampled, self.record.state())).as_ref().map_err(|&fault| fault)
     }
 
     /// How to search.

@@ -1,4 +1,5 @@
-//! What a few seeded random games suggest about a game. It picks the search, and no proof rests on it.
+//! What a few seeded random games suggest about a game. It picks the search, and so what a proof claims, but a
+//! claim holds whatever it missed.
 
 use plywood_game::{Fault, Game, Goal, Move, RoleMoves, Signature, State};
 
@@ -53,6 +54,12 @@ impl Sample {
         let first = self.endings.first().map_or(Goal::BEST.points(), sum);
         let is_likely = first == Goal::BEST.points() || self.endings.len() >= LEAST_FOR_ANY_SUM;
         (is_likely && self.endings.iter().all(|ending| sum(ending) == first)).then_some(first)
+    }
+
+    /// Whether the roles seem to be rivals. Two who always got the same unusual goals more likely failed to cooperate.
+    pub fn shows_rivalry(&self) -> bool {
+        let has_changes = self.endings.windows(2).any(|pair| pair[0].goals != pair[1].goals);
+        self.constant_sum().is_some_and(|sum| sum == Goal::BEST.points() || has_changes)
     }
 
     /// Whether every goal was a win, a draw or a loss.

@@ -42,7 +42,7 @@ pub(super) fn plan(subject: Subject, sample: &Sample) -> Result<Box<dyn Plan>, F
         Algorithm::MaxN => Box::new(Rivalry::new(subject, even)?),
         Algorithm::Paranoid => Box::new(Contest::new(subject, stakes(None), Claim::Value)?),
         Algorithm::ProofNumber => Box::new(Contest::new(subject, stakes(sum.or(Some(usual_sum))), Claim::Value)?),
-        Algorithm::Auto if sample.takes_turns && sum.is_some() => {
+        Algorithm::Auto if sample.takes_turns && sum.is_some() && sample.shows_rivalry() => {
             Box::new(Duel::Hoping(Box::new(Contest::new(subject.clone(), stakes(sum), Claim::Value)?), subject))
         }
         Algorithm::Auto if sample.takes_turns => Box::new(Rivalry::new(subject, even)?),

@@ -119,6 +119,13 @@ pub fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> &'a str 
     known.min_by_key(|other| (!other.starts_with(&word), strsim::damerau_levenshtein(&word, other))).unwrap_or_default()
 }
 
+/// No command has a digit or a bracket in its first word.
+pub fn looks_like_a_move(line: &str) -> bool {
+    line.split_whitespace()
+        .next()
+        .is_some_and(|word| word.contains(|it: char| it.is_ascii_digit() || "([".contains(it)))
+}
+
 /// The command with the longest phrase that fits, and its argument.
 pub fn parse(line: &str) -> Result<(&'static Entry, &str)> {
     let phrases = || COMMANDS.iter().flat_map(|entry| entry.phrases.iter().map(move |&phrase| (entry, phrase)));

@@ -1,5 +1,6 @@
 //! `plywood shell`
 
+mod files;
 mod grammar;
 mod moves;
 mod prompt;

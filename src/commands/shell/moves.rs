@@ -1,6 +1,6 @@
-//! Moves in words: `king from a4 to b4`.
+//! What a person means by a move: one in words, such as `king from a4 to b4`, or their half of a step.
 
-use plywood_game::{Cell, Record, Role};
+use plywood_game::{Cell, Game, Move, Record, Role, RoleMoves, State};
 use plywood_games::LoadedGame;
 
 use crate::failure::{Failure, Result};
@@ -12,7 +12,12 @@ pub fn name_of(loaded: &LoadedGame, record: &Record, text: &str) -> Result<Strin
     let (piece, from, to) = match words[..] {
         [piece, from, "to", to] => (Some(piece), from, to),
         [from, "to", to] => (None, from, to),
-        _ => return Ok(text.to_owned()),
+        _ => {
+            let term = format!("({text})");
+            let is_term = loaded.gdl().is_some() && words.len() > 1 && !text.contains(['(', '[']);
+            let fits = is_term && loaded.game().parse_move(record.state(), &term).is_ok();
+            return Ok(if fits { term } else { text.to_owned() });
+        }
     };
     let (picture, roles) = (loaded.picture(record.state()), loaded.game().profile().roles.len() as u8);
     let cells: Vec<_> = picture.grids.iter().flat_map(|grid| grid.cells.iter().map(move |cell| (grid, cell))).collect();
@@ -39,5 +44,33 @@ pub fn name_of(loaded: &LoadedGame, record: &Record, text: &str) -> Result<Strin
         [] => Ok(format!("{from}{to}")),
         [only] => Ok(only.clone()),
         _ => Err(Failure::input(format!("that could be any of {}", names.join(" ")))),
+    }
+}
+
+/// A person's move in a step where they and the engine, and no others, have a choice.
+pub struct Half {
+    lists: RoleMoves,
+    person: Role,
+    engine: Role,
+    chosen: Move,
+}
+
+impl Half {
+    pub fn read(game: &dyn Game, state: State<'_>, engine: Role, text: &str) -> Option<Self> {
+        let mut lists = RoleMoves::default();
+        game.role_moves(state, &mut lists).ok()?;
+        let choosers: Vec<_> = lists.iter().filter(|(_, moves)| moves.len() > 1).map(|(role, _)| role).collect();
+        let person =
+            *choosers.iter().find(|&&role| role != engine && choosers.len() == 2 && choosers.contains(&engine))?;
+        Some(Self { chosen: game.parse_choice(state, person, text).ok()?, lists, person, engine })
+    }
+
+    /// The step that the engine foresaw, but with the person's real move in it.
+    pub fn complete(&self, foreseen: Move) -> Move {
+        let forced =
+            self.lists.iter().filter(|(_, moves)| moves.len() == 1).fold(Move::NONE, |step, it| step.join(it.1[0]));
+        let mut others = self.lists.of(self.engine).iter().map(|&part| forced.join(part));
+        let found = others.find(|step| self.lists.of(self.person).iter().any(|&part| step.join(part) == foreseen));
+        found.expect("a step is made of its roles' moves").join(self.chosen)
     }
 }

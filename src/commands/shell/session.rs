@@ -11,8 +11,9 @@ use plywood_search::{Context, Options, Report};
 
 use super::grammar::{self, Verb, after};
 use super::settings::{Settings, USUAL_TIME};
-use super::{moves, statistics};
+use super::{files, moves, statistics};
 use crate::arguments::{Loaded, user_name};
+use crate::databases;
 use crate::display::Display;
 use crate::engine::{Engine, EngineArgs};
 use crate::failure::{Failure, Result};
@@ -21,7 +22,6 @@ use crate::output::{diagram, print, print_either, print_moves, print_position};
 use crate::positions::{Given, split_moves};
 use crate::results::Analysed;
 use crate::search_arguments::needs_limit;
-use crate::{databases, input};
 
 pub struct Session<'a> {
     library: &'a Library,
@@ -76,10 +76,12 @@ impl<'a> Session<'a> {
     pub fn obey(&mut self, line: &str) -> Result<ControlFlow<()>> {
         self.interrupt.lower();
         let line = grammar::without_comment(line);
-        let (verb, rest) = match grammar::parse(line) {
+        let (verb, rest) = match grammar::parse(line).or_else(|_| grammar::parse(line.trim_end_matches(['.', '!']))) {
             Ok((entry, rest)) => (entry.verb, rest),
             Err(_) if line.is_empty() => return Ok(ControlFlow::Continue(())),
-            Err(_) if self.game().parse_move(self.record.state(), line).is_ok() => (Verb::Move, line),
+            Err(_) if grammar::looks_like_a_move(line) || self.game().parse_move(self.record.state(), line).is_ok() => {
+                (Verb::Move, line)
+            }
             Err(failure) => return Err(failure),
         };
         let count = |most: usize| match rest {
@@ -102,7 +104,7 @@ impl<'a> Session<'a> {
             }
             Verb::Show => print_position(self.game(), &self.record),
             Verb::Moves => print_moves(self.game(), &self.record),
-            Verb::Move => self.play_named(rest).and_then(|()| self.answer()),
+            Verb::Move => self.play_own(rest),
             Verb::Undo => self.undo(count(self.given.moves.len())?),
             Verb::Hint => self.hint(),
             Verb::Play => self.play(count(MAX_PLAYOUT_STEPS as usize)?, |_| true),
@@ -115,8 +117,8 @@ impl<'a> Session<'a> {
             Verb::Statistics => print(statistics::describe(self.engine.as_ref())?),
             Verb::New => self.go_to(None, Vec::new()),
             Verb::Position => self.go_to(Some(after(rest, "to").unwrap_or(rest).to_owned()), Vec::new()),
-            Verb::Load => self.load(path("from")),
-            Verb::Save => self.save(path("to")),
+            Verb::Load => self.go_to(Some(files::load(path("from"), self.game())?), Vec::new()),
+            Verb::Save => files::save(path("to"), &self.game().position_text(self.record.state())),
             Verb::Connect => self.connect(rest),
             Verb::Disconnect => {
                 self.settings.engine.move_to(None);
@@ -133,10 +135,26 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
+    /// Where the person and the engine choose at once, the engine does so without knowing the other move.
+    fn play_own(&mut self, text: &str) -> Result {
+        let (loaded, record) = (self.loaded.game.clone(), self.record.clone());
+        let (game, state) = (&**loaded.game(), record.state());
+        let half = self.opponent.and_then(|engine| moves::Half::read(game, state, engine, text));
+        let name = match half {
+            Some(half) => {
+                let foreseen = self.best_step(self.opponent)?;
+                let name = game.step_name(state, half.complete(game.parse_move(state, &foreseen)?))?;
+                print_either(self.json, serde_json::json!({ "move": name }), format_args!("the step is {name}"))?;
+                name
+            }
+            None => moves::name_of(&loaded, &record, text)?,
+        };
+        self.play_named(&name).and_then(|()| self.answer())
+    }
+
     /// Plays all of them, or none.
     fn play_named(&mut self, text: &str) -> Result {
-        let (mut record, mut names) =
-            (self.record.clone(), split_moves(&moves::name_of(&self.loaded.game, &self.record, text)?));
+        let (mut record, mut names) = (self.record.clone(), split_moves(text));
         names.iter().try_for_each(|name| record.play_named(self.game(), name))?;
         self.given.moves.append(&mut names);
         self.record = record;
@@ -152,7 +170,8 @@ impl<'a> Session<'a> {
         let kept = played
             .checked_sub(count)
             .ok_or_else(|| Failure::input(format!("the moves to take back are only {played}")))?;
-        self.go_to(self.given.position.clone(), self.given.moves[..kept].to_vec())
+        self.go_to(self.given.position.clone(), self.given.moves[..kept].to_vec())?;
+        if kept > 0 && self.is_the_engines_turn() { self.undo(1) } else { Ok(()) }
     }
 
     fn set(&mut self, text: &str) -> Result {
@@ -166,13 +185,14 @@ impl<'a> Session<'a> {
     }
 
     /// Only a hint shows its iterations.
-    fn search(&mut self, is_hint: bool) -> Result<(Report, Aim)> {
+    fn search(&mut self, is_hint: bool, role: Option<Role>) -> Result<(Report, Aim)> {
         let (mut request, game) = (Request::new(self.loaded.source.clone()), self.loaded.game());
         if self.record.end(game)?.is_some() {
             return Err(Failure::input(describe_status(game, &self.record)?));
         }
         (request.backend, request.options, request.user) = (self.loaded.backend, self.settings.options, user_name());
         (request.position, request.moves) = (self.given.position.clone(), self.given.moves.clone());
+        request.options.role = role;
         request.knowledge.clone_from(&self.settings.knowledge);
         if request.options.limits == Default::default() && needs_limit(game, &request.options) {
             request.options.limits.time = Some(USUAL_TIME);
@@ -194,7 +214,7 @@ impl<'a> Session<'a> {
     }
 
     fn hint(&mut self) -> Result {
-        let ((report, aim), interrupted) = (self.search(true)?, self.interrupt.is_raised());
+        let ((report, aim), interrupted) = (self.search(true, None)?, self.interrupt.is_raised());
         let analysed =
             Analysed { game: self.game(), given: &self.given, record: &self.record, report: &report, aim, interrupted };
         if self.json { print(analysed.json(0.0)) } else { print(analysed.text()?) }
@@ -209,36 +229,28 @@ impl<'a> Session<'a> {
             {
                 break;
             }
-            let step = self.search(false)?.0.verdict.line.into_iter().next();
-            let step = step.ok_or_else(|| Failure::input("the search found no move within its limits"))?;
+            let step = self.best_step(None)?;
             print_either(self.json, serde_json::json!({ "move": step }), format_args!("the engine plays {step}"))?;
             self.play_named(&step)?;
         }
         Ok(())
     }
 
-    /// The engine moves for as long as nobody else has a choice.
+    fn best_step(&mut self, role: Option<Role>) -> Result<String> {
+        let step = self.search(false, role)?.0.verdict.line.into_iter().next();
+        step.ok_or_else(|| Failure::input("the search found no move within its limits"))
+    }
+
     fn answer(&mut self) -> Result {
-        self.play(MAX_PLAYOUT_STEPS as usize, |session| {
-            let (game, state) = (session.game(), session.record.state());
-            let has_choice =
-                |role| state.mover() == Some(role) || game.choices(state, role).is_ok_and(|it| it.len() > 1);
-            let mut others = (0..session.roles().len() as u8).map(Role).filter(|&role| Some(role) != session.opponent);
-            session.opponent.is_some() && session.record.end(game) == Ok(None) && !others.any(has_choice)
-        })
+        self.play(MAX_PLAYOUT_STEPS as usize, Self::is_the_engines_turn)
     }
 
-    /// The file is one that `--positions` reads.
-    fn save(&self, path: &Path) -> Result {
-        let text = format!("# Plywood position, format 1\n{}\n", self.game().position_text(self.record.state()));
-        std::fs::write(path, text).map_err(|error| Failure::input(format!("cannot write {}: {error}", path.display())))
-    }
-
-    fn load(&mut self, path: &Path) -> Result {
-        match &input::position_lines(&input::read_text(path)?, self.game())[..] {
-            [(_, position)] => self.go_to(Some(position.clone()), Vec::new()),
-            lines => Err(Failure::input(format!("{} has {} positions, and not one", path.display(), lines.len()))),
-        }
+    /// It is whenever nobody else has a choice.
+    fn is_the_engines_turn(&self) -> bool {
+        let (game, state) = (self.game(), self.record.state());
+        let has_choice = |role| state.mover() == Some(role) || game.choices(state, role).is_ok_and(|it| it.len() > 1);
+        let mut others = (0..self.roles().len() as u8).map(Role).filter(|&role| Some(role) != self.opponent);
+        self.opponent.is_some() && self.record.end(game) == Ok(None) && !others.any(has_choice)
     }
 
     fn connect(&mut self, address: &str) -> Result {

@@ -97,3 +97,13 @@ impl Settings {
         NAMES.iter().zip(values).map(|((name, _), value)| format!("{name:<11}{value}")).collect::<Vec<_>>().join("\n")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_algorithm_is_offered() {
+        assert!(NAMES.contains(&("algorithm", &Algorithm::ALL.map(|known| known.0).join("|"))));
+    }
+}

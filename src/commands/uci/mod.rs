@@ -90,7 +90,7 @@ impl Session<'_> {
         match *words {
             ["uci", ..] => self.introduce(),
             ["isready", ..] => {
-                self.start_engine().or_else(confess)?;
+                self.get_ready().or_else(confess)?;
                 print("readyok")
             }
             ["ucinewgame", ..] => {
@@ -143,14 +143,17 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn start_engine(&mut self) -> Result {
-        if self.engine.is_none() {
-            let engine = self.arguments.start(self.library.budget(), &Informer::default(), &Interrupt::default())?;
-            if let engine @ Engine::Cluster(_) = self.engine.insert(engine) {
-                warm_up(engine, self.library)?;
+    /// A new game that begins with no `isready` keeps the old entries, since emptying them would be on the clock.
+    fn get_ready(&mut self) -> Result {
+        let clears_tables = std::mem::take(&mut self.is_new_game) && self.arguments.is_here();
+        let engine = match &mut self.engine {
+            Some(_) if !clears_tables => return Ok(()),
+            Some(engine) => engine,
+            none => {
+                none.insert(self.arguments.start(self.library.budget(), &Informer::default(), &Interrupt::default())?)
             }
-        }
-        Ok(())
+        };
+        warm_up(engine, self.library, clears_tables)
     }
 
     fn go(&mut self, go: Go) -> Result {
@@ -163,14 +166,13 @@ impl Session<'_> {
         let own_time = time.filter(|_| !go.ponders);
         let mut deadline = own_time.map(|time| started + time + self.overhead / 3);
         let mut is_held = go.is_infinite || go.ponders;
-        let clears_tables = std::mem::take(&mut self.is_new_game) && self.arguments.is_here();
+        self.is_new_game = false;
         let search = Search {
             library: self.library,
             position,
             go: &go,
             time: own_time,
             lines: self.lines,
-            clears_tables,
             interrupt: &interrupt,
         };
         let (engine, arguments, mut later) = (&mut self.engine, &self.arguments, Vec::<String>::new());

@@ -7,7 +7,7 @@ use std::time::Duration;
 use plywood_games::Library;
 use plywood_proto::Request;
 use plywood_proto::wire::Accepted;
-use plywood_search::{Depth, Report, Score, Verdict};
+use plywood_search::{Depth, Limits, Report, Score, Verdict};
 
 use super::go::Go;
 use super::position::Position;
@@ -28,7 +28,6 @@ pub struct Search<'a> {
     pub go: &'a Go,
     pub time: Option<Duration>,
     pub lines: usize,
-    pub clears_tables: bool,
     pub interrupt: &'a Interrupt,
 }
 
@@ -74,7 +73,7 @@ impl Watcher for Informer {
             ));
             if rank == 1 && !verdict.line.is_empty() {
                 self.best.replace(verdict.line.clone());
-                self.has_line.set(true);
+                self.has_line.set(depth > 0);
             }
         }
     }
@@ -87,51 +86,53 @@ impl Search<'_> {
         let candidates: Vec<_> = self.go.candidates.iter().filter(|name| legal.contains(name)).cloned().collect();
         (request.options.limits.depth, request.options.limits.nodes) = (self.go.depth, self.go.nodes);
         request.options.limits.time = self.time;
-        (request.options.all_moves, request.options.clear_tables) =
-            (self.lines > 1 || !candidates.is_empty(), self.clears_tables);
+        request.options.all_moves = self.lines > 1 || !candidates.is_empty();
         let best = RefCell::new(candidates.first().or(legal.first()).cloned().into_iter().collect());
         let informer = Informer { lines: self.lines, candidates, best, has_line: Cell::new(false) };
-        let mut search = |request: &Request, arguments: &EngineArgs| -> Result {
-            let mut started =
-                engine.take().map_or_else(|| arguments.start(self.library.budget(), &informer, self.interrupt), Ok)?;
-            let report = started.analyze(request, &request.prepare(self.library)?, &informer, self.interrupt);
-            // A cluster that was only too slow is kept: a new one would have to compile the rules again.
-            *engine = Some(started).filter(|_| report.is_ok() || self.interrupt.is_raised());
-            report.map(|report| informer.iteration(&report))
-        };
-        search(&request, arguments).or_else(|failure| {
+        let mut here = arguments.clone();
+        here.move_to(None);
+        if let Err(failure) = self.search(engine, arguments, &request, &informer, self.interrupt) {
             confess(failure)?;
-            if arguments.is_in_process() {
-                Ok(())
-            } else {
-                self.stand_in(request, arguments, &informer).or_else(confess)
+            if !arguments.is_in_process() && !self.interrupt.is_raised() {
+                self.search(&mut None, &here, &request, &informer, self.interrupt).or_else(confess)?;
             }
-        })?;
+        }
+        // However late it is, a glance is better than any move.
+        if !informer.has_line.get() && !legal.is_empty() {
+            (request.options.limits, request.options.table) = (glance(), None);
+            let engine = if arguments.is_in_process() { engine } else { &mut None };
+            self.search(engine, &here, &request, &informer, &Interrupt::default()).or_else(confess)?;
+        }
         Ok(informer.best.into_inner())
     }
 
-    /// Searches in this process for the time that is left. If there is none, a glance is still better than any move.
-    fn stand_in(&self, mut request: Request, arguments: &EngineArgs, informer: &Informer) -> Result {
-        let (mut here, mut interrupt) = (arguments.clone(), self.interrupt.clone());
-        if interrupt.is_raised() {
-            if informer.has_line.get() {
-                return Ok(());
-            }
-            (request.options.limits, interrupt) = (Default::default(), Interrupt::default());
-            request.options.limits.depth = Some(Depth::new(GLANCE_PLIES));
-        }
-        here.move_to(None);
-        let mut engine = here.start(self.library.budget(), informer, &interrupt)?;
-        let report = engine.analyze(&request, &request.prepare(self.library)?, informer, &interrupt)?;
-        informer.iteration(&report);
-        Ok(())
+    fn search(
+        &self,
+        engine: &mut Option<Engine>,
+        arguments: &EngineArgs,
+        request: &Request,
+        informer: &Informer,
+        interrupt: &Interrupt,
+    ) -> Result {
+        let mut started =
+            engine.take().map_or_else(|| arguments.start(self.library.budget(), informer, interrupt), Ok)?;
+        let report = started.analyze(request, &request.prepare(self.library)?, informer, interrupt);
+        // A cluster that was only too slow is kept: a new one would have to compile the rules again.
+        *engine = Some(started).filter(|_| report.is_ok() || interrupt.is_raised());
+        report.map(|report| informer.iteration(&report))
     }
 }
 
-/// Has a cluster compile the rules before any clock runs.
-pub fn warm_up(engine: &mut Engine, library: &Library) -> Result {
+fn glance() -> Limits {
+    let mut limits = Limits::default();
+    limits.depth = Some(Depth::new(GLANCE_PLIES));
+    limits
+}
+
+/// Has a cluster compile the rules, or empties the tables, before any clock runs.
+pub fn warm_up(engine: &mut Engine, library: &Library, clears_tables: bool) -> Result {
     let (mut request, interrupt) = (Position::read(library, &["startpos"], None)?.request, Interrupt::default());
-    request.options.limits.depth = Some(Depth::new(GLANCE_PLIES));
+    (request.options.limits, request.options.clear_tables) = (glance(), clears_tables);
     let (context, (_under_way, ended), alarm) = (request.prepare(library)?, mpsc::channel::<()>(), interrupt.clone());
     std::thread::spawn(move || {
         let _ = ended.recv_timeout(WARM_UP_PATIENCE);
