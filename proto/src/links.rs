@@ -8,7 +8,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use plywood_search::{AnalysisId, Crew, Message, PeerId, PeerKind};
+use plywood_search::{AnalysisId, Crew, Message, PeerId, PeerKind, SearchMessage};
 use tokio::sync::{Notify, mpsc};
 use tonic::{Status, Streaming};
 
@@ -202,7 +202,11 @@ impl Links {
                     Crew { last: PeerId(open.last_worker), processors_on_last: open.processors_on_last as usize };
                 // Compiling takes a while, and what follows on this link must wait for it.
                 let opening = tokio::task::spawn_blocking(move || handler.open(id, request, crew));
-                opening.await.map_err(|error| Status::internal(error.to_string()))?;
+                // Leaving would not help: it would be asked again as soon as it was back.
+                if let Err(error) = opening.await {
+                    let reason = format!("a member cannot take part: {error}");
+                    self.send(COORDINATOR, Message::Search(id, SearchMessage::Failed(reason)));
+                }
             }
             content => handler.receive(COORDINATOR, message_from_wire(id, content)?),
         }

@@ -6,7 +6,7 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, AbiParam, FuncRef, Signature};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module, default_libcall_names};
 
 use super::CompileError;
@@ -21,6 +21,8 @@ use plywood_diagnostic::Span;
 
 /// Cranelift takes a few seconds over this many instructions.
 const MOST_INSTRUCTIONS: usize = 300_000;
+/// Address space for that much code, in one piece: a call reaches only 2 GiB, and a table could lie between two pieces.
+const CODE_BYTES: usize = 64 << 20;
 
 /// Machine code, and the memory that it reads.
 pub struct Linked {
@@ -69,7 +71,9 @@ impl<'u> Unit<'u> {
         if isa.pointer_type() != I64 {
             return Err(CompileError::Backend("a 64-bit processor is needed".to_owned()));
         }
-        let module = OwnedModule::new(JITModule::new(JITBuilder::with_isa(isa, default_libcall_names())));
+        let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
+        builder.memory_provider(Box::new(ArenaMemoryProvider::new_with_size(CODE_BYTES).map_err(backend_error)?));
+        let module = OwnedModule::new(JITModule::new(builder));
         let mut signature = module.make_signature();
         signature.params = vec![AbiParam::new(I64); 4];
         signature.returns = vec![AbiParam::new(I64)];
