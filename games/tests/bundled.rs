@@ -302,3 +302,12 @@ fn other_moves_get_round_the_parity_of_tiles() {
     let has_obstacle = |game: LoadedGame| game.game().obstacle(game.game().initial().as_state()).is_some();
     assert_eq!(["orthogonal", "any direction"].map(|direction| has_obstacle(puzzle(square, direction))), [true, false]);
 }
+
+#[test]
+fn a_second_thread_finds_the_same_cells_for_each_move() {
+    let loaded = load(&Source::bundled("tic-tac-toe-kif").unwrap(), Backend::Interpreter).unwrap();
+    let routes = || loaded.routes(loaded.game().initial().as_state(), Role(0)).unwrap();
+    let here = routes();
+    assert!(here.len() == 9 && here.iter().all(|route| route.cells.len() == 1), "{here:?}");
+    assert_eq!(std::thread::scope(|scope| scope.spawn(routes).join().unwrap()), here);
+}

@@ -16,11 +16,13 @@ impl<B: Backend + ?Sized> Playing<B> {
         terms.text(term)
     }
 
-    /// A role's moves, with their terms.
+    /// A role's moves, with their terms, which this thread then knows.
     pub fn choices_of(&self, state: State<'_>, role: Role) -> Result<Vec<(Move, Term)>, Fault> {
         let seat = Seat(if self.theory.takes_turns() { 0 } else { role.index() });
         let with_term = |&part: &Move| Ok((part, self.backend.move_of(state, seat, part)?));
-        self.with_lists(state, |lists| lists.of(role).iter().map(with_term).collect())
+        let choices: Vec<_> = self.with_lists(state, |lists| lists.of(role).iter().map(with_term).collect())?;
+        choices.iter().for_each(|&(_, term)| self.terms().know(term));
+        Ok(choices)
     }
 
     fn find_choice(&self, state: State<'_>, role: Role, wanted: Term) -> Result<Move, InputError> {
