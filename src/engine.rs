@@ -58,7 +58,21 @@ impl EngineArgs {
         Connection::open(self.cluster.as_deref().unwrap_or_default(), self.security.security()?)
     }
 
-    pub fn start(&self, budget: Budget, watcher: &dyn Watcher, interrupt: &Interrupt) -> Result<Engine> {
+    /// The engine in `slot`, which is started if there is none.
+    pub fn ensure<'s>(
+        &self,
+        slot: &'s mut Option<Engine>,
+        budget: Budget,
+        watcher: &dyn Watcher,
+        interrupt: &Interrupt,
+    ) -> Result<&'s mut Engine> {
+        match slot {
+            Some(engine) => Ok(engine),
+            None => Ok(slot.insert(self.start(budget, watcher, interrupt)?)),
+        }
+    }
+
+    fn start(&self, budget: Budget, watcher: &dyn Watcher, interrupt: &Interrupt) -> Result<Engine> {
         if self.cluster.is_some() {
             return Ok(Engine::Cluster(self.connect()?));
         }

@@ -71,9 +71,9 @@ pub fn print_moves(game: &dyn Game, record: &Record) -> Result {
 
 pub fn job_table(jobs: &[Job]) -> String {
     let row = |job: &Job| {
-        let done = format!("{} of {}", job.finished, job.positions);
+        let (done, object) = (format!("{} of {}", job.finished, job.positions), job_object(job));
         let [state, submitted] =
-            ["state", "submitted"].map(|field| job_object(job)[field].as_str().unwrap_or_default().to_owned());
+            ["state", "submitted"].map(|field| object[field].as_str().unwrap_or_default().to_owned());
         [job.id.to_string(), state, done, submitted, job.user.clone(), job.game.clone()]
     };
     columns(["job", "state", "positions", "submitted", "user", "game"], jobs.iter().map(row))

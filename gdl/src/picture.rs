@@ -1,5 +1,7 @@
 //! A state as boards to draw and to point at, and a list of the facts that are on none.
 
+use std::cmp::Reverse;
+
 use plywood_game::{Cell, CellId, Fault, Grid, Mark, Picture, Role, Route, State};
 
 use crate::Gdl;
@@ -78,7 +80,7 @@ impl Gdl {
             let named = choices.iter().map(|&(_, term)| named_cells(&self.playing.terms(), board, term).len());
             (named.filter(|&count| count > 0).count(), board.cells())
         };
-        let board = self.boards().reduce(|best, other| if fit(other.1) > fit(best.1) { other } else { best });
+        let board = self.boards().min_by_key(|(_, board)| Reverse(fit(board)));
         let route = |(_, term): (_, Term)| {
             let name = self.playing.text_of(term);
             let cells = board.map(|(first, board)| {

@@ -85,10 +85,7 @@ impl Analyze {
             }
             let showing = display.next_position();
             let context = request.prepare(library)?;
-            let engine = match &mut engine {
-                Some(engine) => engine,
-                none => none.insert(self.engine.start(budget, &showing, &interrupt)?),
-            };
+            let engine = self.engine.ensure(&mut engine, budget, &showing, &interrupt)?;
             showing.begin(context.record())?;
             let report = engine.analyze(&request, &context, &showing, &interrupt)?;
             drop(showing);

@@ -28,10 +28,11 @@ pub struct Asking {
 }
 
 pub fn check(site: &Site, Checking { game, plays }: Checking) -> Answer {
+    let source = game.source();
     // GDL's compiler finds no mistakes, and Multigame's is quick.
-    let is_gdl = game.source().language() == plywood_games::Language::Gdl;
+    let is_gdl = source.language() == plywood_games::Language::Gdl;
     let backend = if plays && !is_gdl { Backend::Compiler } else { Backend::Interpreter };
-    let loaded = match site.config.library.load(&game.source(), backend) {
+    let loaded = match site.config.library.load(&source, backend) {
         Err(LoadError::Rules(errors)) => {
             return Ok(json!({ "ok": false, "diagnostics": diagnostic_objects(&errors.0) }));
         }

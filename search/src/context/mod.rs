@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use plywood_game::{DrawRules, Endgame, Fault, Game, Kind, Knowledge, Record, Role, RoleMoves, Signature, State};
 
-use crate::folding::{self};
+use crate::folding;
 use crate::general::{Horizon, Sample, View};
 use crate::{Algorithm, Depth, Options};
 use entries::last_chances;

@@ -18,7 +18,7 @@ mod view;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use plywood_game::{Fault, Goal, MAX_MOVES, Move, Role, RoleMoves, StateBuf};
+use plywood_game::{Fault, Goal, Move, Role, RoleMoves, StateBuf};
 
 use crate::node::{Solved, Task};
 use crate::root::{Agenda, Findings};
@@ -87,10 +87,7 @@ impl Inquiry {
         let limit = context.options.limits.depth.unwrap_or(Depth::MAX);
         let root = Subject { context: context.clone(), view: view.clone(), position: state.to_buf(), role, limit };
         if context.options.all_moves {
-            if lists.step_count() > MAX_MOVES {
-                return Err(Fault::TooManyMoves);
-            }
-            lists.append_steps(&mut steps);
+            lists.try_append_steps(&mut steps)?;
         }
         let sample = context.sample()?;
         let mut plans = vec![strategy::plan(root.clone(), sample)?];

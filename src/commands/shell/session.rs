@@ -203,10 +203,7 @@ impl<'a> Session<'a> {
         let (context, aim) = (request.prepare(self.library)?, Aim::of(&request.options));
         let mut display = Display::new(game, 1, aim, false, self.json || !is_hint);
         let showing = display.next_position();
-        let engine = match &mut self.engine {
-            Some(engine) => engine,
-            none => none.insert(self.settings.engine.start(self.library.budget(), &showing, &self.interrupt)?),
-        };
+        let engine = self.settings.engine.ensure(&mut self.engine, self.library.budget(), &showing, &self.interrupt)?;
         let report = engine.analyze(&request, &context, &showing, &self.interrupt);
         // A cluster that has failed is called again by the next search.
         self.engine.take_if(|_| matches!(report, Err(Failure::Other(_))) && !self.interrupt.is_raised());

@@ -146,13 +146,15 @@ impl Session<'_> {
     /// A new game that begins with no `isready` keeps the old entries, since emptying them would be on the clock.
     fn get_ready(&mut self) -> Result {
         let clears_tables = std::mem::take(&mut self.is_new_game) && self.arguments.is_here();
-        let engine = match &mut self.engine {
-            Some(_) if !clears_tables => return Ok(()),
-            Some(engine) => engine,
-            none => {
-                none.insert(self.arguments.start(self.library.budget(), &Informer::default(), &Interrupt::default())?)
-            }
-        };
+        if self.engine.is_some() && !clears_tables {
+            return Ok(());
+        }
+        let engine = self.arguments.ensure(
+            &mut self.engine,
+            self.library.budget(),
+            &Informer::default(),
+            &Interrupt::default(),
+        )?;
         warm_up(engine, self.library, clears_tables)
     }
 

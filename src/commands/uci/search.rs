@@ -114,11 +114,10 @@ impl Search<'_> {
         informer: &Informer,
         interrupt: &Interrupt,
     ) -> Result {
-        let mut started =
-            engine.take().map_or_else(|| arguments.start(self.library.budget(), informer, interrupt), Ok)?;
+        let started = arguments.ensure(engine, self.library.budget(), informer, interrupt)?;
         let report = started.analyze(request, &request.prepare(self.library)?, informer, interrupt);
         // A cluster that was only too slow is kept: a new one would have to compile the rules again.
-        *engine = Some(started).filter(|_| report.is_ok() || interrupt.is_raised());
+        engine.take_if(|_| report.is_err() && !interrupt.is_raised());
         report.map(|report| informer.iteration(&report))
     }
 }
