@@ -1,7 +1,7 @@
 //! What a search found.
 
 use plywood_game::{Game, Goal, Kind, Record};
-use plywood_search::{Algorithm, Depth, Options, Outcome, Report, Score, Verdict};
+use plywood_search::{Algorithm, Claim, Depth, Options, Outcome, Report, Score, Verdict};
 use serde_json::{Value, json};
 
 /// What an analysis is after, which decides the words for what it finds.
@@ -40,6 +40,28 @@ fn outcome_name(outcome: Outcome) -> &'static str {
         Outcome::Loss => "loss",
         Outcome::Draw => "draw",
     }
+}
+
+fn claim_name(claim: Claim) -> &'static str {
+    match claim {
+        Claim::Minimax => "minimax",
+        Claim::Guaranteed => "guaranteed",
+        Claim::MaxN => "maxn",
+        Claim::Shortest => "shortest",
+    }
+}
+
+/// What is proven. A journal can hold proofs that name no claim, and those get the one that their search made sure of:
+/// it took no sum for constant by proof, and no estimate for a bound.
+fn claim(verdict: &Verdict, game: &dyn Game) -> Option<Claim> {
+    verdict.outcome?;
+    let bounds_meet = verdict.floor.is_some() && verdict.floor == verdict.ceiling;
+    Some(verdict.claim.unwrap_or(match game.profile().kind {
+        Kind::ZeroSum => Claim::Minimax,
+        Kind::General if game.profile().roles.len() == 1 && verdict.plies.is_some() => Claim::Shortest,
+        Kind::General if verdict.goals.is_some() && !bounds_meet => Claim::MaxN,
+        Kind::General | Kind::Puzzle => Claim::Guaranteed,
+    }))
 }
 
 fn count(number: u16, one: &str, many: &str) -> String {
@@ -90,19 +112,46 @@ pub fn describe_value(verdict: &Verdict, game: &dyn Game, aim: Aim) -> String {
     }
 }
 
-fn verdict_object(verdict: &Verdict, move_key: &str) -> Value {
+fn verdict_object(verdict: &Verdict, game: &dyn Game, move_key: &str) -> Value {
     json!({
         move_key: verdict.line.first(), "pv": verdict.line, "score": verdict.score, "proven": verdict.outcome.is_some(),
         "outcome": verdict.outcome.map(outcome_name), "plies": verdict.plies,
+        "claim": claim(verdict, game).map(claim_name), "assumption": verdict.assumption,
         "goals": verdict.goals.as_ref().map(|goals| goals.iter().map(|goal| goal.points()).collect::<Vec<_>>()),
         "floor": verdict.floor.map(Goal::points), "ceiling": verdict.ceiling.map(Goal::points),
+    })
+}
+
+/// What a proof says, where the kind of game leaves that open.
+fn describe_claim(verdict: &Verdict, game: &dyn Game, aim: Aim) -> Option<String> {
+    let (kind, role) = (game.profile().kind, role_name(verdict, game).unwrap_or_default());
+    let only_outcome = verdict.goals.is_none() && aim != Aim::Score;
+    Some(match (kind, claim(verdict, game)?) {
+        (Kind::Puzzle, Claim::Guaranteed) if verdict.outcome == Some(Outcome::Win) => {
+            "a solution, which need not be the shortest".to_owned()
+        }
+        (Kind::Puzzle | Kind::ZeroSum, _) => return None,
+        (_, Claim::Shortest) => "the best goal, by the shortest way".to_owned(),
+        (_, Claim::Minimax) if only_outcome => "the minimax outcome, as the goals have a constant sum".to_owned(),
+        (_, Claim::Minimax) => "the minimax value, as the goals have a constant sum".to_owned(),
+        (_, Claim::MaxN) => "the max-n goals, where each role plays for its own".to_owned(),
+        (_, Claim::Guaranteed) if only_outcome => format!("the outcome that {role} is guaranteed against any play"),
+        (_, Claim::Guaranteed) if verdict.goals.is_some() => {
+            "each role is guaranteed its goal, though both might get more by cooperating".to_owned()
+        }
+        (_, Claim::Guaranteed) => format!("the most that {role} is guaranteed against any play"),
     })
 }
 
 /// How far a result can be trusted, such as `proven` or `at depth 12`.
 pub fn describe_certainty(report: &Report, game: &dyn Game, aim: Aim, interrupted: bool) -> String {
     match report.verdict {
-        Verdict { outcome: Some(_), .. } => "proven".to_owned(),
+        Verdict { outcome: Some(_), .. } => {
+            let claim = describe_claim(&report.verdict, game, aim).map(|claim| format!(": {claim}"));
+            let assumption =
+                report.verdict.assumption.as_ref().map(|assumption| format!(", assuming that {assumption}"));
+            format!("proven{}{}", claim.unwrap_or_default(), assumption.unwrap_or_default())
+        }
         _ if aim == Aim::Expectation => format!("expected from {} random games", report.work().evaluations),
         _ if interrupted => format!("interrupted after {} {}", aim.iteration(), report.depth.plies()),
         _ if report.depth == Depth::MAX => {
@@ -124,12 +173,12 @@ pub fn report_object(report: &Report, game: &dyn Game, record: &Record) -> Value
             "shared_hits": work.shared_hits,
         })
     });
-    let (mut object, work) = (verdict_object(&report.verdict, "best_move"), report.work());
+    let (mut object, work) = (verdict_object(&report.verdict, game, "best_move"), report.work());
     let rest = json!({
         "role": role_name(&report.verdict, game), "depth": report.depth.plies(), "nodes": work.nodes,
         "evaluations": work.evaluations, "seconds": report.elapsed.as_secs_f64(), "workers": workers.collect::<Value>(),
         "position": game.position_text(record.state()),
-        "moves": report.moves.iter().map(|verdict| verdict_object(verdict, "move")).collect::<Value>(),
+        "moves": report.moves.iter().map(|verdict| verdict_object(verdict, game, "move")).collect::<Value>(),
     });
     rest.as_object().into_iter().flatten().for_each(|(key, value)| object[key] = value.clone());
     object

@@ -46,7 +46,7 @@ pub use message::{
 };
 pub use options::{Algorithm, Limits, Options, TableStrategy};
 pub use processor::Processor;
-pub use report::{Outcome, Progress, Report, Verdict};
+pub use report::{Claim, Outcome, Progress, Report, Verdict};
 pub use score::{Bound, Depth, Score, Value, Window};
 pub use sequential::search_sequentially;
 pub use server::TableServer;

@@ -24,6 +24,19 @@ impl Outcome {
     }
 }
 
+/// What a proof says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claim {
+    /// The value of a game of two in which one's gain is the other's loss.
+    Minimax,
+    /// What the role can make sure of, whatever the others do. They may prefer to give it more.
+    Guaranteed,
+    /// What every role gets if each plays for its own goal, by the rule of max-n.
+    MaxN,
+    /// No solution of the puzzle is better or shorter. If none is given, there is none.
+    Shortest,
+}
+
 /// What a position or a move is worth.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -34,6 +47,10 @@ pub struct Verdict {
     pub score: i32,
     /// The outcome, if the result is exact to the end of the game.
     pub outcome: Option<Outcome>,
+    /// What is proven, if there is an outcome. A result that release 0.1 stored has none.
+    pub claim: Option<Claim>,
+    /// What an author declared, and the proof rests on.
+    pub assumption: Option<String>,
     /// The moves to a proven win or loss, when the winner hurries and the loser delays.
     pub plies: Option<u16>,
     /// The best line.
@@ -120,6 +137,7 @@ fn verdict(context: &Context, finding: &Finding) -> Result<Verdict, Fault> {
             _ => score,
         },
         outcome: proven.then_some([Outcome::Loss, Outcome::Draw, Outcome::Win][(score.signum() + 1) as usize]),
+        claim: proven.then_some(if context.is_puzzle { Claim::Shortest } else { Claim::Minimax }),
         plies: distance.filter(|_| proven && !only_outcome && !is_hopeless),
         line: name_line(context, &finding.line)?,
         ..Verdict::default()

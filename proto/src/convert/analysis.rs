@@ -6,7 +6,8 @@ use std::time::Duration;
 use plywood_game::{Goal, MAX_ROLES, Role};
 use plywood_games::{Backend, Source};
 use plywood_search::{
-    Algorithm, Depth, Idleness, Options, Outcome, Prospect, Report, TableStrategy, Timeline, Verdict, Vitals, Work,
+    Algorithm, Claim, Depth, Idleness, Options, Outcome, Prospect, Report, TableStrategy, Timeline, Verdict, Vitals,
+    Work,
 };
 use tonic::Status;
 
@@ -35,6 +36,13 @@ const OUTCOMES: [(Option<Outcome>, verdict::Outcome); 4] = [
     (Some(Outcome::Win), verdict::Outcome::Win),
     (Some(Outcome::Loss), verdict::Outcome::Loss),
     (Some(Outcome::Draw), verdict::Outcome::Draw),
+];
+const CLAIMS: [(Option<Claim>, verdict::Claim); 5] = [
+    (None, verdict::Claim::None),
+    (Some(Claim::Minimax), verdict::Claim::Minimax),
+    (Some(Claim::Guaranteed), verdict::Claim::Guaranteed),
+    (Some(Claim::MaxN), verdict::Claim::Maxn),
+    (Some(Claim::Shortest), verdict::Claim::Shortest),
 ];
 
 pub(super) fn encode<T: PartialEq, W: Into<i32>, const N: usize>(pairs: [(T, W); N], value: T) -> i32 {
@@ -193,6 +201,8 @@ pub fn report_to_wire(report: Report) -> wire::Report {
     let verdict = |verdict: Verdict| wire::Verdict {
         score: verdict.score,
         outcome: encode(OUTCOMES, verdict.outcome),
+        claim: encode(CLAIMS, verdict.claim),
+        assumption: verdict.assumption,
         plies: verdict.plies.map(Into::into),
         pv: verdict.line,
         role: verdict.role.map(|role| role.0.into()),
@@ -219,6 +229,7 @@ pub(crate) fn report_from_wire(given: wire::Report) -> Report {
         let mut verdict = Verdict::default();
         (verdict.score, verdict.outcome) = (given.score, decode(OUTCOMES, given.outcome).flatten());
         (verdict.plies, verdict.line) = (given.plies.and_then(|plies| plies.try_into().ok()), given.pv);
+        (verdict.claim, verdict.assumption) = (decode(CLAIMS, given.claim).flatten(), given.assumption);
         verdict.role = given.role.map(role_from_wire);
         verdict.goals = given.goals.into_iter().map(goal_from_wire).collect();
         verdict.goals.take_if(|goals| goals.is_empty());

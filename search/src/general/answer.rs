@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use plywood_game::{Fault, Goal, Move, Role};
 
-use crate::{Context, Depth, Outcome, Verdict};
+use crate::{Claim, Context, Depth, Outcome, Verdict};
 
 /// The fields are those of a [`Verdict`].
 #[derive(Clone, Debug, Default)]
@@ -12,6 +12,7 @@ pub(crate) struct Answer {
     pub depth: Depth,
     pub score: i32,
     pub outcome: Option<Outcome>,
+    pub claim: Option<Claim>,
     pub plies: Option<u16>,
     pub goals: Option<Vec<Goal>>,
     pub floor: Option<Goal>,
@@ -30,7 +31,8 @@ pub(super) fn outcome(lead: Ordering) -> Outcome {
 
 impl Answer {
     /// Takes these as the goals under best play. A role wins if it has more than every other.
-    pub fn prove(&mut self, goals: Vec<Goal>, role: Role) {
+    pub fn prove(&mut self, goals: Vec<Goal>, role: Role, claim: Claim) {
+        self.claim = Some(claim);
         let others = goals.iter().enumerate().filter(|&(other, _)| other != role.index());
         let (own, mark) = (goals[role.index()], others.map(|(_, &goal)| goal).max().unwrap_or(Goal::EVEN));
         (self.score, self.outcome, self.goals) = (own.points().into(), Some(outcome(own.cmp(&mark))), Some(goals));
@@ -43,8 +45,9 @@ impl Answer {
             line.push(rules.step_name(state.as_state(), step)?);
             state = rules.successor(state.as_state(), step)?;
         }
-        let Self { score, outcome, plies, floor, ceiling, .. } = *self;
+        let Self { score, outcome, claim, plies, floor, ceiling, .. } = *self;
         let plies = plies.filter(|_| context.keeps_lengths);
-        Ok(Verdict { score, outcome, plies, line, role: Some(role), goals: self.goals.clone(), floor, ceiling })
+        let (role, goals) = (Some(role), self.goals.clone());
+        Ok(Verdict { score, outcome, claim, assumption: None, plies, line, role, goals, floor, ceiling })
     }
 }

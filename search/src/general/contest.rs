@@ -9,11 +9,11 @@ use super::question::{BEST, Question, Side, Stakes};
 use super::{Answer, Plan, Subject, outcome};
 use crate::node::{Solved, Task};
 use crate::root::{Certainty, Driver, Finding, two_player_driver};
-use crate::{Depth, Score};
+use crate::{Claim, Depth, Score};
 
 /// What it proves if the floor meets the ceiling.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Claim {
+pub(super) enum Aim {
     /// The value of the game.
     Value,
     /// Nothing more: the others may have better things to do than to harm the role.
@@ -23,7 +23,7 @@ pub(super) enum Claim {
 pub(super) struct Contest {
     subject: Subject,
     stakes: Stakes,
-    claim: Claim,
+    aim: Aim,
     side: Side,
     root: StateBuf,
     driver: Box<dyn Driver>,
@@ -42,7 +42,7 @@ fn as_goal(points: i32) -> Option<Goal> {
 }
 
 impl Contest {
-    pub fn new(subject: Subject, stakes: Stakes, claim: Claim) -> Result<Self, Fault> {
+    pub fn new(subject: Subject, stakes: Stakes, aim: Aim) -> Result<Self, Fault> {
         let root = subject.ask(Question::Contest(stakes, Side::Floor))?;
         let depths = (Depth::new(1), subject.limit);
         Ok(Self {
@@ -55,7 +55,7 @@ impl Contest {
             answer: Answer { score: stakes.total() / 2, ..Answer::default() },
             subject,
             stakes,
-            claim,
+            aim,
             root,
         })
     }
@@ -96,12 +96,13 @@ impl Contest {
     }
 
     fn conclude(&mut self) {
-        if self.claim == Claim::Bounds {
+        if self.aim == Aim::Bounds {
             return;
         }
         let (total, only_outcome) = (self.stakes.total(), self.subject.context.options.outcome_only);
         let lead = (2 * self.floor).cmp(&total);
         self.answer.outcome = Some(outcome(if lead.is_gt() { lead } else { (2 * self.ceiling).cmp(&total) }));
+        self.answer.claim = Some(Claim::Guaranteed);
         if self.floor == self.ceiling && self.stakes.sum.is_some() {
             let points = |role| if Role(role) == self.stakes.role { self.floor } else { total - self.floor };
             self.answer.goals = (0..2).map(|role| as_goal(points(role))).collect();

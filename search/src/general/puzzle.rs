@@ -10,7 +10,7 @@ use super::sample::Sample;
 use super::strides::Strides;
 use super::{Answer, Plan, Subject, outcome};
 use crate::node::{Solved, Task};
-use crate::{Depth, Score, Window};
+use crate::{Claim, Depth, Score, Window};
 
 struct Way {
     goal: Goal,
@@ -179,6 +179,7 @@ impl Plan for Puzzle {
         (answer.floor, answer.ceiling) = (Some(*goal), self.is_best.then_some(*goal));
         if self.is_best && *least_steps as usize >= steps.len() {
             (answer.outcome, answer.goals) = (Some(outcome(goal.cmp(&Goal::EVEN))), Some(vec![*goal]));
+            answer.claim = Some(Claim::Shortest);
             (answer.plies, answer.depth) = (Some(steps.len() as u16), answer.depth.max(Depth::new(steps.len() as u32)));
         }
         answer

@@ -6,7 +6,7 @@ use super::question::Question;
 use super::strides::Strides;
 use super::{Answer, Plan, Subject};
 use crate::node::{Solved, Task};
-use crate::{Depth, Window};
+use crate::{Claim, Depth, Window};
 
 pub(super) struct Rivalry {
     subject: Subject,
@@ -55,7 +55,7 @@ impl Plan for Rivalry {
         (self.answer.depth, self.answer.steps) = (self.depth, steps);
         self.answer.score = goals[self.subject.role.index()].points().into();
         if prospect.is_final && prospect.takes_turns {
-            self.answer.prove(goals.to_vec(), self.subject.role);
+            self.answer.prove(goals.to_vec(), self.subject.role, Claim::MaxN);
             self.trace()?;
             return Ok(self.start.is_none());
         }

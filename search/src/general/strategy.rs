@@ -2,15 +2,15 @@
 
 use plywood_game::{Fault, Goal};
 
-use super::contest::{Claim, Contest};
+use super::contest::{Aim, Contest};
 use super::puzzle::Puzzle;
 use super::question::Stakes;
 use super::rivalry::Rivalry;
 use super::sample::Sample;
 use super::view::goals;
 use super::{Answer, Plan, Subject};
-use crate::Algorithm;
 use crate::node::{Solved, Task};
+use crate::{Algorithm, Claim};
 
 /// A position where the game is over.
 struct Ended(Answer);
@@ -25,7 +25,11 @@ pub(super) fn plan(subject: Subject, sample: &Sample) -> Result<Box<dyn Plan>, F
     let (rules, roles, algorithm) = (&*subject.view.rules, subject.view.roles(), subject.context.options.algorithm);
     if subject.ask(super::Question::MaxN)?.as_state().has_ended() {
         let mut answer = Answer { plies: (roles == 1).then_some(0), ..Answer::default() };
-        answer.prove(goals(rules, subject.position.as_state())?, subject.role);
+        answer.prove(
+            goals(rules, subject.position.as_state())?,
+            subject.role,
+            if roles == 1 { Claim::Shortest } else { Claim::MaxN },
+        );
         if subject.context.options.outcome_only && roles == 2 && algorithm != Algorithm::MaxN {
             answer.score = answer.outcome.map_or(0, |outcome| outcome.sign());
         }
@@ -40,14 +44,14 @@ pub(super) fn plan(subject: Subject, sample: &Sample) -> Result<Box<dyn Plan>, F
     Ok(match algorithm {
         _ if roles == 1 => Box::new(Puzzle::new(subject, sample)?),
         Algorithm::MaxN => Box::new(Rivalry::new(subject, even)?),
-        Algorithm::Paranoid => Box::new(Contest::new(subject, stakes(None), Claim::Value)?),
-        Algorithm::ProofNumber => Box::new(Contest::new(subject, stakes(sum.or(Some(usual_sum))), Claim::Value)?),
+        Algorithm::Paranoid => Box::new(Contest::new(subject, stakes(None), Aim::Value)?),
+        Algorithm::ProofNumber => Box::new(Contest::new(subject, stakes(sum.or(Some(usual_sum))), Aim::Value)?),
         Algorithm::Auto if sample.takes_turns && sum.is_some() && sample.shows_rivalry() => {
-            Box::new(Duel::Hoping(Box::new(Contest::new(subject.clone(), stakes(sum), Claim::Value)?), subject))
+            Box::new(Duel::Hoping(Box::new(Contest::new(subject.clone(), stakes(sum), Aim::Value)?), subject))
         }
         Algorithm::Auto if sample.takes_turns => Box::new(Rivalry::new(subject, even)?),
-        _ if sum.is_some() => Box::new(Contest::new(subject, stakes(sum), Claim::Value)?),
-        _ => Box::new(Contest::new(subject, stakes(None), Claim::Bounds)?),
+        _ if sum.is_some() => Box::new(Contest::new(subject, stakes(sum), Aim::Value)?),
+        _ => Box::new(Contest::new(subject, stakes(None), Aim::Bounds)?),
     })
 }
 

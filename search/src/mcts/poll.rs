@@ -9,7 +9,7 @@ use super::{choosers, forced_part};
 use crate::general::Answer;
 use crate::node::{Solved, Task};
 use crate::root::{Agenda, Findings};
-use crate::{Context, Searcher, Verdict};
+use crate::{Claim, Context, Searcher, Verdict};
 
 #[derive(Default)]
 pub(crate) struct Poll(BTreeMap<Searcher, Summary>);
@@ -47,6 +47,12 @@ impl Summary {
             choosers(&lists).map(|(role, moves)| (role, counts.by_ref().take(moves.len()).collect())).collect();
         let best: Vec<_> = hands.iter().filter_map(|(role, arms)| best_arm(arms, *role)).collect();
         let own = hands.iter().position(|hand| hand.0 == role);
+        let claim = match context.game().profile().kind {
+            Kind::ZeroSum => Claim::Minimax,
+            // The solution need not be the shortest.
+            Kind::Puzzle => Claim::Guaranteed,
+            Kind::General => Claim::MaxN,
+        };
 
         let verdict = |first: &[&ArmCount], proof: Option<&Proof>| {
             let sampled = own.map(|own| first[own]).filter(|arm| arm.visits > 0 || arm.proof.is_some());
@@ -60,7 +66,7 @@ impl Summary {
                 steps: steps(context, line.unwrap_or(&first))?,
                 ..Answer::default()
             };
-            proof.into_iter().for_each(|proof| answer.prove(proof.goals.clone(), role));
+            proof.into_iter().for_each(|proof| answer.prove(proof.goals.clone(), role, claim));
             let verdict = answer.verdict(context, role)?;
             Ok(match context.game().profile().kind {
                 Kind::General => verdict,
