@@ -287,6 +287,11 @@ pub trait Game: Send + Sync {
     /// Finds the legal step that `text` names.
     fn parse_move(&self, state: State<'_>, text: &str) -> Result<Move, InputError>;
 
+    /// A line of named steps from `state`, as people write it: in SAN, for chess. [`Game::parse_move`] reads that too.
+    fn display_line(&self, _state: State<'_>, names: &[String]) -> Vec<String> {
+        names.to_vec()
+    }
+
     /// The names of the moves that one role may choose from, in the order of [`Game::role_moves`].
     fn choices(&self, state: State<'_>, role: Role) -> Result<Vec<String>, Fault> {
         if state.mover() != Some(role) {

@@ -30,6 +30,14 @@ pub trait Notation: Send + Sync {
         Ok(())
     }
 
+    /// Drops what makes no difference to a position's moves, given the positions that they lead to.
+    fn normalize(&self, _rules: &Rules, _position: &mut Position, _successors: &[Position]) {}
+
+    /// The way that people write moves, if it is not by their names.
+    fn algebraic(&self) -> Option<&dyn Algebraic> {
+        None
+    }
+
     /// The name of a move made in the position `before`.
     fn move_name(&self, rules: &Rules, _before: &Position, trace: &Trace) -> String {
         trace.generic_name(rules)
@@ -54,6 +62,25 @@ pub trait Notation: Send + Sync {
     fn obstacle(&self, _rules: &Rules, _position: &Position) -> Option<String> {
         None
     }
+}
+
+/// A way to write a move that depends on the other legal moves, as SAN does in chess.
+///
+/// It tells a move by the position that it leads to, so it does not need the interpreter. `successors` has one position
+/// for each legal move. Both methods give `None` to leave the matter to the moves' names.
+pub trait Algebraic {
+    /// The indices of the moves that `text` could mean.
+    fn read(&self, rules: &Rules, before: &Position, successors: &[Position], text: &str) -> Option<Vec<usize>>;
+
+    /// Writes the move with this index.
+    fn write(
+        &self,
+        rules: &Rules,
+        before: &Position,
+        successors: &[Position],
+        index: usize,
+        ends_game: bool,
+    ) -> Option<String>;
 }
 
 /// Rows from the top with `/` between them, the side to move, and any variables: `X.O/.X./... O`.

@@ -208,7 +208,11 @@ impl<E: Engine> Game for Running<E> {
     }
 
     fn parse_move(&self, state: State<'_>, text: &str) -> Result<Move, InputError> {
-        self.text.find_move(&self.named(state)?, text)
+        self.text.find_move(self, state, text, || self.named(state))
+    }
+
+    fn display_line(&self, state: State<'_>, names: &[String]) -> Vec<String> {
+        self.text.display_line(self, state, names)
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use plywood_game::{Fault, InputError, Move, State, StateBuf};
+use plywood_game::{Fault, Game, InputError, Move, Signing, State, StateBuf};
 
 use crate::geometry::Field;
 use crate::interpreter::{Interpreter, Way};
@@ -100,9 +100,51 @@ impl Text {
         each.collect()
     }
 
-    pub fn find_move(&self, moves: &[NamedMove], text: &str) -> Result<Move, InputError> {
+    /// `named` is called only where the notation cannot tell the move without the names, or to report an error.
+    pub fn find_move(
+        &self,
+        game: &dyn Game,
+        state: State<'_>,
+        text: &str,
+        named: impl FnOnce() -> Result<Vec<NamedMove>, Fault>,
+    ) -> Result<Move, InputError> {
+        let mut fitting = None;
+        if let Some(algebraic) = self.notation.algebraic() {
+            let (steps, successors) = self.successors(game, state)?;
+            fitting = algebraic.read(&self.rules, &self.layout.unpack(&self.rules, state), &successors, text);
+            if let Some(&[index]) = fitting.as_deref() {
+                return Ok(steps[index]);
+            }
+        }
+        let moves = named()?;
         let spellings: Vec<_> = moves.iter().map(|named| (named.name.as_str(), &named.aliases[..])).collect();
-        Ok(moves[find(&spellings, text)?].step)
+        let index = match fitting {
+            Some(fitting) if !moves.iter().any(|named| named.name == text) => only(&spellings, fitting, text.trim()),
+            _ => find(&spellings, text),
+        };
+        Ok(moves[index?].step)
+    }
+
+    /// See [`Game::display_line`].
+    pub fn display_line(&self, game: &dyn Game, state: State<'_>, names: &[String]) -> Vec<String> {
+        let mut state = state.to_buf();
+        let mut write = |name: &String| {
+            let (algebraic, here) = (self.notation.algebraic()?, state.as_state());
+            let (step, (steps, successors)) = (game.parse_move(here, name).ok()?, self.successors(game, here).ok()?);
+            let (before, index) = (self.layout.unpack(&self.rules, here), steps.iter().position(|&it| it == step)?);
+            state = game.successor(here, step).ok()?;
+            let ends_game = game.is_over(state.as_state(), &mut Vec::new()).ok()?;
+            algebraic.write(&self.rules, &before, &successors, index, ends_game)
+        };
+        names.iter().map(&mut write).collect::<Option<_>>().unwrap_or_else(|| names.to_vec())
+    }
+
+    fn successors(&self, game: &dyn Game, state: State<'_>) -> Result<(Vec<Move>, Vec<Position>), Fault> {
+        let (mut steps, mut children) = (Vec::new(), Vec::new());
+        game.expand(state, Signing::Unsigned, &mut steps, &mut children, 0)?;
+        let each = children.chunks(self.layout.state_words).take(steps.len());
+        let successors = each.map(|child| self.layout.unpack(&self.rules, State::new(child))).collect();
+        Ok((steps, successors))
     }
 
     pub fn named_ways(&self, position: &Position) -> Result<Vec<NamedWay>, Fault> {
@@ -145,6 +187,7 @@ impl Text {
         let successors: Vec<_> =
             Interpreter::new(rules).moves(&position)?.into_iter().map(|way| way.position).collect();
         self.notation.validate(rules, &position, &successors)?;
+        self.notation.normalize(rules, &mut position, &successors);
         Ok(position)
     }
 }
@@ -172,7 +215,11 @@ fn find(moves: &[(&str, &[String])], text: &str) -> Result<usize, InputError> {
     let fits = |(name, aliases): &(&str, &[String])| {
         name.eq_ignore_ascii_case(text) || aliases.iter().any(|alias| alias.eq_ignore_ascii_case(text))
     };
-    let fitting: Vec<usize> = (0..moves.len()).filter(|&index| fits(&moves[index])).collect();
+    only(moves, (0..moves.len()).filter(|&index| fits(&moves[index])).collect(), text)
+}
+
+/// The one move that fits `text`, or else an error that lists the candidates.
+fn only(moves: &[(&str, &[String])], fitting: Vec<usize>, text: &str) -> Result<usize, InputError> {
     let list = |indices: Vec<usize>| {
         let mut names: Vec<&str> = indices.into_iter().map(|index| moves[index].0).collect();
         names.sort_by_key(|name| (name.len(), *name));

@@ -2,12 +2,14 @@
 #![forbid(unsafe_code)]
 
 mod cluster;
+mod line;
 mod picture;
 mod rules;
 mod state;
 mod verdict;
 
 pub use cluster::{job_object, member_object, members_object};
+pub use line::{describe_line, describe_move};
 pub use picture::draw_picture;
 pub use rules::{describe_kind, diagnostic_objects};
 pub use state::{describe_status, natural_order, sorted_choices, state_object};

@@ -1,9 +1,14 @@
-//! Chess: positions in FEN or EPD, and moves as UCI writes them.
+//! Chess: positions in FEN or EPD, and moves named as UCI writes them.
 
 use plywood_game::{InputError, Role};
-use plywood_multigame::{Field, Notation, Piece, Position, Rules, Setup, Trace};
+use plywood_multigame::{Algebraic, Field, Notation, Piece, Position, Rules, Setup, Trace};
 
+use super::san::San;
 use super::{has_pieces, piece, refuse};
+
+/// The opcodes of the EPD standard, but for the comments `c0` to `c9` and the variations `v0` to `v9`.
+const OPCODES: &str = "acd acn acs am bm ce dm draw_accept draw_claim draw_offer draw_reject eco fmvn hmvc id nic noop \
+                       pm pv rc resign sm tcgs tcri tcsi";
 
 /// A castling right: its letter, its variable, and where the king and the rook must stand.
 struct Right {
@@ -60,36 +65,104 @@ fn kings(rules: &Rules, position: &Position, role: usize) -> usize {
     position.cells.iter().filter(|&&cell| cell == piece(rules, ['K', 'k'][role])).count()
 }
 
+/// Splits at each `;` that is not inside quotes.
+fn split_operations(text: &str) -> Vec<&str> {
+    let mut is_quoted = false;
+    let ends_operation = |symbol| {
+        is_quoted ^= symbol == '"';
+        symbol == ';' && !is_quoted
+    };
+    text.split(ends_operation).collect()
+}
+
+/// Whether words that begin with this one are an EPD operation. Only a standard one may lack its `;`.
+fn is_opcode(word: &str, has_semicolon: bool) -> bool {
+    let is_standard = OPCODES.split(' ').any(|opcode| opcode.eq_ignore_ascii_case(word))
+        || matches!(word.as_bytes(), [b'c' | b'v', b'0'..=b'9']);
+    let is_name = word.starts_with(char::is_alphabetic) && word.chars().all(|it| it.is_alphanumeric() || it == '_');
+    is_standard || (has_semicolon && is_name && !word.eq_ignore_ascii_case("moves"))
+}
+
+fn read_count<T: std::str::FromStr>(what: &str, text: &str) -> Result<T, InputError> {
+    text.parse().or_else(|_| refuse(format!("the {what} is `{}`, not a count", text.escape_debug())))
+}
+
+/// Reads the halfmove clock from the `words` after the fourth field, or from the `later` operations.
+fn read_clock(words: &[&str], later: &[&str]) -> Result<u16, InputError> {
+    let counters = words.iter().take(2).take_while(|word| !word.starts_with(char::is_alphabetic)).count();
+    let (counters, operation) = words.split_at(counters);
+    if operation.first().is_some_and(|word| !is_opcode(word, !later.is_empty())) {
+        return refuse(format!(
+            "`{:.100}` is left over after the FEN: only EPD operations, such as `bm e4;`, may follow it",
+            operation.join(" ").escape_debug().to_string()
+        ));
+    }
+    if let Some(number) = counters.get(1) {
+        read_count::<u32>("move number", number)?;
+    }
+    let mut operations = later.iter().map(|text| text.split_whitespace().collect()).chain([operation.to_vec()]);
+    let stated = operations.find_map(|words| if let ["hmvc", clock] = words[..] { Some(clock) } else { None });
+    counters.first().copied().or(stated).map_or(Ok(0), |clock| read_count("halfmove clock", clock))
+}
+
+/// Whether a pawn could just have made a double step on this column.
+fn has_passed(rules: &Rules, position: &Position, column: usize) -> bool {
+    let rows = [[(4, 'p'), (5, '.'), (6, '.')], [(3, 'P'), (2, '.'), (1, '.')]][position.mover.index()];
+    rows.iter().all(|&(row, symbol)| position.cells[8 * row + column] == piece(rules, symbol))
+}
+
+impl Right {
+    /// A piece that is not where the right needs it.
+    fn missing(&self, rules: &Rules, position: &Position) -> Option<(Field, char)> {
+        self.pieces.into_iter().find(|&(field, symbol)| position.cells[field.index()] != piece(rules, symbol))
+    }
+}
+
+/// The usual letter for one that names the rook's file, as in Shredder-FEN and X-FEN. `None` if the right is stale.
+fn usual_letter(rules: &Rules, position: &Position, letter: char) -> Result<Option<char>, InputError> {
+    let (home, [king, rook, queen]) =
+        if letter.is_ascii_uppercase() { (0, ['K', 'R', 'Q']) } else { (56, ['k', 'r', 'q']) };
+    let holds = |column: usize, symbol| position.cells[home + column] == piece(rules, symbol);
+    let column = letter.to_ascii_lowercase() as usize - 'a' as usize;
+    match ((1..7).find(|&column| holds(column, king)).filter(|_| holds(column, rook)), column) {
+        (None, _) => Ok(None),
+        (Some(4), 7) => Ok(Some(king)),
+        (Some(4), 0) => Ok(Some(queen)),
+        _ => refuse(format!("the castling right {letter} is one of Chess960, and these are the rules of chess")),
+    }
+}
+
 impl Fen {
-    fn read_castling(&self, text: &str, position: &mut Position) -> Result<(), InputError> {
-        if text != "-" && !text.chars().all(|letter| "KQkq".contains(letter)) {
-            return refuse(format!("the castling rights are `{}`, not `-` or some of KQkq", text.escape_debug()));
+    /// Rights that the board rules out are dropped: many programs write `KQkq` after any board.
+    fn read_castling(&self, rules: &Rules, text: &str, position: &mut Position) -> Result<(), InputError> {
+        let mut letters = Vec::new();
+        for letter in text.chars() {
+            match letter {
+                '-' => {}
+                'K' | 'Q' | 'k' | 'q' => letters.push(letter),
+                'A'..='H' | 'a'..='h' => letters.extend(usual_letter(rules, position, letter)?),
+                _ => {
+                    let shown = text.escape_debug();
+                    return refuse(format!("the castling rights are `{shown}`, not `-` or some of KQkq or HAha"));
+                }
+            }
         }
-        self.rights.iter().for_each(|right| position.variables[right.variable] = text.contains(right.letter).into());
+        for right in &self.rights {
+            let holds = letters.contains(&right.letter) && right.missing(rules, position).is_none();
+            position.variables[right.variable] = holds.into();
+        }
         Ok(())
     }
 
-    /// The rules keep the column only where a pawn stands ready to capture, so that equal positions are equal.
+    /// A square that no pawn has just passed is dropped.
     fn read_passant(&self, rules: &Rules, text: &str, position: &mut Position) -> Result<(), InputError> {
-        if text == "-" {
-            return Ok(());
-        }
         let board = rules.geometry();
-        let (target_row, pawn_row, victim, captor) =
-            if position.mover == Role(0) { (5, 4, 'p', 'P') } else { (2, 3, 'P', 'p') };
-        let holds = |column: usize, row, symbol| {
-            column < 8 && position.cells[board.field(column, row).index()] == piece(rules, symbol)
+        let Some(field) = board.named(&text.to_ascii_lowercase()) else {
+            let message = format!("the en passant square is `{}`, not `-` or a square", text.escape_debug());
+            return if text == "-" { Ok(()) } else { refuse(message) };
         };
-        let target = board.named(text).filter(|&field| board.row(field) == target_row).map(|field| board.column(field));
-        let Some(column) = target.filter(|&column| holds(column, pawn_row, victim) && holds(column, target_row, '.'))
-        else {
-            return refuse(format!(
-                "the en passant square is `{}`, but no pawn has just passed it",
-                text.escape_debug()
-            ));
-        };
-        if holds(column.wrapping_sub(1), pawn_row, captor) || holds(column + 1, pawn_row, captor) {
-            position.variables[self.passant] = column as i64 + 1;
+        if board.row(field) == [5, 2][position.mover.index()] && has_passed(rules, position, board.column(field)) {
+            position.variables[self.passant] = board.column(field) as i64 + 1;
         }
         Ok(())
     }
@@ -101,7 +174,8 @@ impl Notation for Fen {
             return Ok(Setup::Board(Position::initial(rules)));
         }
         let mut position = Position::empty(rules);
-        let mut fields = text.split(';').next().unwrap_or_default().split_whitespace();
+        let operations = split_operations(text);
+        let mut fields = operations[0].split_whitespace();
         read_board(rules, fields.next().unwrap_or_default(), &mut position)?;
         position.mover = match fields.next() {
             Some("w" | "W") => Role(0),
@@ -109,16 +183,9 @@ impl Notation for Fen {
             Some(other) => return refuse(format!("the side to move is `{}`, not w or b", other.escape_debug())),
             None => return refuse("the side to move is missing: add w or b after the ranks".to_owned()),
         };
-        self.read_castling(fields.next().unwrap_or("-"), &mut position)?;
+        self.read_castling(rules, fields.next().unwrap_or("-"), &mut position)?;
         self.read_passant(rules, fields.next().unwrap_or("-"), &mut position)?;
-        // EPD has operations, which begin with a letter, in place of the clocks.
-        let operations = text.split([' ', '\t', ';']).filter(|word| !word.is_empty());
-        let clock = fields.next().filter(|field| !field.starts_with(char::is_alphabetic));
-        if let Some(clock) = clock.or_else(|| operations.skip_while(|&word| word != "hmvc").nth(1)) {
-            position.clock = clock
-                .parse()
-                .or_else(|_| refuse(format!("the halfmove clock is `{}`, not a count", clock.escape_debug())))?;
-        }
+        position.clock = read_clock(&fields.collect::<Vec<_>>(), &operations[1..])?;
         Ok(Setup::Board(position))
     }
 
@@ -144,6 +211,20 @@ impl Notation for Fen {
         Some(format!("{} {side} {rights} {passant} {} 1", ranks.join("/"), position.clock))
     }
 
+    /// The rules keep the en passant column only where the capture is legal, so that equal positions are equal.
+    fn normalize(&self, rules: &Rules, position: &mut Position, successors: &[Position]) {
+        let column @ 0..8 = position.variables[self.passant] - 1 else { return };
+        let victim = 8 * [4, 3][position.mover.index()] + column as usize;
+        let is_taken = successors.iter().any(|next| next.cells[victim] == Piece::NONE);
+        if !is_taken || !has_passed(rules, position, column as usize) {
+            position.variables[self.passant] = 0;
+        }
+    }
+
+    fn algebraic(&self) -> Option<&dyn Algebraic> {
+        Some(&San)
+    }
+
     fn validate(&self, rules: &Rules, position: &Position, successors: &[Position]) -> Result<(), InputError> {
         for (role, name) in rules.players().iter().enumerate() {
             if kings(rules, position, role) != 1 {
@@ -151,9 +232,7 @@ impl Notation for Fen {
             }
         }
         for right in self.rights.iter().filter(|right| position.variables[right.variable] != 0) {
-            if let Some(&(field, symbol)) =
-                right.pieces.iter().find(|&&(field, symbol)| position.cells[field.index()] != piece(rules, symbol))
-            {
+            if let Some((field, symbol)) = right.missing(rules, position) {
                 return refuse(format!(
                     "the castling right {} needs `{symbol}` on {}",
                     right.letter,

@@ -5,6 +5,7 @@ mod cube;
 mod fen;
 mod obf;
 mod pdn;
+mod san;
 mod tiles;
 
 use plywood_game::InputError;
