@@ -24,6 +24,9 @@ const DEFAULT_TABLE: ByteSize = ByteSize::mib(256);
 pub struct GameArgs {
     /// A bundled game (see `plywood games`), or the path of a rule file
     pub game: PathBuf,
+    /// Another goal for a puzzle, such as "1 2 3 4 5 6 7 8 0"
+    #[arg(long = "goal", id = "puzzle_goal", value_name = "POSITION", allow_hyphen_values = true)]
+    goal: Option<String>,
     /// Run the rules on the reference interpreter, or GDL's prover, instead of compiling them
     #[arg(long)]
     interpret: bool,
@@ -76,8 +79,7 @@ impl GameArgs {
         if game.gdl().is_some_and(|gdl| gdl.compilation().is_some()) {
             let prover = library.load(&source, Backend::Interpreter)?;
             let takes = |game: &LoadedGame, text: &str| game.game().parse_position(text).is_ok();
-            let mut texts = positions.read(&**game.game())?.into_iter().filter_map(|given| given.position);
-            if texts.any(|text| !takes(&game, &text) && takes(&prover, &text)) {
+            if positions.texts(&prover)?.iter().any(|text| !takes(&game, text) && takes(&prover, text)) {
                 note("note: the rules run on the prover, because a position has a fact that play never makes true");
                 (game, backend) = (prover, Backend::Interpreter);
             }
@@ -90,7 +92,11 @@ impl GameArgs {
     }
 
     pub fn source(&self) -> Result<Source> {
-        read_source(&self.game)
+        let source = read_source(&self.game)?;
+        let Some(goal) = &self.goal else { return Ok(source) };
+        let puzzle = plywood_games::load(&source, Backend::Interpreter)?;
+        let text = puzzle.with_goal(goal).map_err(|error| Failure::input(format!("--goal: {error}")))?;
+        Ok(Source { text, ..source })
     }
 }
 

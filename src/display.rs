@@ -1,10 +1,11 @@
 //! What an analysis shows on standard error while it works.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
-use plywood_game::{Game, Record};
-use plywood_present::{Aim, describe_status, describe_value};
+use plywood_game::{Game, Record, StateBuf};
+use plywood_present::{Aim, describe_line, describe_status, describe_value};
 use plywood_proto::wire::Accepted;
 use plywood_search::Report;
 
@@ -15,7 +16,8 @@ const MOVES_IN_A_LINE: usize = 12;
 
 pub struct Display<'g> {
     game: &'g dyn Game,
-    positions: usize,
+    /// Standard input does not say how many.
+    positions: Option<usize>,
     begun: usize,
     aim: Aim,
     quiet: bool,
@@ -27,10 +29,12 @@ pub struct Display<'g> {
 pub struct Showing<'d> {
     display: &'d Display<'d>,
     bar: ProgressBar,
+    /// Where the lines start, if that is known.
+    state: OnceLock<StateBuf>,
 }
 
 impl<'g> Display<'g> {
-    pub fn new(game: &'g dyn Game, positions: usize, aim: Aim, quiet: bool, json: bool) -> Self {
+    pub fn new(game: &'g dyn Game, positions: Option<usize>, aim: Aim, quiet: bool, json: bool) -> Self {
         Self { game, positions, begun: 0, aim, quiet, shows_detail: !quiet && !json }
     }
 
@@ -39,8 +43,8 @@ impl<'g> Display<'g> {
     }
 
     pub fn next_position(&mut self) -> Showing<'_> {
-        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(self.positions as u64) };
-        let template = if self.positions > 1 {
+        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(self.positions.unwrap_or(0) as u64) };
+        let template = if self.positions > Some(1) {
             "{spinner} {bar:30} {pos}/{len} positions {elapsed} {msg}"
         } else {
             "{spinner} {elapsed} {msg}"
@@ -52,15 +56,26 @@ impl<'g> Display<'g> {
             bar.enable_steady_tick(Duration::from_millis(120));
         }
         self.begun += 1;
-        Showing { display: self, bar }
+        Showing { display: self, bar, state: OnceLock::new() }
     }
 }
 
 impl Showing<'_> {
+    /// Has the lines written as people write them from this position.
+    pub fn start_lines_at(&self, record: &Record) {
+        self.state.get_or_init(|| record.state().to_buf());
+    }
+
+    fn line(&self, names: &[String]) -> String {
+        let state = self.state.get();
+        state.map_or_else(|| names.join(" "), |state| describe_line(self.display.game, state.as_state(), names))
+    }
+
     pub fn begin(&self, record: &Record) -> Result {
+        self.start_lines_at(record);
         let Display { game, positions, begun, shows_detail, .. } = *self.display;
-        if shows_detail && positions > 1 {
-            self.say(&format!("\nposition {begun} of {positions}"));
+        if shows_detail && positions != Some(1) {
+            self.say(&format!("\nposition {begun}{}", positions.map(|all| format!(" of {all}")).unwrap_or_default()));
         }
         if shows_detail {
             self.say(&format!("{}\n{}\n", game.diagram(record.state()), describe_status(game, record)?));
@@ -87,7 +102,7 @@ impl Watcher for Showing<'_> {
     /// Says what was known when the analysis failed. It is said even when asked to be quiet.
     fn cut_short(&self, report: &Report) {
         let value = describe_value(&report.verdict, self.display.game, self.display.aim);
-        let (depth, line) = (report.depth.plies(), report.verdict.line.join(" "));
+        let (depth, line) = (report.depth.plies(), self.line(&report.verdict.line));
         self.bar.suspend(|| note(format_args!("the last finished iteration: depth {depth}, {value} {line}")));
     }
 
@@ -99,7 +114,7 @@ impl Watcher for Showing<'_> {
             let value = describe_value(&report.verdict, self.display.game, self.display.aim);
             let (nodes, seconds) = (HumanCount(report.work().nodes).to_string(), report.elapsed.as_secs_f64());
             let more = if line.len() > MOVES_IN_A_LINE { " ..." } else { "" };
-            let line = line[..line.len().min(MOVES_IN_A_LINE)].join(" ");
+            let line = self.line(&line[..line.len().min(MOVES_IN_A_LINE)]);
             self.say(
                 format!("{iteration} {depth:>3}  {value:<18}{nodes:>14} nodes {seconds:>8.2} s  {line}{more}")
                     .trim_end(),

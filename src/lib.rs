@@ -40,6 +40,7 @@ mod local_cluster;
 mod output;
 mod positions;
 mod results;
+mod review;
 mod search_arguments;
 
 use std::process::ExitCode;

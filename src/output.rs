@@ -4,9 +4,9 @@ use std::fmt::Display;
 use std::io::Write;
 
 use indicatif::HumanCount;
-use plywood_game::{Game, Record, Role, State};
+use plywood_game::{Game, Record, Role, Solvability, State};
 use plywood_games::LoadedGame;
-use plywood_present::{describe_status, draw_picture, job_object, sorted_choices};
+use plywood_present::{describe_move, describe_status, draw_picture, job_object, sorted_choices};
 use plywood_proto::wire::Job;
 
 use crate::failure::Result;
@@ -52,13 +52,19 @@ pub fn diagram(loaded: &LoadedGame, state: State<'_>) -> String {
 pub fn print_position(game: &dyn Game, record: &Record) -> Result {
     let (state, status) = (record.state(), describe_status(game, record)?);
     print(format_args!("{}\n\nposition: {}\n{status}", game.diagram(state), game.position_text(state)))?;
-    game.obstacle(state).map_or(Ok(()), |obstacle| print(format_args!("it cannot be solved: {obstacle}")))
+    game.profile().goal.iter().try_for_each(|goal| print(format_args!("goal: {goal}")))?;
+    match game.solvability(state) {
+        Solvability::Unsolvable(Some(reason)) => print(format_args!("it cannot be solved: {reason}")),
+        Solvability::Unsolvable(None) => print("it cannot be solved"),
+        _ => Ok(()),
+    }
 }
 
 pub fn print_moves(game: &dyn Game, record: &Record) -> Result {
     let (state, roles) = (record.state(), &game.profile().roles);
     for (role, name) in (0..).map(Role).zip(roles).filter(|_| matches!(record.end(game), Ok(None))) {
-        let names = sorted_choices(game, state, role)?;
+        let names: Vec<_> =
+            sorted_choices(game, state, role)?.iter().map(|it| describe_move(game, state, it)).collect();
         let whose = if state.mover().is_none() && roles.len() > 1 { format!(" for {name}") } else { String::new() };
         match names.len() {
             0 => {}

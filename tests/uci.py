@@ -10,7 +10,7 @@ CLOCK_SECONDS = 4.0
 INCREMENT_SECONDS = 0.05
 
 
-def play_a_timed_game(engine):
+def play_a_timed_game(engine: chess.engine.SimpleEngine) -> None:
     """python-chess raises an error for an illegal move. The clocks run, but a busy machine must not fail the test."""
     board, clocks = chess.Board(), [CLOCK_SECONDS] * 2
     while not board.is_game_over():
@@ -29,7 +29,7 @@ def play_a_timed_game(engine):
     print(f"{board.result()} after {board.ply()} plies, with {clocks[1]:.1f} s and {clocks[0]:.1f} s left")
 
 
-def stop_an_infinite_analysis(engine):
+def stop_an_infinite_analysis(engine: chess.engine.SimpleEngine) -> None:
     board = chess.Board("r1bqkbnr/pppp1ppp/2n5/4p3/4P3/5N2/PPPP1PPP/RNBQKB1R w KQkq - 2 3")
     with engine.analysis(board, multipv=2) as analysis:
         next(info for info in analysis if info.get("depth", 0) >= 5)

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use plywood_game::Kind;
 use plywood_games::Library;
 use plywood_proto::wire::analyze_event::Event;
 use plywood_proto::wire::{self, AnalyzeEvent};
@@ -75,7 +76,7 @@ impl Jobs {
 
     pub async fn submit(
         self: &Arc<Self>,
-        request: wire::AnalyzeRequest,
+        mut request: wire::AnalyzeRequest,
         mut positions: Vec<wire::Position>,
     ) -> Result<wire::Accepted, Status> {
         let ahead = self.active_count();
@@ -89,8 +90,13 @@ impl Jobs {
                 "a job has at most {MOST_POSITIONS} positions, and a name {LONGEST_NAME} bytes"
             )));
         }
-        positions.extend(positions.is_empty().then(|| wire::Position { text: request.position.clone(), line: None }));
-        self.cluster.check(&self.prepare(&request, &positions[0]).await?.0)?;
+        positions.extend(
+            positions.is_empty().then(|| wire::Position { text: request.position.clone(), ..Default::default() }),
+        );
+        let (prepared, _) = self.prepare(&request, &positions[0]).await?;
+        self.cluster.check(&prepared)?;
+        // A job outlives an upgrade of Plywood, but never goes on with another build of a user's knowledge.
+        request.build = build_of(&prepared).filter(|build| build.is_program);
         let id = self.with_journal(move |journal| journal.add(&request, &positions)).await?;
         self.activate(id, 0);
         let stamp = self.job(id).await?.stamp;
@@ -212,7 +218,7 @@ impl Jobs {
         id: JobId,
         request: &wire::AnalyzeRequest,
         position: &wire::Position,
-        past: Vec<wire::Checkpoint>,
+        mut past: Vec<wire::Checkpoint>,
         news: &watch::Sender<News>,
     ) -> Result<wire::Report, Status> {
         let (request, context) = self.prepare(request, position).await?;
@@ -221,6 +227,11 @@ impl Jobs {
             Ok(context)
         })
         .await?;
+        let (build, recorded) = (build_of(&request), past.len());
+        past.retain(|checkpoint| still_holds(checkpoint, build, &context));
+        if past.len() < recorded {
+            tracing::warn!("job {id} searches again what another build had found of its position");
+        }
         let (analysis, mut actions) =
             self.cluster.enter(request, context.clone(), past.into_iter().map(Into::into).collect())?;
         let (mut cancellation, mut is_stopped) = (news.subscribe(), false);
@@ -241,7 +252,7 @@ impl Jobs {
                     save_at = Instant::now() + CHECKPOINT_INTERVAL;
                 }
                 action = actions.recv() => match action {
-                    Some(Action::Checkpoint(_, checkpoint)) => unsaved.extend(self.is_durable.then(|| checkpoint.into())),
+                    Some(Action::Checkpoint(_, checkpoint)) => unsaved.extend(self.is_durable.then(|| wire::Checkpoint { build, ..checkpoint.into() })),
                     Some(Action::Iteration(_, progress)) => {
                         // If the moves cannot be named, the final report says so.
                         let event = report(progress, context.clone()).await.ok().map(Event::Iteration);
@@ -268,7 +279,8 @@ impl Jobs {
         request: &wire::AnalyzeRequest,
         position: &wire::Position,
     ) -> Result<(Request, Arc<Context>), Status> {
-        let request = Request::try_from(wire::AnalyzeRequest { position: position.text.clone(), ..request.clone() })?;
+        let (position, moves) = (position.text.clone(), [&position.moves[..], &request.moves].concat());
+        let request = Request::try_from(wire::AnalyzeRequest { position, moves, ..request.clone() })?;
         let jobs = self.clone();
         elsewhere(move || {
             let context =
@@ -276,6 +288,26 @@ impl Jobs {
             Ok((request, context))
         })
         .await
+    }
+}
+
+fn build_of(prepared: &Request) -> Option<wire::Build> {
+    prepared.build.get().map(|&build| build.into())
+}
+
+/// Whether a search with this build of its knowledge may resume from a checkpoint.
+///
+/// One that names no build is from release 0.1. Its proofs hold with bundled knowledge, except that a puzzle's could rest
+/// on an estimate, and a repetition could be missed.
+fn still_holds(checkpoint: &wire::Checkpoint, build: Option<wire::Build>, context: &Context) -> bool {
+    let profile = context.game().profile();
+    match checkpoint.build {
+        Some(_) => checkpoint.build == build,
+        None => {
+            build.is_some_and(|build| !build.is_program)
+                && profile.kind != Kind::Puzzle
+                && profile.draws.repetitions.is_none()
+        }
     }
 }
 

@@ -111,6 +111,28 @@ pub struct Reduction {
     pub keeps_lengths: bool,
 }
 
+/// What the rules prove about the sum of two roles' goals, over all the ends that can be reached from a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GoalSum {
+    /// Every end has this one.
+    Constant(u8),
+    /// Two ends differ.
+    Varies,
+    /// Neither is proven.
+    Unknown,
+}
+
+/// Whether a puzzle has a solution.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Solvability {
+    /// It has.
+    Solvable,
+    /// It has none. If its notation has words for why, such as a wrong parity, the position is taken for a mistake.
+    Unsolvable(Option<String>),
+    /// Only a search can tell.
+    Unknown,
+}
+
 /// The facts about a game that never change.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -131,6 +153,8 @@ pub struct Profile {
     pub folds: bool,
     /// Whether positions far from the start may fold although none near it do.
     pub folds_late: bool,
+    /// The position that solves a puzzle, in the game's notation, if it has just one.
+    pub goal: Option<String>,
 }
 
 impl Profile {
@@ -159,6 +183,7 @@ impl Profile {
             has_points: false,
             folds: false,
             folds_late: false,
+            goal: None,
         }
     }
 }
@@ -218,6 +243,11 @@ pub trait Game: Send + Sync {
         None
     }
 
+    /// What the rules of a general game of two prove about the sum of its goals. Every machine finds the same.
+    fn goal_sum(&self, _state: State<'_>) -> GoalSum {
+        GoalSum::Unknown
+    }
+
     /// What a role gets in a state where the game is over.
     fn payoff(&self, state: State<'_>, role: Role) -> Result<Payoff, Fault>;
 
@@ -255,9 +285,9 @@ pub trait Game: Send + Sync {
         Ok(false)
     }
 
-    /// Why a puzzle cannot be solved from here, where that can be told without search.
-    fn obstacle(&self, _state: State<'_>) -> Option<String> {
-        None
+    /// What the rules of a puzzle prove about its solutions from here, without search.
+    fn solvability(&self, _state: State<'_>) -> Solvability {
+        Solvability::Unknown
     }
 
     /// The state in a form that does not depend on the back end.

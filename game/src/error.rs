@@ -37,6 +37,9 @@ pub enum Fault {
     /// A goal is not a whole number from 0 to 100.
     #[error("the rules give a goal that is not a number from 0 to 100")]
     BadGoal,
+    /// A search that took the sum of the goals for constant has met an end with another. Its root then changes to max-n.
+    #[error("the goals at one end of the game have another sum")]
+    OtherSum,
 }
 
 /// A position or a move could not be read. The message names the cause.

@@ -1,5 +1,7 @@
 //! What is known about playing a game well, apart from its rules.
 
+use std::sync::Arc;
+
 use crate::{Endgame, Fault, Goal, Role, State, Sweeper};
 
 /// Whether a position at the horizon is calm enough to evaluate.
@@ -13,10 +15,10 @@ pub enum Quiescence {
     Forced,
 }
 
-/// A lower bound on the moves left in a puzzle.
+/// An estimate of the moves left in a puzzle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Estimate {
-    /// The puzzle cannot be solved in fewer moves.
+    /// The moves. If the estimate is admissible, the puzzle cannot be solved in fewer.
     pub moves: u16,
     /// Whatever [`Knowledge::update_estimate`] needs to work from the parent's estimate. Search only hands it on.
     pub memo: [u64; 4],
@@ -27,10 +29,11 @@ impl Estimate {
     pub const HOPELESS: u16 = u16::MAX;
 }
 
-/// An evaluation, a move ordering and an admissible bound. Every method is optional.
+/// An evaluation, a move ordering and a puzzle's estimate. Every method is optional.
 ///
 /// Each method must depend on its arguments alone, so that every machine computes the same. Only
-/// [`Knowledge::estimate`], [`Knowledge::sweeper`] and [`Knowledge::endgame`] can make a proven answer wrong.
+/// [`Knowledge::is_admissible`] and [`Knowledge::endgame`] can make a proven answer wrong, and a result that rests on
+/// either names it as its assumption.
 pub trait Knowledge: Send + Sync {
     /// How good an unfinished position is for the side to move, in the units of the game's final score if it has one.
     fn evaluate(&self, _state: State<'_>) -> Result<i32, Fault> {
@@ -73,7 +76,13 @@ pub trait Knowledge: Send + Sync {
         None
     }
 
-    /// A bound on the moves left in a puzzle. If it is ever too high, solutions may not be the shortest.
+    /// Declares that [`Knowledge::estimate`] is never more than the moves left. Without this it only guides the search
+    /// to a solution, whose length is then confirmed with a bound that is certain.
+    fn is_admissible(&self) -> bool {
+        false
+    }
+
+    /// The moves left in a puzzle.
     fn estimate(&self, _state: State<'_>) -> Result<Estimate, Fault> {
         Ok(Estimate::default())
     }
@@ -101,7 +110,31 @@ pub trait Knowledge: Send + Sync {
 pub struct NoKnowledge;
 
 impl Knowledge for NoKnowledge {
+    fn is_admissible(&self) -> bool {
+        true
+    }
+
     fn has_ranks(&self) -> bool {
         false
+    }
+}
+
+/// The knowledge that one analysis uses, and how far it can be trusted.
+#[derive(Clone)]
+pub struct Advisor {
+    /// The knowledge.
+    pub knowledge: Arc<dyn Knowledge>,
+    /// Identifies it on every machine.
+    pub identity: String,
+    /// In a puzzle whose estimate is not admissible: one that is, to confirm solutions with.
+    pub lower_bound: Arc<dyn Knowledge>,
+    /// What its author has declared and nothing has verified, if a proof can rest on that.
+    pub assumption: Option<String>,
+}
+
+impl Advisor {
+    /// Knowledge that assumes nothing, and whose solutions are confirmed by blind search.
+    pub fn new(knowledge: Arc<dyn Knowledge>, identity: impl Into<String>) -> Self {
+        Self { knowledge, identity: identity.into(), lower_bound: Arc::new(NoKnowledge), assumption: None }
     }
 }

@@ -20,12 +20,13 @@ mod sweep;
 
 pub use batch::{Batch, Outcomes};
 pub use contract::{
-    DrawRules, Folded, Game, Kind, MAX_MOVES, MAX_POINTS, Move, Payoff, Profile, Reduction, Role, Signing, play_each,
+    DrawRules, Folded, Game, GoalSum, Kind, MAX_MOVES, MAX_POINTS, Move, Payoff, Profile, Reduction, Role, Signing,
+    Solvability, play_each,
 };
 pub use digest::{Digest, Signature};
 pub use endgame::{Bounds, Children, Endgame, Outlook, Worth};
 pub use error::{Fault, InputError, MAX_FACTS, MAX_TERM_SYMBOLS};
-pub use knowledge::{Estimate, Knowledge, NoKnowledge, Quiescence};
+pub use knowledge::{Advisor, Estimate, Knowledge, NoKnowledge, Quiescence};
 pub use perft::{Leaves, perft};
 pub use picture::{Cell, CellId, Grid, Mark, Picture, Route};
 pub use playout::{MAX_PLAYOUT_STEPS, Playout, Playouts};

@@ -33,11 +33,13 @@ impl Record {
         Self { state, earlier }
     }
 
-    /// Reads a position, or takes the initial one, and plays the named moves from it.
+    /// Reads a position, or takes the initial one, and plays the named moves from it: see [`Record::play_recorded`].
     pub fn read(game: &dyn Game, position: Option<&str>, moves: &[String]) -> Result<Self, InputError> {
         let mut record = Self::new(position.map_or_else(|| Ok(game.initial()), |text| game.parse_position(text))?);
         for (index, name) in moves.iter().enumerate() {
-            record.play_named(game, name).map_err(|error| InputError::new(format!("move {}: {error}", index + 1)))?;
+            record
+                .play_recorded(game, name)
+                .map_err(|error| InputError::new(format!("move {}: {error}", index + 1)))?;
         }
         Ok(record)
     }
@@ -64,6 +66,15 @@ impl Record {
     pub fn play_named(&mut self, game: &dyn Game, name: &str) -> Result<(), InputError> {
         if self.end(game)?.is_some() {
             return Err(InputError::new(format!("`{}` cannot be played: the game is over", name.escape_debug())));
+        }
+        let step = game.parse_move(self.state(), name)?;
+        Ok(self.play(game, step)?)
+    }
+
+    /// Plays a step of a game that has taken place. Its players may have played on where they could have had a draw.
+    pub fn play_recorded(&mut self, game: &dyn Game, name: &str) -> Result<(), InputError> {
+        if game.is_over(self.state(), &mut Vec::new())? {
+            return self.play_named(game, name);
         }
         let step = game.parse_move(self.state(), name)?;
         Ok(self.play(game, step)?)

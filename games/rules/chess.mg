@@ -19,6 +19,8 @@ regions {
   throne       [e1] [e8]
   short_corner [h1] [h8]
   long_corner  [a1] [a8]
+  dark [a1, c1, e1, g1, b2, d2, f2, h2, a3, c3, e3, g3, b4, d4, f4, h4,
+        a5, c5, e5, g5, b6, d6, f6, h6, a7, c7, e7, g7, b8, d8, f8, h8]
 }
 variables {
   each short_castling 0 to 1 starts at 1
@@ -30,13 +32,16 @@ knowledge "chess"
 
 draw by repetition 3 times
 draw after 100 reversible moves    // 50 by each player
-draw when [not find any (pawn or rook or queen), count any (knight or bishop) <= 1]
+draw when [not find any (pawn or rook or queen), either count any (knight or bishop) <= 1 or bishops_of_one_colour]
+
+bishops_of_one_colour =
+  not find any knight,
+  either not [find any bishop, points at dark] or not [find any bishop, not points at dark].
 
 main =
-  either double_step
-  or [either pawn_move or en_passant or piece_move or castling, set passant to 0],
-  not in_check,
-  update_rights, as opponent update_rights.
+  either [double_step, not in_check, update_passant]
+  or [either pawn_move or en_passant or piece_move or castling, set passant to 0,
+      not in_check, update_rights, as opponent update_rights].
 
 no moves = try [in_check, lose] else draw.
 
@@ -70,6 +75,9 @@ double_step =
 en_passant =
   passant > 0, find own pawn, pickup, aslant, points at passant_row, column = passant, putdown,
   backward, step, remove, irreversible.
+
+// A capture in passing that is not legal does not make the position a different one.
+update_passant = try [passant > 0, not as opponent [en_passant, not in_check], set passant to 0].
 
 castling =
   either [own short_castling = 1, find throne, east, castle, step, move_rook]

@@ -11,13 +11,16 @@
 #![forbid(unsafe_code)]
 
 mod bundled;
+mod identity;
 mod knowledge;
 mod library;
 mod loaded;
 mod notation;
 mod registry;
+pub mod suites;
 
 pub use bundled::{Language, Source};
+pub use identity::Build;
 pub use library::Library;
 pub use loaded::{LoadError, LoadedGame, load};
 pub use plywood_gdl::Budget;

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use plywood_patterns::{BuildError, Size, Watch};
 
-use crate::knowledge::{Abstraction, SIZES};
+use crate::knowledge::{Abstraction, PDB, SIZES};
 use crate::{Backend, Budget, Language, LoadError, LoadedGame, Registry, Source, load};
 
 const GAMES_KEPT: usize = 16;
@@ -102,7 +102,7 @@ impl Library {
     /// Whether this knowledge, or else the game's strongest, has pattern databases that this process lacks. Until they
     /// are built, the registry gives a weak stand-in for it.
     pub fn lacks_databases(&self, game: &LoadedGame, knowledge: Option<&str>) -> bool {
-        lacking_size(game, knowledge).is_some()
+        self.lacking_size(game, knowledge).is_some()
     }
 
     /// Maps those databases from the user's cache, after building any that it lacks.
@@ -112,12 +112,14 @@ impl Library {
         knowledge: Option<&str>,
         watch: &mut Watch<'_>,
     ) -> Result<(), BuildError> {
-        lacking_size(game, knowledge).map_or(Ok(()), |(abstraction, size)| abstraction.build(size, watch))
+        self.lacking_size(game, knowledge).map_or(Ok(()), |(abstraction, size)| abstraction.build(size, watch))
     }
-}
 
-fn lacking_size<'a>(game: &'a LoadedGame, knowledge: Option<&str>) -> Option<(&'a Abstraction, Size)> {
-    let (abstraction, wanted) = (game.abstraction()?, Registry::name_or_strongest(game, knowledge));
-    let (_, size) = SIZES.into_iter().find(|&(name, size)| name == wanted && abstraction.lacks(size))?;
-    Some((abstraction, size))
+    fn lacking_size<'a>(&self, game: &'a LoadedGame, knowledge: Option<&str>) -> Option<(&'a Abstraction, Size)> {
+        let (abstraction, wanted) = (game.abstraction()?, self.registry.knowledge(game, knowledge).ok()?);
+        // Databases confirm the solutions that an estimate finds, if that may be too high.
+        let name = if wanted.advisor.knowledge.is_admissible() { &wanted.name } else { PDB };
+        let (_, size) = SIZES.into_iter().find(|known| known.0 == name && abstraction.lacks(known.1))?;
+        Some((abstraction, size))
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use plywood_game::{Fault, Game, Knowledge, Picture, Role, Route, State};
+use plywood_game::{Fault, Game, InputError, Knowledge, Picture, Role, Route, State};
 use plywood_gdl::{Budget, Gdl, NotCompiled};
 use plywood_multigame::{Backend, Diagnostic, Multigame, RuleErrors};
 
@@ -92,6 +92,14 @@ impl LoadedGame {
             FrontEnd::Multigame(multigame, _) => Ok(multigame.redrawn(state, cells, mover)),
             FrontEnd::Gdl(gdl, ..) => gdl.redrawn(state, cells),
         }
+    }
+
+    /// The text of a puzzle's rules, with this position as the one to reach.
+    pub fn with_goal(&self, position: &str) -> Result<String, InputError> {
+        let puzzle = self.multigame().filter(|game| game.rules().target().is_some());
+        let puzzle =
+            puzzle.ok_or_else(|| InputError::new("only a puzzle with a `target` can be given another goal"))?;
+        puzzle.text_with_target(self.game().parse_position(position)?.as_state())
     }
 
     pub(crate) fn abstraction(&self) -> Option<&Abstraction> {

@@ -1,13 +1,14 @@
 //! Knowledge by name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use plywood_game::{Knowledge, NoKnowledge};
-use plywood_multigame::RuleErrors;
+use plywood_game::{Advisor, Kind, Knowledge, NoKnowledge};
+use plywood_multigame::{Admissibility, RuleErrors, Rules};
+use plywood_patterns::Size;
 
-use crate::LoadedGame;
 use crate::knowledge::{self, HEURISTICS, PDB};
+use crate::{Build, LoadedGame};
 
 const NONE: &str = "none";
 const RULES: &str = "rules";
@@ -18,15 +19,19 @@ type Factory = dyn Fn(&LoadedGame) -> Result<Arc<dyn Knowledge>, String> + Send 
 #[derive(Clone)]
 pub struct Registry {
     factories: BTreeMap<String, Arc<Factory>>,
+    /// The names that the program has added or replaced.
+    own: BTreeSet<String>,
 }
 
 /// Knowledge for one game.
 #[derive(Clone)]
 pub struct NamedKnowledge {
-    /// The name that asks for this same knowledge on any machine.
+    /// The name that asks for it.
     pub name: String,
-    /// The knowledge.
-    pub knowledge: Arc<dyn Knowledge>,
+    /// Its code. With the name, this identifies it on any machine.
+    pub build: Build,
+    /// The knowledge, as a search takes it.
+    pub advisor: Advisor,
 }
 
 /// Why some knowledge cannot be had.
@@ -49,6 +54,14 @@ pub enum KnowledgeError {
         /// What the game lacks.
         needs: String,
     },
+    /// The program cannot tell which build it is.
+    #[error("the knowledge `{name}` is identified by this program's executable, which cannot be read: {cause}")]
+    Unidentified {
+        /// The name asked for.
+        name: String,
+        /// What went wrong.
+        cause: String,
+    },
     /// The rule file declares knowledge that is unknown, or for another game.
     #[error(transparent)]
     Declared(RuleErrors),
@@ -56,24 +69,28 @@ pub enum KnowledgeError {
 
 impl Default for Registry {
     fn default() -> Self {
-        let mut registry = Self { factories: BTreeMap::new() };
+        let mut registry = Self { factories: BTreeMap::new(), own: BTreeSet::new() };
         registry.add(NONE, |_| Ok(Arc::new(NoKnowledge)));
         registry.add(RULES, |game| {
             let from_rules = game.multigame().and_then(|multigame| multigame.knowledge().cloned());
             from_rules.ok_or_else(|| "an `evaluate` in the rule file".to_owned())
         });
         knowledge::add_bundled(&mut registry);
+        registry.own.clear();
         registry
     }
 }
 
 impl Registry {
     /// Adds knowledge, or replaces what has the name. For a game it does not fit, `factory` says what it needs.
+    ///
+    /// The knowledge is identified by this program's executable, so it must not depend on files or the environment.
     pub fn add(
         &mut self,
         name: &str,
         factory: impl Fn(&LoadedGame) -> Result<Arc<dyn Knowledge>, String> + Send + Sync + 'static,
     ) {
+        self.own.insert(name.to_ascii_lowercase());
         self.factories.insert(name.to_ascii_lowercase(), Arc::new(factory));
     }
 
@@ -96,7 +113,7 @@ impl Registry {
         Self::names_for(game).iter().try_for_each(|name| self.knowledge(game, Some(name)).map(drop))
     }
 
-    pub(crate) fn name_or_strongest(game: &LoadedGame, name: Option<&str>) -> String {
+    fn name_or_strongest(game: &LoadedGame, name: Option<&str>) -> String {
         name.map_or_else(|| Self::names_for(game).swap_remove(0), str::to_ascii_lowercase)
     }
 
@@ -117,9 +134,24 @@ impl Registry {
             offered.retain(|other| self.factories.contains_key(other));
             return Err(KnowledgeError::Unknown { name, offered: offered.join(", ") });
         };
-        match factory(game) {
-            Ok(knowledge) => Ok(NamedKnowledge { name, knowledge }),
-            Err(needs) => Err(KnowledgeError::Unfit { name, needs }),
+        let build = match self.own.contains(&name).then(Build::of_this_program) {
+            None => Build::BUNDLED,
+            Some(build) => build.map_err(|cause| KnowledgeError::Unidentified { name: name.clone(), cause })?,
+        };
+        let knowledge = factory(game).map_err(|needs| KnowledgeError::Unfit { name: name.clone(), needs })?;
+        let mut advisor = Advisor::new(knowledge, format!("{name} of {build}"));
+        let (is_puzzle, is_own) = (game.game().profile().kind == Kind::Puzzle, self.own.contains(&name));
+        let is_declared = |rules: &Rules| name == RULES && rules.admissibility() == Admissibility::Declared;
+        if is_puzzle && !advisor.knowledge.is_admissible() {
+            let databases = game.abstraction().and_then(|abstraction| abstraction.knowledge(Size::Usual).ok());
+            advisor.lower_bound = databases.unwrap_or(advisor.lower_bound);
+        } else if is_puzzle && is_own {
+            advisor.assumption = Some(format!("the estimate of `{name}` is admissible, as its author declares"));
+        } else if is_puzzle && game.multigame().is_some_and(|multigame| is_declared(multigame.rules())) {
+            advisor.assumption = Some("`evaluate` is admissible, as the rule file declares".to_owned());
+        } else if is_own && advisor.knowledge.endgame().is_some() {
+            advisor.assumption = Some(format!("the endgame facts of `{name}` hold, as its author declares"));
         }
+        Ok(NamedKnowledge { name, build, advisor })
     }
 }

@@ -1,6 +1,6 @@
 //! The bundled games: their rules on both back ends, and their notations.
 
-use plywood_game::{Leaves, Payoff, Record, Role, Signing, StateBuf, perft};
+use plywood_game::{Leaves, Payoff, Record, Role, Signing, Solvability, StateBuf, perft};
 use plywood_games::{Backend, Language, LoadedGame, Registry, Source, load};
 use plywood_multigame::{Generic, Multigame, Rules};
 use rand::SeedableRng;
@@ -270,7 +270,7 @@ fn a_bad_position_says_what_is_wrong() {
 }
 
 #[test]
-fn only_the_puzzles_that_cannot_be_solved_have_an_obstacle() {
+fn the_rules_tell_which_positions_of_a_puzzle_can_be_solved() {
     let cases = [
         ("8-puzzle", "0 2 1 3 4 5 6 7 8"),
         ("15-puzzle", "4 1 2 3 0 5 6 7 8 9 10 11 12 13 15 14"),
@@ -279,10 +279,11 @@ fn only_the_puzzles_that_cannot_be_solved_have_an_obstacle() {
     for (name, hopeless) in cases {
         let loaded = bundled(name);
         let game = loaded.game();
-        assert!(game.obstacle(game.parse_position(hopeless).unwrap().as_state()).is_some(), "{name}");
+        let solvability = game.solvability(game.parse_position(hopeless).unwrap().as_state());
+        assert!(matches!(solvability, Solvability::Unsolvable(Some(_))), "{name}");
         let (mut random, mut state): (_, StateBuf) = (SmallRng::seed_from_u64(1), game.initial());
         for _ in 0..200 {
-            assert_eq!(game.obstacle(state.as_state()), None, "{name}");
+            assert_eq!(game.solvability(state.as_state()), Solvability::Solvable, "{name}");
             let step = game.named_moves(state.as_state()).unwrap().choose(&mut random).unwrap().0;
             state = game.successor(state.as_state(), step).unwrap();
         }
@@ -299,8 +300,9 @@ fn other_moves_get_round_the_parity_of_tiles() {
         load(&Source { name: "pasted".to_owned(), text }, Backend::Interpreter).unwrap()
     };
     let square = r#"dimensions (2, 2) pieces { tile "123" } layout { "31" "2." } target { ".1" "23" }"#;
-    let has_obstacle = |game: LoadedGame| game.game().obstacle(game.game().initial().as_state()).is_some();
-    assert_eq!(["orthogonal", "any direction"].map(|direction| has_obstacle(puzzle(square, direction))), [true, false]);
+    let is_solvable =
+        |game: LoadedGame| game.game().solvability(game.game().initial().as_state()) == Solvability::Solvable;
+    assert_eq!(["orthogonal", "any direction"].map(|direction| is_solvable(puzzle(square, direction))), [false, true]);
 }
 
 #[test]

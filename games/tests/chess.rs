@@ -107,3 +107,33 @@ fn a_fen_loses_what_is_stale_and_nothing_else() {
     assert!(chess().parse_position(&format!("{board} - - 0 1,2")).is_err());
     assert!(chess().parse_position("4k3/8/8/8/8/8/8/1R2K3 w B -").unwrap_err().to_string().contains("Chess960"));
 }
+
+#[test]
+fn only_a_legal_capture_in_passing_makes_a_position_differ() {
+    let cases = [
+        ("7k/3p4/8/4P3/8/8/8/4K3", true),
+        ("4r2k/3p4/8/4P3/8/8/8/4K3", false),
+        ("4r2k/3p4/8/2P1P3/8/8/8/4K3", true),
+        ("7k/3p4/8/K3P2r/8/8/8/8", false),
+        ("1b5k/3p4/8/4P3/8/6K1/8/8", true),
+        ("7k/3p2b1/8/4P3/8/2K5/8/8", false),
+        ("2b4k/3p4/8/4P3/6K1/8/8/8", false),
+        ("7k/3p4/8/4P3/4K3/8/8/8", true),
+    ];
+    for (board, is_legal) in cases {
+        let played = record(&format!("{board} b - -"), "d5");
+        let text = chess().position_text(played.state());
+        assert_eq!(text.contains("d6"), is_legal, "{text}");
+        let read = record(&text.replace("- - ", "- d6 "), "");
+        assert_eq!(read.state().signature(), played.state().signature(), "{text}");
+    }
+}
+
+#[test]
+fn bishops_on_one_colour_cannot_mate() {
+    let ranks = [("B1B5", true), ("1B1b1B2", true), ("N7", true), ("Bb6", false), ("BB6", false), ("B1n5", false)];
+    for (rank, is_dead) in ranks {
+        let state = chess().parse_position(&format!("4k3/8/8/8/8/8/{rank}/7K b - -")).unwrap();
+        assert_eq!(chess().is_dead(state.as_state()), Ok(is_dead), "{rank}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use plywood_game::{Estimate, Quiescence};
+use plywood_game::{Advisor, Estimate, Quiescence};
 use plywood_games::{Backend, LoadedGame, NamedKnowledge, Registry, Source, load};
 
 fn with_knowledge(game: &str, name: Option<&str>) -> (LoadedGame, NamedKnowledge) {
@@ -15,7 +15,8 @@ fn with_knowledge(game: &str, name: Option<&str>) -> (LoadedGame, NamedKnowledge
 fn the_estimates_never_overshoot_in_the_whole_8_puzzle() {
     let mut totals = Vec::new();
     for name in ["manhattan", "linear-conflict"] {
-        let (loaded, NamedKnowledge { knowledge, .. }) = with_knowledge("8-puzzle", Some(name));
+        let (loaded, NamedKnowledge { advisor: Advisor { knowledge, .. }, .. }) =
+            with_knowledge("8-puzzle", Some(name));
         let game = loaded.game();
         // The goal has no moves, so the walk outward starts from its two neighbours.
         let starts = ["1 0 2 3 4 5 6 7 8", "3 1 2 0 4 5 6 7 8"].map(|text| game.parse_position(text).unwrap());
@@ -48,7 +49,7 @@ fn conflicts_and_the_last_move_each_add_two() {
     let estimates = |position| {
         ["manhattan", "linear-conflict"].map(|name| {
             let (game, named) = with_knowledge("8-puzzle", Some(name));
-            named.knowledge.estimate(game.game().parse_position(position).unwrap().as_state()).unwrap().moves
+            named.advisor.knowledge.estimate(game.game().parse_position(position).unwrap().as_state()).unwrap().moves
         })
     };
     assert_eq!(estimates("1 0 2 3 4 5 6 8 7"), [3, 5], "8 and 7 conflict, and 1 is ready for the last move");
@@ -68,8 +69,9 @@ fn evaluations_prefer_the_better_position() {
     ];
     for (name, better, worse) in cases {
         let (game, named) = with_knowledge(name, None);
-        let [high, low] = [&better, &worse]
-            .map(|text| named.knowledge.evaluate(game.game().parse_position(text).unwrap().as_state()).unwrap());
+        let [high, low] = [&better, &worse].map(|text| {
+            named.advisor.knowledge.evaluate(game.game().parse_position(text).unwrap().as_state()).unwrap()
+        });
         assert!(high > low, "{name}: {better} is {high} and {worse} is {low}");
     }
 }
@@ -78,14 +80,14 @@ fn evaluations_prefer_the_better_position() {
 fn the_initial_positions_are_even() {
     for name in ["othello", "checkers", "chess", "connect-four", "breakthrough", "gomoku"] {
         let (game, named) = with_knowledge(name, None);
-        assert_eq!(named.knowledge.evaluate(game.game().initial().as_state()), Ok(0), "{name}");
+        assert_eq!(named.advisor.knowledge.evaluate(game.game().initial().as_state()), Ok(0), "{name}");
     }
 }
 
 #[test]
 fn a_capture_in_checkers_is_followed_past_the_horizon() {
     let (game, named) = with_knowledge("checkers", None);
-    let calm = |text| named.knowledge.quiescence(game.game().parse_position(text).unwrap().as_state());
+    let calm = |text| named.advisor.knowledge.quiescence(game.game().parse_position(text).unwrap().as_state());
     assert_eq!([calm("B:W10:B6"), calm("W:W10:B6"), calm("B:W6:BK10")], [Quiescence::Forced; 3]);
     assert_eq!([calm("B:W10,15:B6"), calm("B:W6:B10")], [Quiescence::Quiet; 2]);
 }

@@ -3,6 +3,7 @@
 mod audit;
 mod backend;
 mod boards;
+mod builtins;
 mod check;
 mod compile;
 mod components;
@@ -24,6 +25,7 @@ mod term;
 mod text;
 mod theory;
 mod trial;
+mod vocabulary;
 
 pub use compile::{Budget, Compilation, NotCompiled, Vectors};
 pub use convert::Conversion;

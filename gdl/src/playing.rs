@@ -4,8 +4,8 @@ use std::cell::{RefCell, RefMut};
 use std::sync::{Arc, OnceLock};
 
 use plywood_game::{
-    Batch, Fault, Game, Goal, InputError, Kind, Move, Payoff, Profile, Reduction, Role, RoleMoves, Signing, State,
-    StateBuf, Word,
+    Batch, Fault, Game, Goal, GoalSum, InputError, Kind, Move, Payoff, Profile, Reduction, Role, RoleMoves, Signing,
+    State, StateBuf, Word,
 };
 use thread_local::ThreadLocal;
 
@@ -146,6 +146,11 @@ impl<B: Backend> Game for Playing<B> {
         let whole = || Self::of(self.theory.clone(), self.profile.clone(), self.initial.clone(), self.backend.clone());
         let reduction = self.reduction.get_or_init(|| Reduced::of(whole(), survey.clone()));
         (reduction.game.is_over(state, &mut Vec::new()) == Ok(false)).then(|| reduction.clone())
+    }
+
+    fn goal_sum(&self, state: State<'_>) -> GoalSum {
+        let survey = (self.theory.roles.len() == 2).then(|| self.theory.survey()).flatten();
+        survey.map_or(GoalSum::Unknown, |survey| survey.goal_sum(&self.backend.facts(state)))
     }
 
     fn batch(&self, seed: u64) -> Option<Box<dyn Batch>> {

@@ -9,6 +9,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use plywood_diagnostic::Span;
 
+use crate::builtins::{Function, Test};
 use crate::term::Term;
 
 /// A rule's variable, counted from 0.
@@ -72,26 +73,15 @@ pub(crate) struct Atom {
     pub arguments: Box<[Pattern]>,
 }
 
-/// A built-in that holds or not of known terms.
+/// What is made of all the answers to a condition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Test {
-    /// All differ.
-    Distinct,
-    Leq,
-    Less,
-    Symleq,
-    Symless,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Function {
-    Plus,
-    Minus,
-    Times,
-    Quotient,
-    Floor,
-    Max,
-    Min,
+pub(crate) enum Aggregate {
+    /// Their number.
+    Count,
+    /// The list of them, in order.
+    List,
+    /// The first. With no answers there is no value.
+    First,
 }
 
 /// What a literal says of its arguments.
@@ -104,8 +94,10 @@ pub(crate) enum Claim {
     Test(Test),
     /// The last is the function of the others.
     Apply(Function),
-    /// The last is the number of the relation's answers that begin with the others.
-    Count(Relation),
+    /// The first is an item of the second, which is a list.
+    Member,
+    /// The last is made of the relation's answers that begin with the others.
+    Aggregate(Aggregate, Relation),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -129,7 +121,7 @@ impl Literal {
 
     pub fn relation(&self) -> Option<Relation> {
         match self.claim {
-            Claim::Holds(relation) | Claim::Fails(relation) | Claim::Count(relation) => Some(relation),
+            Claim::Holds(relation) | Claim::Fails(relation) | Claim::Aggregate(_, relation) => Some(relation),
             _ => None,
         }
     }
@@ -198,6 +190,8 @@ pub(crate) struct Definition {
     pub sources: Sources,
     /// Relations with the same number are defined through one another.
     pub component: usize,
+    /// The order of its answers matters, so its bodies are proven from left to right.
+    pub is_ordered: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -249,8 +243,25 @@ impl Program {
         rule.body.iter().fold(Sources::NONE, |sources, literal| sources | self.sources_of(literal))
     }
 
-    /// Works out each relation's sources and component, once all rules are in.
+    /// By relation, whether it is one of `roots`, or is used by one, directly or not.
+    pub fn used_by(&self, roots: impl IntoIterator<Item = Relation>) -> Vec<bool> {
+        let (mut is_used, mut left) = (vec![false; self.definitions.len()], Vec::from_iter(roots));
+        while let Some(relation) = left.pop() {
+            if !std::mem::replace(&mut is_used[relation.index()], true) {
+                left.extend(self[relation].rules.iter().flat_map(|rule| &rule.body).filter_map(Literal::relation));
+            }
+        }
+        is_used
+    }
+
+    /// Works out each relation's sources, component and need of order, once all rules are in.
     pub fn survey(&mut self) {
+        let literals = self.definitions.iter().flat_map(|it| &it.rules).flat_map(|rule| &rule.body);
+        let is_ordered = self.used_by(literals.filter_map(|literal| match literal.claim {
+            Claim::Aggregate(Aggregate::List | Aggregate::First, relation) => Some(relation),
+            _ => None,
+        }));
+        self.definitions.iter_mut().zip(is_ordered).for_each(|(definition, is)| definition.is_ordered = is);
         let mut graph = DiGraph::<(), ()>::new();
         let nodes: Vec<_> = self.definitions.iter().map(|_| graph.add_node(())).collect();
         for (definition, &node) in self.definitions.iter().zip(&nodes) {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::check_goal;
 use crate::lower::Lowerer;
-use crate::program::{Claim, Pattern, Relation, Test};
+use crate::program::{Aggregate, Claim, Pattern, Relation};
 use crate::prover::{Call, Prover, Row, build};
 use crate::syntax::{Notation, read_goal};
 use crate::term::{Term, Terms};
@@ -73,6 +73,11 @@ impl Gdl {
             prover.set_moves(&moves.flat_map(|(&seat, term)| [seat, term]).collect::<Vec<_>>());
         }
         let call = Call::new(relation, 0, names.len());
+        if notation != Notation::Epilog && !prover.is_safe(&call) {
+            return Err(InputError::new(
+                "the goal is unsafe: it leaves open a variable that a rule's caller must bind",
+            ));
+        }
         let mut rows: Vec<_> = prover.ask(&call, &[]).map_err(Fault::from)?.map(Row::from_slice).collect();
         rows.sort_by(|one, other| {
             let each = one.iter().zip(other).map(|(&one, &other)| prover.terms.compare(one, other));
@@ -206,10 +211,12 @@ impl Explainer {
                 return Ok(Some(if is_kif { format!("(not {denied})") } else { format!("~{denied}") }));
             }
             Claim::Same => return Ok(None),
-            Claim::Count(_) => "countofall".to_owned(),
-            Claim::Test(Test::Distinct) if row.len() != 2 => "mutex".to_owned(),
-            Claim::Test(test) => format!("{test:?}").to_lowercase(),
-            Claim::Apply(function) => format!("{function:?}").to_lowercase(),
+            Claim::Aggregate(Aggregate::First, _) => return Ok(None),
+            Claim::Aggregate(Aggregate::Count, _) => "countofall".to_owned(),
+            Claim::Aggregate(Aggregate::List, _) => "setofall".to_owned(),
+            Claim::Member => "member".to_owned(),
+            Claim::Test(test) => test.name(row.len()).to_owned(),
+            Claim::Apply(function) => function.name().to_owned(),
         };
         sentence(terms, &name, row).map(Some)
     }

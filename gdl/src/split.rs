@@ -73,7 +73,7 @@ impl Splitter {
     }
 
     fn smallest_part(&self, rule: &Rule) -> Option<Part> {
-        if rule.body.len() < 2 {
+        if rule.body.len() < 2 || self.program[rule.head.relation].is_ordered {
             return None;
         }
         let head = variables_in(&rule.head.arguments);

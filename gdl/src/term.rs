@@ -68,7 +68,7 @@ impl Store {
 
     fn add_constant(&mut self, key: Arc<str>, text: Arc<str>) -> Term {
         let term = Term(self.nodes.len() as u32);
-        let is_numeral = text.starts_with(|first: char| first.is_ascii_digit() || first == '-');
+        let is_numeral = text.starts_with(|first: char| first.is_ascii_digit() || first == '-' || first == '.');
         let number = text.parse().ok().filter(|number: &f64| is_numeral && number.is_finite());
         self.nodes.push(Node { name: term, start: self.spellings.len() as u32, arity: 0, symbols: 1 });
         self.spellings.push(Spelling { text, number });
@@ -94,13 +94,15 @@ pub(crate) struct Terms {
     notation: Notation,
     /// The terms below this come from the rule text, so they have the same numbers on every machine.
     written: usize,
+    /// The rules can spell names of their own.
+    pub makes_names: bool,
 }
 
 impl Terms {
     pub fn new(notation: Notation) -> Self {
         let mut own = Store::default();
         own.add_constant("_".into(), "_".into());
-        Self { shared: Arc::new(Mutex::new(own.clone())), own, notation, written: 0 }
+        Self { shared: Arc::new(Mutex::new(own.clone())), own, notation, written: 0, makes_names: false }
     }
 
     /// Notes that the rule text has been read.

@@ -43,7 +43,7 @@ pub(crate) fn fact(terms: &mut Terms, tree: &Tree) -> Result<Term, InputError> {
     };
     for part in tree.parts().filter(|part| !part.is_variable()) {
         let name = terms.constant(part.name())?;
-        if !terms.is_written(name) && terms.number(name).is_none() {
+        if !terms.is_written(name) && !terms.makes_names && terms.number(name).is_none() {
             return Err(InputError::new(format!("the rules do not have the name `{}`", part.name().escape_debug())));
         }
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use plywood_game::{Fault, Move, Role, Signing, State, Word};
 
+use crate::geometry::Direction;
 use crate::interpreter::Interpreter;
 use crate::layout::Layout;
 use crate::position::Position;
@@ -86,7 +87,9 @@ impl Engine for Interpreted {
     fn ending_without_moves(&self, state: State<'_>) -> Result<Ending, Fault> {
         let (mut interpreter, position) = self.start(state);
         let no_moves = &self.rules.sides[position.mover.index()].no_moves;
-        Ok(interpreter.ending(no_moves, &position, self.rules.geometry.origin())?.unwrap_or(Ending::DRAW))
+        Ok(interpreter
+            .ending(no_moves, &position, self.rules.geometry.origin(), Direction::NORTH)?
+            .unwrap_or(Ending::DRAW))
     }
 
     fn is_dead(&self, state: State<'_>) -> Result<bool, Fault> {

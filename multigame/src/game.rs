@@ -9,6 +9,8 @@ use crate::compile::{CompileError, Findings, compile};
 use crate::engine::{Engine, Interpreted};
 use crate::layout::Layout;
 use crate::notation::Notation;
+use crate::position::Position;
+use crate::puzzle::{Abstractions, NoSkeleton, Skeleton};
 use crate::rules::{Expr, Rules};
 use crate::running::{Running, mobility};
 use crate::symmetry::Symmetries;
@@ -31,6 +33,7 @@ pub struct Multigame {
     game: Arc<dyn Game>,
     knowledge: Option<Arc<dyn Knowledge>>,
     board: Board,
+    abstractions: Arc<Abstractions>,
     pub(crate) text: Arc<Text>,
     /// The declared symmetries that could not be proven.
     pub(crate) doubts: Vec<Problem>,
@@ -74,6 +77,11 @@ impl Multigame {
         mobility(&*self.game, state, role)
     }
 
+    /// Every move of a puzzle, with the pieces that its rules cannot tell apart taken as one.
+    pub fn skeleton(&self) -> Result<Arc<Skeleton>, NoSkeleton> {
+        self.abstractions.skeleton()
+    }
+
     /// The rules.
     pub fn rules(&self) -> &Rules {
         &self.board.rules
@@ -84,6 +92,9 @@ impl Multigame {
         let kind = if rules.players.len() == 1 { Kind::Puzzle } else { Kind::ZeroSum };
         let mut profile = Profile::new(rules.digest, kind, rules.players.clone(), layout.state_words);
         (profile.draws, profile.has_points, profile.folds) = (rules.draws, rules.has_points, folding.is_some());
+        profile.goal =
+            rules.target.clone().map(|cells| text.write_board(&Position { cells, ..Position::initial(&rules) }));
+        let abstractions = Arc::new(Abstractions::new(rules.clone()));
         let evaluate = rules.sides[0].evaluate.as_ref();
         let counts_moves =
             evaluate.is_some_and(|value| value.any_operand(&|operand| matches!(operand, Expr::Mobility)));
@@ -91,12 +102,14 @@ impl Multigame {
             engine,
             profile,
             text: text.clone(),
+            abstractions: abstractions.clone(),
+            admissibility: rules.admissibility(),
             folding,
             merges: rules.merge_duplicates,
             counts_moves,
         });
         let knowledge = evaluate.map(|_| running.clone() as Arc<dyn Knowledge>);
-        Self { game: running, knowledge, board: Board::new(rules, layout), text, doubts, findings: None }
+        Self { game: running, knowledge, board: Board::new(rules, layout), abstractions, text, doubts, findings: None }
     }
 }
 

@@ -100,10 +100,16 @@ impl<'r> Interpreter<'r> {
         if ways.len() > MAX_MOVES { Err(Fault::TooManyMoves) } else { Ok(ways) }
     }
 
-    /// The ending that some way through `statement` declares, with the finger starting on `finger`.
-    pub fn ending(&mut self, statement: &'r Stmt, position: &Position, finger: Field) -> Result<Option<Ending>, Fault> {
+    /// The ending that some way through `statement` declares, with the finger starting there.
+    pub fn ending(
+        &mut self,
+        statement: &'r Stmt,
+        position: &Position,
+        finger: Field,
+        direction: Direction,
+    ) -> Result<Option<Ending>, Fault> {
         let mut ending = None;
-        self.each_way(statement, Machine { finger, ..self.machine(position.clone()) }, &mut |_, end| {
+        self.each_way(statement, Machine { finger, direction, ..self.machine(position.clone()) }, &mut |_, end| {
             ending = end.position.ending;
             if ending.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;

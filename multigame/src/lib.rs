@@ -10,7 +10,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod abstraction;
 mod board;
 mod check;
 mod compile;
@@ -24,6 +23,7 @@ mod limits;
 mod notation;
 mod picture;
 mod position;
+mod puzzle;
 mod result;
 mod rules;
 mod running;
@@ -33,7 +33,6 @@ mod text;
 mod trace;
 mod trial;
 
-pub use abstraction::{NoSkeleton, Skeleton, SkeletonMove};
 pub use board::{Board, Selection};
 pub use explanation::Explanation;
 pub use game::{Backend, Multigame};
@@ -41,6 +40,8 @@ pub use geometry::{Field, Geometry, set_bits};
 pub use notation::{Algebraic, Generic, Notation, Setup};
 pub use plywood_diagnostic::{Diagnostic, RuleErrors, Severity};
 pub use position::Position;
+pub use puzzle::{Admissibility, NoSkeleton, Skeleton, SkeletonMove};
+pub use result::STORED;
 pub use rules::{Piece, Rules};
 pub use trace::Trace;
 

@@ -58,8 +58,14 @@ pub trait Notation: Send + Sync {
         false
     }
 
-    /// Why a puzzle cannot be solved from a position, if that is plain without search.
-    fn obstacle(&self, _rules: &Rules, _position: &Position) -> Option<String> {
+    /// Says why a puzzle cannot be solved from a position, once that is proven. `leads_to` tells whether moves are
+    /// proven to lead from it to another board. With words for it, the position is taken for a mistake and refused.
+    fn why_unsolvable(
+        &self,
+        _rules: &Rules,
+        _position: &Position,
+        _leads_to: &dyn Fn(&[Piece]) -> bool,
+    ) -> Option<String> {
         None
     }
 }

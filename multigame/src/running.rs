@@ -5,27 +5,23 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use plywood_game::{
-    Estimate, Fault, Folded, Game, InputError, Knowledge, MAX_POINTS, Move, Payoff, Profile, Role, Signing, State,
-    StateBuf, Status, Word, play_each,
+    Estimate, Fault, Folded, Game, InputError, Knowledge, MAX_POINTS, Move, Payoff, Profile, Role, Signing,
+    Solvability, State, StateBuf, Status, Word, play_each,
 };
-
-use rand::SeedableRng;
-use rand::rngs::SmallRng;
-use rand::seq::IndexedRandom;
 
 use crate::engine::Engine;
 use crate::position::Position;
-use crate::rules::Ending;
+use crate::puzzle::{Abstractions, Admissibility};
+use crate::rules::{Ending, Piece};
 use crate::symmetry::Folding;
 use crate::text::{NamedMove, Text};
-
-/// How far a claim that a position cannot be solved is put to the test.
-const STEPS_TO_DOUBT: usize = 1000;
 
 pub(crate) struct Running<E> {
     pub engine: E,
     pub profile: Profile,
     pub text: Arc<Text>,
+    pub abstractions: Arc<Abstractions>,
+    pub admissibility: Admissibility,
     pub folding: Option<Folding>,
     pub merges: bool,
     pub counts_moves: bool,
@@ -167,20 +163,18 @@ impl<E: Engine> Game for Running<E> {
         self.engine.is_dead(state)
     }
 
-    fn obstacle(&self, state: State<'_>) -> Option<String> {
+    fn solvability(&self, state: State<'_>) -> Solvability {
         let Text { notation, rules, layout } = &*self.text;
-        let claim = |state: State<'_>| notation.obstacle(rules, &layout.unpack(rules, state));
-        let (reason, mut state, mut moves, random) =
-            (claim(state)?, state.to_buf(), Vec::new(), &mut SmallRng::seed_from_u64(0));
-        // A notation knows only the usual moves. Rules with others, such as diagonal slides, may get round its obstacle.
-        for _ in 0..STEPS_TO_DOUBT {
-            moves.clear();
-            self.moves(state.as_state(), &mut moves).ok()?;
-            let Some(&step) = moves.choose(random) else { break };
-            state = self.successor(state.as_state(), step).ok()?;
-            claim(state.as_state())?;
+        let Some(target) = rules.target().filter(|_| !state.has_ended()) else { return Solvability::Unknown };
+        let position = layout.unpack(rules, state);
+        let leads_to = |board: &[Piece]| self.abstractions.connects(&position.cells, board);
+        match leads_to(target) {
+            None => Solvability::Unknown,
+            Some(true) => Solvability::Solvable,
+            Some(false) => Solvability::Unsolvable(
+                notation.why_unsolvable(rules, &position, &|board| leads_to(board) == Some(true)),
+            ),
         }
-        Some(reason)
     }
 
     fn encode(&self, state: State<'_>) -> Vec<u8> {
@@ -192,11 +186,11 @@ impl<E: Engine> Game for Running<E> {
     }
 
     fn parse_position(&self, text: &str) -> Result<StateBuf, InputError> {
-        self.text.read_position(text)
+        self.text.read_position(self, text)
     }
 
     fn position_text(&self, state: State<'_>) -> String {
-        self.text.write_position(state)
+        self.text.write_position(self, state)
     }
 
     fn diagram(&self, state: State<'_>) -> String {
@@ -225,6 +219,10 @@ impl<E: Engine> Knowledge for Running<E> {
 
     fn has_ranks(&self) -> bool {
         false
+    }
+
+    fn is_admissible(&self) -> bool {
+        self.admissibility != Admissibility::Unknown
     }
 
     fn estimate(&self, state: State<'_>) -> Result<Estimate, Fault> {

@@ -11,10 +11,12 @@ use crate::interpreter::{Interpreter, Way};
 use crate::layout::Layout;
 use crate::notation::{Generic, Notation, Setup};
 use crate::position::Position;
-use crate::result::{self, Stated};
+use crate::result::{self, Inferred, Stated};
 use crate::rules::Rules;
 
 const MOST_MOVES_SHOWN: usize = 40;
+const AMBIGUOUS: &str = "whether the game is over depends on the last move, which a board does not show: end the position \
+    with `result:none` if the game goes on, or with the first player's `result:win`, `result:loss` or `result:draw`";
 
 pub(crate) struct Text {
     pub rules: Arc<Rules>,
@@ -36,7 +38,7 @@ pub(crate) struct NamedWay {
 }
 
 impl Text {
-    pub fn read_position(&self, text: &str) -> Result<StateBuf, InputError> {
+    pub fn read_position(&self, game: &dyn Game, text: &str) -> Result<StateBuf, InputError> {
         let rules = &*self.rules;
         let (text, stated) = Stated::split(text.trim_start_matches('\u{feff}').trim())?;
         let setup = match self.notation.read(rules, text) {
@@ -46,20 +48,29 @@ impl Text {
             own => own?,
         };
         let position = match setup {
-            Setup::Board(position) => self.settle(position, stated)?,
+            Setup::Board(position) => self.settle(game, position, stated)?,
             Setup::Moves(names) => self.play_from_the_start(&names)?,
         };
         Ok(self.layout.pack(rules, &position))
     }
 
-    pub fn write_position(&self, state: State<'_>) -> String {
+    pub fn write_position(&self, game: &dyn Game, state: State<'_>) -> String {
         let position = self.layout.unpack(&self.rules, state);
-        let board =
-            self.notation.write(&self.rules, &position).unwrap_or_else(|| Generic::text(&self.rules, &position));
-        match result::infer(&self.rules, &position) {
-            Ok(ending) if ending == position.ending => board,
-            _ => format!("{board} {}", Stated(position.ending)),
+        match self.infer(game, &position) {
+            Ok(Inferred::Certain(ending)) if ending == position.ending => self.write_board(&position),
+            _ => format!("{} {}", self.write_board(&position), Stated::Ending(position.ending)),
         }
+    }
+
+    pub fn write_board(&self, position: &Position) -> String {
+        self.notation.write(&self.rules, position).unwrap_or_else(|| Generic::text(&self.rules, position))
+    }
+
+    fn infer(&self, game: &dyn Game, position: &Position) -> Result<Inferred, Fault> {
+        // The rules need not work on a board that no game reaches.
+        result::infer(&self.rules, position, &|before| {
+            self.successors(game, self.layout.pack(&self.rules, before).as_state()).unwrap_or_default().1
+        })
     }
 
     pub fn diagram(&self, state: State<'_>) -> String {
@@ -179,10 +190,17 @@ impl Text {
     }
 
     /// Checks a position that was given as a board, and finds out whether the game has ended in it.
-    fn settle(&self, mut position: Position, stated: Option<Stated>) -> Result<Position, InputError> {
+    fn settle(&self, game: &dyn Game, mut position: Position, stated: Option<Stated>) -> Result<Position, InputError> {
         let rules = &*self.rules;
         position.validate(rules)?;
-        position.ending = stated.map_or_else(|| result::infer(rules, &position), |stated| Ok(stated.0))?;
+        position.ending = match stated {
+            Some(Stated::Ending(ending)) => ending,
+            Some(Stated::Stored) => result::stored_result(rules, &position)?,
+            None => match self.infer(game, &position)? {
+                Inferred::Certain(ending) => ending,
+                Inferred::Ambiguous => return Err(InputError::new(AMBIGUOUS)),
+            },
+        };
         position.end_at_target(rules);
         let successors: Vec<_> =
             Interpreter::new(rules).moves(&position)?.into_iter().map(|way| way.position).collect();

@@ -81,6 +81,10 @@ impl Lookup {
 }
 
 impl Knowledge for Lookup {
+    fn is_admissible(&self) -> bool {
+        true
+    }
+
     fn estimate(&self, state: State<'_>) -> Result<Estimate, Fault> {
         let pieces = &mut [Piece::NONE; CELLS][..self.skeleton.fields.len()];
         pieces

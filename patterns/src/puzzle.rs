@@ -50,7 +50,7 @@ pub struct Puzzle {
 impl Puzzle {
     /// Analyses the rules.
     pub fn new(game: &Multigame) -> Result<Self, NoSkeleton> {
-        let (board, skeleton) = (game.board().clone(), Arc::new(Skeleton::of(game.rules())?));
+        let (board, skeleton) = (game.board().clone(), game.skeleton()?);
         let is_additive = skeleton.moves.iter().flatten().all(|step| step.shifts.len() == 1);
         let combination = if is_additive { Combination::Sum } else { Combination::Maximum };
         Ok(Self { slides: Slides::of(&board, &skeleton).map(Arc::new), board, skeleton, combination })

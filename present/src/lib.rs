@@ -1,6 +1,7 @@
 //! How positions, results and clusters read, in words and as JSON. The command line and the browser say the same.
 #![forbid(unsafe_code)]
 
+mod check;
 mod cluster;
 mod line;
 mod picture;
@@ -8,6 +9,7 @@ mod rules;
 mod state;
 mod verdict;
 
+pub use check::Check;
 pub use cluster::{job_object, member_object, members_object};
 pub use line::{describe_line, describe_move};
 pub use picture::draw_picture;

@@ -177,7 +177,7 @@ pub fn report_object(report: &Report, game: &dyn Game, record: &Record) -> Value
     let rest = json!({
         "role": role_name(&report.verdict, game), "depth": report.depth.plies(), "nodes": work.nodes,
         "evaluations": work.evaluations, "seconds": report.elapsed.as_secs_f64(), "workers": workers.collect::<Value>(),
-        "position": game.position_text(record.state()),
+        "position": game.position_text(record.state()), "goal": game.profile().goal,
         "moves": report.moves.iter().map(|verdict| verdict_object(verdict, game, "move")).collect::<Value>(),
     });
     rest.as_object().into_iter().flatten().for_each(|(key, value)| object[key] = value.clone());

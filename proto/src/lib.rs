@@ -25,7 +25,7 @@ use plywood_search::PeerId;
 pub const COORDINATOR: PeerId = PeerId(0);
 
 /// The version of what machines say to each other: the mesh messages, table entries and canonical states.
-pub const PROTOCOL_VERSION: u32 = 3;
+pub const PROTOCOL_VERSION: u32 = 4;
 
 /// The code generated from the `.proto` files.
 #[allow(missing_docs, clippy::large_enum_variant)]

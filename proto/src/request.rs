@@ -1,11 +1,14 @@
 //! A request for an analysis, in the form that every machine can rebuild the same search from.
 
 use std::num::NonZero;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use plywood_game::{InputError, Record};
-use plywood_games::{Backend, KnowledgeError, Library, LoadError, Source};
+use plywood_games::suites::Entry;
+use plywood_games::{Backend, Build, KnowledgeError, Library, LoadError, LoadedGame, NamedKnowledge, Source};
 use plywood_search::{Context, Options, SearchError};
+
+use crate::wire;
 
 /// One position to analyse.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +24,8 @@ pub struct Request {
     pub moves: Vec<String>,
     /// The knowledge, or `None` for the strongest that the game has.
     pub knowledge: Option<String>,
+    /// That knowledge's build. The first process to look the knowledge up sets it, and every other must have the same.
+    pub build: OnceLock<Build>,
     /// How to search.
     pub options: Options,
     /// Who asks. A cluster's time is divided evenly among users.
@@ -39,6 +44,18 @@ pub enum RequestError {
     /// The knowledge.
     #[error(transparent)]
     Knowledge(#[from] KnowledgeError),
+    /// This process has other knowledge under the same name.
+    #[error(
+        "the knowledge `{name}` is from another build: it was asked for from {wanted}, and this process has {own}; run the same binary as the client, the coordinator and every worker"
+    )]
+    OtherBuild {
+        /// The knowledge.
+        name: String,
+        /// The request's build.
+        wanted: Build,
+        /// This process's.
+        own: Build,
+    },
     /// The position or the moves.
     #[error(transparent)]
     Position(#[from] InputError),
@@ -56,6 +73,7 @@ impl Request {
             position: None,
             moves: Vec::new(),
             knowledge: None,
+            build: OnceLock::new(),
             options: Options::default(),
             user: String::new(),
             processors: None,
@@ -65,8 +83,25 @@ impl Request {
     /// Compiles the rules, unless the library has them, and reads the position.
     pub fn prepare(&self, library: &Library) -> Result<Arc<Context>, RequestError> {
         let loaded = library.load_at(&self.source, self.backend, self.position.as_deref())?;
-        let knowledge = library.registry().knowledge(&loaded, self.knowledge.as_deref())?;
+        let knowledge = self.look_up(&loaded, library)?;
         let record = Record::read(&**loaded.game(), self.position.as_deref(), &self.moves)?;
-        Ok(Arc::new(Context::new(loaded.game().clone(), knowledge.knowledge, &knowledge.name, record, self.options)?))
+        Ok(Arc::new(Context::new(loaded.game().clone(), knowledge.advisor, record, self.options)?))
+    }
+
+    /// Sets [`Request::build`] without compiling, for a client that does not prepare the request.
+    pub fn identify_knowledge(&self, library: &Library) -> Result<(), RequestError> {
+        self.look_up(&library.load(&self.source, Backend::Interpreter)?, library).map(drop)
+    }
+
+    /// One position of a job that this request has made.
+    pub fn entry(&self, position: wire::Position, game: &LoadedGame) -> Entry {
+        let (line, moves) = (position.line.map(|line| line as usize), [position.moves, self.moves.clone()].concat());
+        Entry { line, id: position.id, position: position.text, moves, ..Entry::default() }.as_stored(game)
+    }
+
+    fn look_up(&self, game: &LoadedGame, library: &Library) -> Result<NamedKnowledge, RequestError> {
+        let knowledge = library.registry().knowledge(game, self.knowledge.as_deref())?;
+        let (own, wanted) = (knowledge.build, *self.build.get_or_init(|| knowledge.build));
+        if own == wanted { Ok(knowledge) } else { Err(RequestError::OtherBuild { name: knowledge.name, wanted, own }) }
     }
 }

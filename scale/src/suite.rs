@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use plywood_game::{Fault, Game, Kind, Knowledge, Move, Playouts, Record, RoleMoves};
+use plywood_game::{Advisor, Fault, Game, Kind, Knowledge, Move, Playouts, Record, RoleMoves};
 use plywood_search::{Context, Options, SearchError, search_sequentially};
 use plywood_table::Table;
 use rand::rngs::SmallRng;
@@ -116,8 +116,12 @@ impl Generator<'_> {
     fn search(&self, record: &Record, solve: bool, nodes: u64) -> Result<plywood_search::Verdict, SearchError> {
         let mut options = Options::default();
         (options.solve, options.limits.nodes) = (solve, Some(nodes));
-        let context =
-            Arc::new(Context::new(self.game.clone(), self.knowledge.clone(), "suite", record.clone(), options)?);
+        let context = Arc::new(Context::new(
+            self.game.clone(),
+            Advisor::new(self.knowledge.clone(), "suite"),
+            record.clone(),
+            options,
+        )?);
         self.table.clear();
         Ok(search_sequentially(&context, self.table, || Some(Default::default()))?.report(&context)?.verdict)
     }

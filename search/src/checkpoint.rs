@@ -29,9 +29,12 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
+    /// The pass of a checkpoint that only says that the analysis has changed to max-n.
+    pub(crate) const CHANGE_TO_MAX_N: Signature = Signature(0);
+
     pub(crate) fn pass_of(task: &Task) -> Signature {
         let [alpha, beta] = [task.window.alpha, task.window.beta].map(|score| u64::from(score.get() as u16));
-        Signature(task.state.as_state().fingerprint().0)
+        task.heuristic.salted(Signature(task.state.as_state().fingerprint().0))
             ^ Signature(alpha << 24 | beta << 8 | u64::from(task.depth.plies())).scrambled()
     }
 

@@ -44,6 +44,7 @@ pub use message::{
     AnalysisId, Audience, JobId, JobOrder, JobResult, Keyed, Lease, Message, PeerId, PeerKind, SearchMessage,
     TableMessage,
 };
+pub use node::Heuristic;
 pub use options::{Algorithm, Limits, Options, TableStrategy};
 pub use processor::Processor;
 pub use report::{Claim, Outcome, Progress, Report, Verdict};

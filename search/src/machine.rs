@@ -65,7 +65,14 @@ impl Machine {
 
     /// Submits an analysis that an earlier run of the coordinator got this far with.
     pub fn resume(&mut self, id: AnalysisId, context: Arc<Context>, crew: Crew, past: Vec<Checkpoint>, now: Duration) {
-        match root::agenda(&context) {
+        let has_changed = past.iter().any(|checkpoint| checkpoint.pass == Checkpoint::CHANGE_TO_MAX_N);
+        let root = root::agenda(&context).and_then(|mut root| {
+            if has_changed {
+                root.change_to_max_n()?;
+            }
+            Ok(root)
+        });
+        match root {
             Ok(root) => {
                 self.open(id, Role::Home(Box::new(Home::new(root, context.options.limits, past))), context, crew, now)
             }

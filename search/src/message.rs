@@ -5,7 +5,7 @@ use std::time::Duration;
 use plywood_game::{Fault, Fingerprint, Signature};
 use plywood_table::PackedEntry;
 
-use crate::{ArmCount, Depth, Prospect, Summary, Timeline, Value, Window, Work};
+use crate::{ArmCount, Depth, Heuristic, Prospect, Summary, Timeline, Value, Window, Work};
 
 /// A table entry with its key.
 pub type Keyed = (Signature, PackedEntry);
@@ -57,6 +57,8 @@ pub struct JobOrder {
     pub depth: Depth,
     /// The window.
     pub window: Window,
+    /// In a puzzle, the estimate to prune with.
+    pub heuristic: Heuristic,
     /// The owner's entries along its best line.
     pub entries: Vec<Keyed>,
     /// Idle machines that can help with it.

@@ -10,6 +10,24 @@ use crate::general::{Choice, Prospect};
 use crate::tally::{Attempt, Ruling, Tally};
 use crate::{Bound, Context, Depth, Score, Value, Window};
 
+/// Which estimate a search of a puzzle prunes with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Heuristic {
+    /// One that is never too high.
+    #[default]
+    Admissible,
+    /// One that may be. The solutions that it finds are real, and its bounds mean nothing to other searches.
+    Guide,
+}
+
+impl Heuristic {
+    /// Keeps what a guide has found apart from what is certain.
+    #[inline]
+    pub(crate) fn salted(self, key: Signature) -> Signature {
+        if self == Self::Guide { key.scrambled() } else { key }
+    }
+}
+
 /// A subtree to search.
 #[derive(Clone, Debug)]
 pub(crate) struct Task {
@@ -18,6 +36,14 @@ pub(crate) struct Task {
     pub trail: Vec<Signature>,
     pub depth: Depth,
     pub window: Window,
+    pub heuristic: Heuristic,
+}
+
+impl Task {
+    /// A search of a root.
+    pub fn new(state: StateBuf, depth: Depth, window: Window) -> Self {
+        Self { state, trail: Vec::new(), depth, window, heuristic: Heuristic::Admissible }
+    }
 }
 
 /// A searched subtree.
@@ -43,6 +69,7 @@ pub(crate) struct Node {
     pub state: StateBuf,
     pub trail: Vec<Signature>,
     pub depth: Depth,
+    pub heuristic: Heuristic,
     pub tally: Tally,
     pub line: Vec<Fingerprint>,
     /// The children that nobody is searching, the most promising first.
@@ -76,7 +103,13 @@ impl Node {
         attempt.flips = state.as_state().mover() != parent.mover();
         let trail = [&self.trail[..], &[parent.signature()]].concat();
         let trail = context.repeatable(state.as_state(), &trail).to_vec();
-        Ok(Task { state, trail, depth: self.depth.less_one(), window: self.tally.child_window(*attempt) })
+        Ok(Task {
+            state,
+            trail,
+            depth: self.depth.less_one(),
+            window: self.tally.child_window(*attempt),
+            heuristic: self.heuristic,
+        })
     }
 
     /// What to store for the node once it is finished.
@@ -98,6 +131,6 @@ impl Node {
         }
         let key = context.locate(self.state.as_state(), &self.trail, self.depth);
         let best = self.tally.best.and_then(|best| key.stored_best(best.1));
-        Some((key.signature, entry(value, self.depth, best, self.nodes)))
+        Some((self.heuristic.salted(key.signature), entry(value, self.depth, best, self.nodes)))
     }
 }

@@ -120,6 +120,8 @@ pub struct Options {
     pub batch: bool,
     /// Leave out what the rules show not to matter: see [`plywood_game::Game::reduced`].
     pub metagame: bool,
+    /// Try to prove from the rules that the goals have a constant sum, which waits for metagaming. A cluster always tries.
+    pub prove_sum: bool,
 }
 
 impl Default for Options {
@@ -138,6 +140,7 @@ impl Default for Options {
             clear_tables: false,
             batch: true,
             metagame: true,
+            prove_sum: true,
         }
     }
 }

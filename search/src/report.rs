@@ -113,6 +113,8 @@ impl Progress {
             }
         };
         let mut moves = verdicts?;
+        let proven = moves.iter_mut().filter(|verdict| verdict.outcome.is_some());
+        proven.for_each(|verdict| verdict.assumption.clone_from(&context.assumption));
         Ok(Report {
             verdict: moves.remove(0),
             moves,

@@ -23,12 +23,21 @@ pub fn search_sequentially(
     table.start_generation();
     'passes: while let Some(task) = root.task() {
         kernel.start(&task);
+        let give_up_at = root.node_budget().map_or(u64::MAX, |budget| kernel.around.work.nodes.saturating_add(budget));
         loop {
+            if kernel.around.work.nodes >= give_up_at {
+                root.exceed_budget();
+                break;
+            }
             let nodes_left = limits.nodes.unwrap_or(u64::MAX).saturating_sub(kernel.around.work.nodes);
             if nodes_left == 0 || elapsed().is_none_or(|time| limits.time.is_some_and(|limit| time >= limit)) {
                 break 'passes;
             }
-            if let Some(solved) = kernel.run(nodes_left.min(NODES_BETWEEN_LOOKS_AT_THE_CLOCK))? {
+            let outcome = kernel.run(nodes_left.min(NODES_BETWEEN_LOOKS_AT_THE_CLOCK));
+            if matches!(outcome, Err(Fault::OtherSum)) && root.change_to_max_n()? {
+                break;
+            }
+            if let Some(solved) = outcome? {
                 root.absorb(solved)?;
                 break;
             }

@@ -22,8 +22,8 @@ const BATCH: u32 = 512;
 /// One of two processors searches, so its nodes are split as they are in company.
 fn check_in() -> Measured {
     let loaded = load(&Source::bundled("othello").ok_or("no game")?, Backend::Compiler)?;
-    let (game, knowledge) = (loaded.game(), Registry::default().knowledge(&loaded, None)?.knowledge);
-    let context = Context::new(game.clone(), knowledge, "", Record::new(game.initial()), Options::default())?;
+    let (game, knowledge) = (loaded.game(), Registry::default().knowledge(&loaded, None)?.advisor);
+    let context = Context::new(game.clone(), knowledge, Record::new(game.initial()), Options::default())?;
     let (mut machine, mut processor) = (Machine::new(PeerId(0), Arc::new(Table::new(16 << 20)?), 2), Processor::new(0));
     let (epoch, mut total) = (Instant::now(), Duration::ZERO);
     machine.submit(ANALYSIS, Arc::new(context), Crew::ALL, Duration::ZERO);

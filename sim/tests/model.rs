@@ -13,12 +13,12 @@ use plywood_sim::{Mishap, Model, Schedule, SimulationError, Simulator, Speed};
 /// The 15-puzzle below its solution, whose work hardly depends on the schedule.
 fn simulate(schedule: &Schedule, change: impl FnOnce(&mut Model)) -> Result<Report, SimulationError> {
     let loaded = load(&Source::bundled("15-puzzle").unwrap(), Backend::Compiler).unwrap();
-    let knowledge = Registry::default().knowledge(&loaded, Some("manhattan")).unwrap().knowledge;
+    let knowledge = Registry::default().knowledge(&loaded, Some("manhattan")).unwrap().advisor;
     let record = Record::read(&**loaded.game(), Some("13 5 4 10 9 12 8 14 2 3 7 1 0 15 11 6"), &[]).unwrap();
     let (mut options, mut model) = (Options::default(), Model::default());
     (options.limits.depth, model.node_time) = (Some(Depth::new(51)), Duration::from_micros(2));
     change(&mut model);
-    let context = Arc::new(Context::new(loaded.game().clone(), knowledge, "manhattan", record, options).unwrap());
+    let context = Arc::new(Context::new(loaded.game().clone(), knowledge, record, options).unwrap());
     Simulator::new(model, 1 << 18).analyze(&context, schedule, &mut |_| ControlFlow::Continue(()))
 }
 

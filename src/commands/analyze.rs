@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use plywood_games::suites::Entry;
 use plywood_games::{Budget, Library};
 use plywood_present::Aim;
 use plywood_proto::{Request, wire};
@@ -14,8 +15,9 @@ use crate::engine::{Engine, EngineArgs};
 use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
 use crate::output::{print, print_either};
-use crate::positions::{Given, PositionArgs};
+use crate::positions::{Entries, PositionArgs};
 use crate::results::Analysed;
+use crate::review::{Review, ReviewArgs};
 use crate::search_arguments::{SearchArgs, needs_limit};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
@@ -26,6 +28,8 @@ pub struct Analyze {
     game: GameArgs,
     #[command(flatten)]
     positions: PositionArgs,
+    #[command(flatten)]
+    review: ReviewArgs,
     /// Print only the results: no board, iterations or progress
     #[arg(long, short)]
     quiet: bool,
@@ -61,25 +65,25 @@ impl Analyze {
         }
         request.knowledge = Some(library.registry().knowledge(&loaded.game, self.search.knowledge.as_deref())?.name);
         Context::check(game, &request.options)?;
-        let positions = self.positions.read(game)?;
+        let mut positions = self.positions.read(&loaded.game)?;
         request.user = user_name();
         if self.detach {
-            return self.detach(request, &positions, library);
+            return self.detach(request, positions, library);
         }
 
         let (interrupt, aim) = (Interrupt::catch()?, Aim::of(&request.options));
-        let mut display = Display::new(game, positions.len(), aim, self.quiet, self.game.json);
+        let total = positions.total(|entry, more| self.review.count(entry.moves.len() + more.len()));
+        let mut display = Display::new(game, total, aim, self.quiet, self.game.json);
+        let (mut review, all_moves) = (Review::new(&self.review), request.options.all_moves);
         // It is started for the first position that is in order, so that bad input is reported at once.
         let (mut engine, mut compile_seconds) = (None::<Engine>, loaded.compile_seconds);
-        self.positions.for_each(&positions, |given| {
+        let mut analyze = |given: &Entry, played: Option<&str>| {
             if interrupt.is_raised() {
-                return Err(Failure::other(format!(
-                    "interrupted after {} of {} positions",
-                    display.positions_begun(),
-                    positions.len()
-                )));
+                let all = total.map(|all| format!(" of {all}")).unwrap_or_default();
+                return Err(Failure::other(format!("interrupted after {}{all} positions", display.positions_begun())));
             }
             (request.position, request.moves) = (given.position.clone(), given.moves.clone());
+            request.options.all_moves = all_moves || played.is_some();
             if engine.is_none() && self.engine.is_here() && request.prepare(library).is_ok() {
                 compile_seconds += databases::build(&request, library, self.quiet, &interrupt)?;
             }
@@ -87,30 +91,44 @@ impl Analyze {
             let context = request.prepare(library)?;
             let engine = self.engine.ensure(&mut engine, budget, &showing, &interrupt)?;
             showing.begin(context.record())?;
-            let report = engine.analyze(&request, &context, &showing, &interrupt)?;
+            let mut report = engine.analyze(&request, &context, &showing, &interrupt)?;
             drop(showing);
-            let outcome = Analysed {
-                game,
-                given,
-                record: context.record(),
-                report: &report,
-                aim,
-                interrupted: interrupt.is_raised(),
-            };
-            if self.game.json { print(outcome.json(compile_seconds)) } else { print(outcome.text()?) }
-        })
+            let (record, interrupted) = (context.record(), interrupt.is_raised());
+            let remarks =
+                review.remarks(&Analysed { game, given, record, report: &report, aim, interrupted }, played)?;
+            report.moves.retain(|_| all_moves);
+            let result = Analysed { game, given, record, report: &report, aim, interrupted };
+            if !self.game.json {
+                return print(result.text()? + &remarks.text);
+            }
+            let mut object = result.json(compile_seconds);
+            remarks.fields.into_iter().for_each(|(name, value)| object[name] = value);
+            print(object)
+        };
+        let read =
+            positions.for_each(|game| self.review.positions(game).try_for_each(|(it, played)| analyze(&it, played)));
+        // Bad input decides the status, but the differences are listed all the same.
+        match (read, review.finish()) {
+            (Err(bad_input), Err(Failure::Other(differences))) => {
+                note(differences);
+                Err(bad_input)
+            }
+            (read, checked) => read.and(checked),
+        }
     }
 
     /// Queues the positions that are in order.
-    fn detach(&self, mut request: Request, positions: &[Given], library: &Library) -> Result {
+    fn detach(&self, mut request: Request, positions: Entries<'_>, library: &Library) -> Result {
         let mut good = Vec::new();
-        let bad_lines = self.positions.for_each(positions, |given| {
-            (request.position, request.moves) = (given.position.clone(), given.moves.clone());
+        let bad_lines = positions.for_each(|Entry { position, moves, line, id, .. }| {
+            (request.position, request.moves) = (position.clone(), moves.clone());
             request.prepare(library)?;
-            good.push(wire::Position { text: given.position.clone(), line: given.line.map(|line| line as u32) });
+            let (text, moves, line) = (request.position.take(), std::mem::take(&mut request.moves), *line);
+            good.push(wire::Position { text, moves, line: line.map(|line| line as u32), id: id.clone() });
             Ok(())
         });
         if !good.is_empty() {
+            (request.position, request.moves) = (None, Vec::new());
             let connection = self.engine.connect()?;
             let accepted = connection.runtime.block_on(connection.client.submit(&request, good))?;
             if !accepted.durable {

@@ -38,7 +38,7 @@ impl Bench {
         for (name, moves, depth) in WORKLOAD {
             let mut request =
                 Request::new(Source::bundled(name).ok_or_else(|| Failure::other(format!("{name} is not bundled")))?);
-            request.moves = crate::positions::split_moves(moves);
+            request.moves = plywood_games::suites::split_moves(moves);
             // The strongest knowledge of a puzzle would first have to be built.
             request.knowledge = name.ends_with("puzzle").then(|| "linear-conflict".to_owned());
             request.options.limits.depth = Some(Depth::new(depth));

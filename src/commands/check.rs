@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use plywood_games::{Backend, KnowledgeError, Library, LoadError, Registry};
 use plywood_gdl::{Gdl, Metagame};
-use plywood_multigame::{Diagnostic, Explanation, Multigame, Severity};
+use plywood_multigame::{Admissibility, Diagnostic, Explanation, Multigame, Severity};
 use plywood_present::{describe_kind, diagnostic_objects};
 use serde_json::{Value, json};
 
@@ -61,6 +61,15 @@ impl Check {
             roles.join(", "),
             knowledge.join(", "),
         );
+        if let Some(puzzle) = loaded.multigame().filter(|it| it.knowledge().is_some() && roles.len() == 1) {
+            let (name, words) = match puzzle.rules().admissibility() {
+                Admissibility::Proven => ("proven", "proven admissible"),
+                Admissibility::Declared => ("declared", "declared admissible, which every proof then assumes"),
+                Admissibility::Unknown => ("unknown", "not known to be admissible, so it only guides the search"),
+            };
+            object["admissible"] = name.into();
+            text += &format!("\nevaluate: {words}");
+        }
         if let Some(notation) = loaded.gdl().map(|gdl| gdl.rules().notation()) {
             object["notation"] = notation.to_string().to_lowercase().into();
             let metagame = loaded.gdl().and_then(Gdl::metagame);

@@ -1,6 +1,5 @@
 //! `plywood jobs`
 
-use plywood_game::Record;
 use plywood_games::Library;
 use plywood_present::{Aim, job_object};
 use plywood_proto::wire::job::State;
@@ -12,7 +11,6 @@ use crate::display::Display;
 use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
 use crate::output::{job_table, print};
-use crate::positions::Given;
 use crate::results::Analysed;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -65,7 +63,7 @@ impl Jobs {
         let (job, request) = connection.runtime.block_on(connection.client.job(id))?;
         let loaded = library.load(&request.source, request.backend)?;
         let (game, aim) = (&**loaded.game(), Aim::of(&request.options));
-        let mut display = Display::new(game, job.positions as usize, aim, !follow, self.json);
+        let mut display = Display::new(game, Some(job.positions as usize), aim, !follow, self.json);
         let (mut showing, mut outcome) = (display.next_position(), Ok(()));
         let mut events = connection.runtime.block_on(connection.client.watch(id, follow))?;
         // After a reconnection, the results start again from the first.
@@ -78,11 +76,10 @@ impl Jobs {
                 Some(Ok(Some(Event::Finished { position, result, interrupted }))) => {
                     drop(showing);
                     (received, shown) = (received + 1, shown + 1);
-                    let line = position.line.map(|line| line as usize);
-                    let given = &Given { line, position: position.text, moves: request.moves.clone(), remark: None };
+                    let given = &request.entry(position, &loaded);
                     match result {
                         Ok(report) => {
-                            let record = &Record::read(game, given.position.as_deref(), &given.moves)?;
+                            let record = &given.record(game)?;
                             let analysed = Analysed { game, given, record, report: &report, aim, interrupted };
                             if self.json { print(analysed.json(0.0)) } else { print(analysed.text()?) }?;
                         }

@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::arguments::{GameArgs, Need, parse_count};
 use crate::failure::{Failure, Result};
 use crate::output::{print_either, throughput};
-use crate::positions::PositionArgs;
+use crate::positions::{PositionArgs, with_id};
 
 /// Threads share out the subtrees at the first ply that has this many for each.
 const SUBTREES_PER_THREAD: usize = 32;
@@ -41,7 +41,7 @@ impl Perft {
         let loaded =
             self.game.load(library, if self.depth > 1 { Need::Speed } else { Need::Glance }, &self.positions)?;
         let game = loaded.game();
-        self.positions.for_each_record(game, |record| {
+        self.positions.for_each_record(&loaded.game, |entry, record| {
             let is_divided = self.divide && self.depth > 0;
             let mut moves = if is_divided { game.named_moves(record.state())? } else { Vec::new() };
             moves.sort_by_cached_key(|(_, name)| natural_order(name));
@@ -68,7 +68,7 @@ impl Perft {
             if self.divide {
                 object["divide"] = divided.into_iter().collect();
             }
-            print_either(self.game.json, object, lines + &throughput(leaves, "leaves", seconds))
+            print_either(self.game.json, with_id(object, entry), lines + &throughput(leaves, "leaves", seconds))
         })
     }
 

@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::arguments::{GameArgs, Need, parse_count, parse_time};
 use crate::failure::Result;
 use crate::output::{print_either, throughput};
-use crate::positions::PositionArgs;
+use crate::positions::{PositionArgs, with_id};
 
 /// A round of games doubles until it takes this share of the time, so the clock is seldom read and lanes stay full.
 const ROUNDS: u32 = 32;
@@ -43,7 +43,7 @@ impl Playouts {
         let loaded = self.game.load(library, Need::Speed, &self.positions)?;
         let (game, roles) = (loaded.game(), &loaded.game().profile().roles);
         let is_batched = self.batch(game, 0).is_some();
-        self.positions.for_each_record(game, |record| {
+        self.positions.for_each_record(&loaded.game, |entry, record| {
             let (started, mut total) = (Instant::now(), Outcomes::new(roles.len()));
             for outcomes in super::on_threads(self.threads, |thread| self.play(game, &record, thread as u64, started)) {
                 total += &outcomes?;
@@ -67,7 +67,7 @@ impl Playouts {
             if unfinished > 0 {
                 text += &format!("\n{unfinished} more were given up after {MAX_PLAYOUT_STEPS} moves");
             }
-            print_either(self.game.json, object, text)
+            print_either(self.game.json, with_id(object, entry), text)
         })
     }
 

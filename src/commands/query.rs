@@ -32,7 +32,7 @@ impl Query {
             || Failure::input(format!("{} is written in Multigame, and only GDL can be queried", loaded.source.name));
         let (gdl, game) = (loaded.game.gdl().ok_or_else(not_gdl)?, loaded.game());
         gdl.doubts_about(&self.goal)?.iter().for_each(|doubt| note(format_args!("warning: {doubt}")));
-        self.positions.for_each_record(game, |record| {
+        self.positions.for_each_record(&loaded.game, |_, record| {
             let step = self.step.as_ref().map(|text| game.parse_move(record.state(), text)).transpose()?;
             let answers = gdl.query(record.state(), step, &self.goal, self.explain)?;
             let mut lines = Vec::new();

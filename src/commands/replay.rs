@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use plywood_game::{Game, Record};
-use plywood_games::{Backend, Library};
+use plywood_games::{Backend, Library, suites};
 use plywood_present::{describe_status, state_object};
 
 use crate::arguments::{GameArgs, Need};
 use crate::failure::{Failure, Result};
 use crate::input;
 use crate::output::print;
-use crate::positions::{PositionArgs, split_moves};
+use crate::positions::PositionArgs;
 
 #[derive(clap::Args)]
 pub struct Replay {
@@ -27,15 +27,19 @@ impl Replay {
         let Some(file) = &self.file else { return self.replay_match(library) };
         let loaded = self.game.load(library, Need::Glance, &self.positions)?;
         let game = loaded.game();
-        let lines = input::significant_lines(&input::read_text(file)?, |_| false);
-        self.positions.for_each_record(game, |mut record| {
+        let bad = |line, error| Failure::input(format!("{}, line {line}: {error}", input::name(file)));
+        let steps =
+            suites::read_move_list(&loaded.game, &input::read_text(file)?).map_err(|it| bad(it.line, it.cause))?;
+        self.positions.for_each_record(&loaded.game, |_, mut record| {
             self.print_state(game, &record, "start")?;
-            let steps =
-                lines.iter().flat_map(|(line, text)| split_moves(text).into_iter().map(move |name| (line, name)));
-            for (index, (line, name)) in steps.enumerate() {
-                let played = record.play_named(game, &name);
-                played.map_err(|error| Failure::input(format!("{}, line {line}: {error}", input::name(file))))?;
-                self.print_state(game, &record, &format!("{}. {name}", index + 1))?;
+            let mut count = 0;
+            for (line, written) in &steps {
+                let names = suites::play_written(&loaded.game, &mut record.clone(), written);
+                for name in names.map_err(|error| bad(*line, error))? {
+                    record.play_recorded(game, &name)?;
+                    count += 1;
+                    self.print_state(game, &record, &format!("{count}. {name}"))?;
+                }
             }
             Ok(())
         })

@@ -6,7 +6,7 @@ use plywood_present::state_object;
 use crate::arguments::{GameArgs, Need};
 use crate::failure::Result;
 use crate::output::{print, print_moves, print_position};
-use crate::positions::PositionArgs;
+use crate::positions::{PositionArgs, with_id};
 
 #[derive(clap::Args)]
 pub struct Show {
@@ -20,10 +20,11 @@ impl Show {
     pub fn run(&self, library: &Library) -> Result {
         let loaded = self.game.load(library, Need::Glance, &self.positions)?;
         let game = loaded.game();
-        self.positions.for_each_record(game, |record| {
+        self.positions.for_each_record(&loaded.game, |entry, record| {
             if self.game.json {
-                return print(state_object(game, &record)?);
+                return print(with_id(state_object(game, &record)?, entry));
             }
+            entry.id.iter().try_for_each(|id| print(format_args!("id: {id}")))?;
             print_position(game, &record)?;
             print_moves(game, &record)
         })

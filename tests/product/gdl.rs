@@ -19,7 +19,32 @@ fn tic_tac_toe_is_one_game_in_every_notation() {
         let scrambled = run(&format!("convert {game} --to kif --scramble"), &[], "").stdout;
         let solved = object("analyze - --solve --table-size 1MiB", &[], scrambled);
         assert_eq!((&solved["proven"], &solved["goals"]), (&json!(true), &json!([50, 50])));
+        assert_eq!((&solved["claim"], &solved["assumption"]), (&json!("minimax"), &Value::Null));
     }
+}
+
+/// The goals add up to 100 unless both roles pass fifteen times in a row, which random games do not.
+#[test]
+fn a_proof_says_what_it_claims() {
+    let counting: String = (0..30).map(|count| format!("(succ {count} {}) ", count + 1)).collect();
+    let rules = counting
+        + "(role a) (role b) (other a b) (other b a) (init (count 0)) (init (control a))
+        (<= (legal ?r pass) (role ?r)) (<= (legal ?r grab) (true (control ?r)))
+        (<= (next (control ?s)) (true (control ?r)) (other ?r ?s)) (<= (next (count ?n)) (true (count ?m)) (succ ?m ?n))
+        (<= (next (took ?r)) (does ?r grab)) (<= taken (true (took ?r))) (<= terminal taken) (<= terminal (true (count 30)))
+        (<= (goal ?r 60) (true (took ?r))) (<= (goal ?r 40) (other ?r ?s) (true (took ?s))) (<= (goal ?r 95) (role ?r) (not taken))";
+    for (flags, score, claim, words) in [
+        ("--threads 2", 95, "maxn", "max-n"),
+        ("--local 2 --all-moves", 95, "maxn", "max-n"),
+        ("--threads 1 --algorithm paranoid", 60, "guaranteed", "a is guaranteed"),
+    ] {
+        let line = format!("analyze - --solve --table-size 1MiB {flags}");
+        let solved = object(&line, &[], &rules);
+        assert_eq!((&solved["score"], &solved["claim"]), (&json!(score), &json!(claim)), "{flags}");
+        assert!(solved["moves"].as_array().unwrap().iter().all(|each| each["claim"] == claim));
+        assert!(run(&line, &[], &rules).stdout.contains(words), "{flags}");
+    }
+    assert_eq!(object("analyze - --depth 1 --algorithm maxn --table-size 1MiB", &[], &rules)["claim"], Value::Null);
 }
 
 #[test]

@@ -12,10 +12,12 @@ mod patterns;
 mod player;
 mod processes;
 mod protocol;
+mod puzzles;
 mod recovery;
 mod scale;
 mod security;
 mod shell;
+mod suites;
 #[path = "../support/mod.rs"]
 mod support;
 mod uci;

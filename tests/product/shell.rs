@@ -59,7 +59,7 @@ fn the_papers_sentences_work() {
          print transposition table statistics\nsettings",
     );
     assert_eq!(run.status, Some(0), "{}", run.stderr);
-    for wanted in ["position: 8/8/8/8/1K6/8/7r/2k5 b", "best move a1a8: win in 1 ply", "hit rate", "depth      17"] {
+    for wanted in ["position: 8/8/8/8/1K6/8/7r/2k5 b", "best move Ra8#: win in 1 ply", "hit rate", "depth      17"] {
         assert!(run.stdout.contains(wanted), "{wanted}: {}", run.stdout);
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use plywood_game::{Game, Leaves, Move, NoKnowledge, Record, Role, perft};
+use plywood_game::{Advisor, Game, GoalSum, Leaves, Move, NoKnowledge, Record, Role, perft};
 use plywood_gdl::{Budget, Conversion, Gdl, Notation, Rules, Vectors};
 use plywood_search::{Context, Options, search_sequentially};
 use plywood_table::Table;
@@ -13,12 +13,13 @@ use serde_json::{Value, json};
 use crate::sheet::data_folder;
 use crate::support::run;
 
-pub const SUITES: [(&str, fn()); 6] = [
+pub const SUITES: [(&str, fn()); 7] = [
     ("prover", on_the_prover),
     ("compiled", compiled),
     ("converted", converted),
     ("solved", solved),
     ("endings", endings),
+    ("sums", sums),
     ("factored", factored),
 ];
 
@@ -205,7 +206,9 @@ fn endings() {
             let (game, mut options) = (compiled.game(), Options::default());
             let record = Record::read(&**game, None, &steps[..steps.len().saturating_sub(left)]).unwrap();
             (options.solve, options.metagame, options.limits.nodes) = (true, metagame, Some(in_full(300_000, 10_000)));
-            let context = Arc::new(Context::new(game.clone(), Arc::new(NoKnowledge), "none", record, options).unwrap());
+            let context = Arc::new(
+                Context::new(game.clone(), Advisor::new(Arc::new(NoKnowledge), "none"), record, options).unwrap(),
+            );
             let progress =
                 search_sequentially(&context, &Arc::new(Table::new(1 << 20).unwrap()), || Some(Duration::ZERO));
             let verdict = progress.unwrap().report(&context).unwrap().verdict;
@@ -216,6 +219,29 @@ fn endings() {
     });
     println!("{} endings were solved with and without metagaming", compared.iter().sum::<usize>());
     assert!(compared.iter().sum::<usize>() > 0);
+}
+
+/// A sum that is proven constant is that of every recorded game.
+fn sums() {
+    let proven = for_each_sheet(|sheet| {
+        let is_short = sheet.path.metadata().unwrap().len() < in_full(u64::MAX, 3000);
+        let gdl = (is_short && sheet.answers["roles"].as_array().unwrap().len() == 2)
+            .then(|| Gdl::new(sheet.rules()).unwrap())?;
+        let ends = sheet.answers["walks"].as_array().unwrap().iter().filter_map(|walk| walk.as_array()?.last());
+        let goals = ends.filter(|end| end["terminal"] == true).filter_map(|end| end["goals"].as_array());
+        let sums: Vec<u64> = goals.map(|goals| goals.iter().filter_map(Value::as_u64).sum()).collect();
+        let (is_grounded, start) = (gdl.metagame().is_some(), Instant::now());
+        let found = gdl.game().goal_sum(gdl.game().initial().as_state());
+        println!("{}: {found:?} in {:.0?}, grounded: {is_grounded}, recorded: {sums:?}", sheet.name(), start.elapsed());
+        let GoalSum::Constant(sum) = found else {
+            return sums.windows(2).all(|pair| pair[0] == pair[1]).then_some(false);
+        };
+        assert!(sums.iter().all(|&recorded| recorded == u64::from(sum)), "{sum} is not {sums:?}");
+        Some(true)
+    });
+    let count = proven.iter().filter(|&&it| it == Some(true)).count();
+    println!("the sum is proven in {count} of {} games whose records have one", proven.iter().flatten().count());
+    assert!(count > 0);
 }
 
 /// The three games of Genesereth's table. Without factoring, the last depth of `switches` takes minutes.

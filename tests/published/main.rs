@@ -39,6 +39,7 @@ fn main() {
         add(format!("perft::{game}"), Box::new(move || perft(game, sheet, depth, leaves)));
     }
     add("perft::checkers_with_duplicates_merged".to_owned(), Box::new(merged_checkers_perft));
+    add("connect_four::as_published".to_owned(), Box::new(pons_files));
     add("korf::all_with_pattern_databases".to_owned(), Box::new(all_of_korf));
     for (engine, flags) in ENGINES {
         let suites = [
@@ -166,6 +167,26 @@ fn connect_four(flags: &str) {
             _ => panic!("{result}"),
         };
         assert_eq!(score, row.number("score"), "{row:?}");
+    }
+}
+
+fn pons_files() {
+    let (all, line) = (rows("connect4"), |row: &Row| format!("{} {}\n", row.text("moves"), row.text("score")));
+    let folder = tempfile::tempdir().unwrap();
+    let on_file = |command: &str, text: String| {
+        let path = folder.path().join("suite.txt");
+        std::fs::write(&path, text).unwrap();
+        run(command, &["--json", "--positions", path.to_str().unwrap()], "")
+    };
+    let plain = results("show connect-four", &all.iter().map(|row| row.text("moves")).collect::<Vec<_>>());
+    assert_eq!(plain.len(), 6000);
+    assert!(on_file("show connect-four", all.iter().map(line).collect()).objects() == plain);
+    for set in ["L3_R1", "L2_R1"] {
+        let easy: String = all.iter().filter(|row| row.text("set") == set).map(line).collect();
+        let checked = on_file("analyze connect-four --solve --check --threads 1", easy.clone());
+        assert_eq!((checked.status, checked.objects().len()), (Some(0), 1000), "{}", checked.stderr);
+        let changed = on_file("analyze connect-four --solve --check --threads 1", easy.replacen(" 2\n", " 1\n", 1));
+        assert_eq!((changed.status, changed.objects().iter().filter(|it| it["agrees"] == false).count()), (Some(1), 1));
     }
 }
 

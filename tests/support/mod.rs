@@ -39,8 +39,9 @@ impl Run {
 
 pub fn run(line: &str, more: &[&str], input: impl AsRef<[u8]>) -> Run {
     let mut child = plywood(line, more).spawn().unwrap();
-    // A command that refuses its arguments reads nothing.
-    let _ = child.stdin.take().unwrap().write_all(input.as_ref());
+    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
+    // A command answers while it reads, and one that refuses its arguments reads nothing.
+    std::thread::spawn(move || stdin.write_all(&input));
     child.wait_with_output().unwrap().into()
 }
 

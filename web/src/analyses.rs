@@ -90,6 +90,9 @@ pub async fn submit(site: Arc<Site>, Submission { place, limit, algorithm, all_m
             request.options.limits.time = Some(time.ok_or_else(|| Problem::input("the time must be above zero"))?);
         }
     }
+    let library = site.config.library.clone();
+    let request =
+        elsewhere(move || request.identify_knowledge(&library).map(|()| request).map_err(Problem::input)).await?;
     let accepted = ask(&site, async move |client| client.submit(&request, Vec::new()).await).await?;
     Ok(json!({ "id": accepted.id }))
 }
@@ -143,7 +146,7 @@ pub async fn progress(site: Arc<Site>, id: &str) -> Answer {
                     iterations.push_mut(describe(&report, &Record::new(game.initial()), false))["position"].take();
                 }
                 Event::Finished { position, result: Ok(report), interrupted } => {
-                    let mut object = describe(&report, &Record::read(game, position.text.as_deref(), &request.moves)?, interrupted);
+                    let mut object = describe(&report, &request.entry(position.clone(), &loaded).record(game)?, interrupted);
                     object["start"] = position.text.into();
                     results.push(object);
                 }

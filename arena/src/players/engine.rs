@@ -119,6 +119,7 @@ impl Engine {
         (request.backend, request.user) = (Backend::Compiler, cluster.user.clone());
         (request.options.metagame, request.options.limits.time) = (true, Some(time.saturating_sub(ROUND_TRIPS)));
         request.options.clear_tables &= cluster.is_private;
+        request.identify_knowledge(&self.library).map_err(failed)?;
         let silent = || failed("it has not answered in time");
         runtime.block_on(async {
             let submit = async {

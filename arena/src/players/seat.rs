@@ -32,6 +32,7 @@ impl Seat {
             let prepare = move || {
                 let Ok(game) = library.load(&source, Backend::Compiler) else { return };
                 game.gdl().into_iter().for_each(|gdl| _ = gdl.metagame());
+                game.game().goal_sum(game.game().initial().as_state());
                 // Without its databases a puzzle is searched with weaker knowledge.
                 let _ = library.build_databases(&game, None, &mut |_| std::ops::ControlFlow::Continue(()));
                 prepared.get_or_init(|| game);
@@ -78,6 +79,7 @@ impl Seat {
         }
         (request.options.algorithm, request.options.batch) = (algorithm, self.settings.batch);
         request.options.metagame = self.is_prepared();
+        request.options.prove_sum = request.options.metagame;
         request
     }
 

@@ -159,6 +159,10 @@ impl LinearConflict {
 }
 
 impl Knowledge for LinearConflict {
+    fn is_admissible(&self) -> bool {
+        true
+    }
+
     fn estimate(&self, state: State<'_>) -> Result<Estimate, Fault> {
         let memo = self.memo(self.manhattan.tiles(state));
         Ok(Estimate { moves: self.with_last_move(&memo), memo })

@@ -67,6 +67,10 @@ impl Manhattan {
 
 /// The memo is the blank's field.
 impl Knowledge for Manhattan {
+    fn is_admissible(&self) -> bool {
+        true
+    }
+
     fn estimate(&self, state: State<'_>) -> Result<Estimate, Fault> {
         let blank = self.tiles(state).find(|&(tile, _)| tile == 0).map_or(0, |(_, field)| field);
         Ok(Estimate {

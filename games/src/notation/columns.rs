@@ -1,7 +1,7 @@
 //! Connect Four: a position is the columns played, and a move is a column.
 
 use plywood_game::InputError;
-use plywood_multigame::{Notation, Position, Rules, Setup, Trace};
+use plywood_multigame::{Field, Notation, Piece, Position, Rules, Setup, Trace};
 
 use super::refuse;
 
@@ -24,6 +24,24 @@ impl Notation for Columns {
             }
         });
         each.collect::<Result<_, _>>().map(Setup::Moves)
+    }
+
+    fn validate(&self, rules: &Rules, position: &Position, _successors: &[Position]) -> Result<(), InputError> {
+        let board = rules.geometry();
+        let floating = |position: &Position| {
+            let is_empty = |field: Field| position.cells[field.index()] == Piece::NONE;
+            board.reading_order().filter(|&field| !is_empty(field)).find(|&field| {
+                let under = board.row(field).checked_sub(1).map(|row| board.field(board.column(field), row));
+                under.is_some_and(|under| is_empty(under) && !board.is_hole(under))
+            })
+        };
+        // Rules that start with a piece in the air have other ideas of gravity.
+        floating(position).filter(|_| floating(&Position::initial(rules)).is_none()).map_or(Ok(()), |field| {
+            refuse(format!(
+                "the disc on {} has an empty field under it: rows are written from the top",
+                board.name(field)
+            ))
+        })
     }
 
     fn move_name(&self, rules: &Rules, _before: &Position, trace: &Trace) -> String {

@@ -1,7 +1,7 @@
-//! The 2x2x2 cube. It is written in the generic notation; this adds the test of whether it can be solved.
+//! The 2x2x2 cube. It is written in the generic notation; this adds the words for one that cannot be solved.
 
 use plywood_game::InputError;
-use plywood_multigame::{Field, Generic, Notation, Position, Rules, Setup};
+use plywood_multigame::{Field, Generic, Notation, Piece, Position, Rules, Setup};
 
 /// Each corner's stickers, going round the same way from the one on the upper or the lower face. The first corner is
 /// the one that never moves.
@@ -31,7 +31,7 @@ impl Notation for Cube {
         Generic.read(rules, text)
     }
 
-    fn obstacle(&self, rules: &Rules, position: &Position) -> Option<String> {
+    fn why_unsolvable(&self, rules: &Rules, position: &Position, _: &dyn Fn(&[Piece]) -> bool) -> Option<String> {
         let target = rules.target()?;
         let mut twists = 0;
         for (home, corner) in self.corners.iter().enumerate() {

@@ -174,12 +174,14 @@ impl Notation for Fen {
             return Ok(Setup::Board(Position::initial(rules)));
         }
         let mut position = Position::empty(rules);
-        let operations = split_operations(text);
+        // Word processors and web pages turn a lone `-` into a dash.
+        let text = text.replace(['–', '—'], "-");
+        let operations = split_operations(&text);
         let mut fields = operations[0].split_whitespace();
         read_board(rules, fields.next().unwrap_or_default(), &mut position)?;
-        position.mover = match fields.next() {
-            Some("w" | "W") => Role(0),
-            Some("b" | "B") => Role(1),
+        position.mover = match fields.next().map(str::to_ascii_lowercase).as_deref() {
+            Some("w" | "white") => Role(0),
+            Some("b" | "black") => Role(1),
             Some(other) => return refuse(format!("the side to move is `{}`, not w or b", other.escape_debug())),
             None => return refuse("the side to move is missing: add w or b after the ranks".to_owned()),
         };

@@ -15,8 +15,19 @@ impl Notation for Obf {
     fn read(&self, rules: &Rules, text: &str) -> Result<Setup, InputError> {
         let size = rules.geometry().size();
         let before_tail = text.split(';').next().unwrap_or_default();
-        let symbols: Vec<char> =
-            before_tail.chars().filter(|&symbol| !symbol.is_whitespace() && symbol != ',').collect();
+        // Rows with `/` between them and `.` in them are the generic notation, which has the last row first.
+        let is_gap =
+            |symbol: char| symbol.is_whitespace() || symbol == ',' || symbol == '/' && !before_tail.contains('.');
+        let mut words: Vec<&str> = before_tail.split(is_gap).filter(|word| !word.is_empty()).collect();
+        if let [_, .., side] = &mut words[..] {
+            // After rows, a number is the generic notation's. Elsewhere it may be an id, or counted from 0.
+            let is_named = |role: usize| {
+                [&rules.players()[role], ["b", "w"][role]].iter().any(|it| it.eq_ignore_ascii_case(side))
+                    || before_tail.contains('/') && *side == ["1", "2"][role]
+            };
+            *side = (0..2).find(|&role| is_named(role)).map_or(*side, |role| ["X", "O"][role]);
+        }
+        let symbols: Vec<char> = words.concat().chars().collect();
         let mut position = Position::empty(rules);
         for (index, symbol) in symbols.iter().enumerate() {
             let found = match symbol.to_ascii_uppercase() {

@@ -69,7 +69,15 @@ impl Notation for Pdn {
     fn read(&self, rules: &Rules, text: &str) -> Result<Setup, InputError> {
         let text = text.to_ascii_uppercase();
         let text = text.trim_start_matches("[FEN").trim_matches(['[', ']', '"', '.', ' ']);
-        let sections: Vec<&str> = text.split(':').map(str::trim).collect();
+        let mut sections: Vec<&str> = text.split(':').map(str::trim).collect();
+        // PDN 3.0 may end a position with the halfmove clock and the move number: `:H0:F1`.
+        let mut clock = 0;
+        while let Some(&last) = sections.last().filter(|last| sections.len() > 3 && last.starts_with(['H', 'F'])) {
+            let count =
+                last[1..].parse().or_else(|_| refuse(format!("`{}` is not a move counter", last.escape_debug())))?;
+            clock = if last.starts_with('H') { count } else { clock };
+            sections.pop();
+        }
         let mut position = Position::empty(rules);
         let [side, one, other] = sections[..] else {
             return refuse(
@@ -84,6 +92,13 @@ impl Notation for Pdn {
         if one.chars().next() == other.chars().next() {
             return refuse("a position has one list for W and one for B".to_owned());
         }
+        let is_spaced = |entry: &str| entry.trim_start_matches(['W', 'B']).trim().contains(char::is_whitespace);
+        if let Some(entry) = [one, other].iter().flat_map(|list| list.split(',')).find(|entry| is_spaced(entry))
+            && text.contains(',')
+        {
+            return refuse(format!("`{}` is not one square: commas separate the others", entry.escape_debug()));
+        }
+        position.clock = clock;
         self.read_pieces(rules, one, &mut position)?;
         self.read_pieces(rules, other, &mut position)?;
         Ok(Setup::Board(position))
@@ -111,7 +126,13 @@ impl Notation for Pdn {
         let mut aliases = vec![trace.generic_name(rules)];
         if let Some(numbers) = self.numbers(trace) {
             let (first, last) = (&numbers[0], &numbers[numbers.len() - 1]);
-            aliases.extend([numbers.join("-"), format!("{first}x{last}"), format!("{first}-{last}")]);
+            for route in [numbers.iter().collect(), vec![first, last]] {
+                // Squares may have a leading zero.
+                for width in [1, 2] {
+                    let squares: Vec<_> = route.iter().map(|number| format!("{number:0>width$}")).collect();
+                    aliases.extend(["-", "x", ":"].map(|joint| squares.join(joint)));
+                }
+            }
         }
         aliases
     }

@@ -30,13 +30,28 @@ fn parity(rules: &Rules, cells: &[Piece]) -> usize {
     (inversions + blank / columns + blank % columns) % 2
 }
 
+/// The board with these tiles in reading order.
+fn board_of(rules: &Rules, tiles: impl IntoIterator<Item = Piece>) -> Vec<Piece> {
+    let mut cells = vec![Piece::NONE; rules.geometry().size()];
+    rules.geometry().reading_order().zip(tiles).for_each(|(field, tile)| cells[field.index()] = tile);
+    cells
+}
+
+fn numbers(rules: &Rules, cells: &[Piece]) -> String {
+    rules.geometry().reading_order().map(|field| cells[field.index()].0.to_string()).collect::<Vec<_>>().join(" ")
+}
+
 impl Notation for Tiles {
     fn read(&self, rules: &Rules, text: &str) -> Result<Setup, InputError> {
         let board = rules.geometry();
-        let numbers: Vec<&str> = text
-            .split(|symbol: char| symbol.is_whitespace() || ",;/[]()".contains(symbol))
-            .filter(|word| !word.is_empty())
-            .collect();
+        let is_gap = |symbol: char| symbol.is_whitespace() || ",;/|[](){}".contains(symbol);
+        let mut numbers: Vec<&str> = text.split(is_gap).filter(|word| !word.is_empty()).collect();
+        // Where every tile has one digit, they need nothing between them, or only between the rows.
+        let has_whole_rows = numbers.iter().all(|word| word.len() % board.columns() == 0);
+        if board.size() <= 10 && has_whole_rows && text.chars().all(|symbol| symbol.is_ascii_digit() || is_gap(symbol))
+        {
+            numbers = text.matches(|symbol: char| symbol.is_ascii_digit()).collect();
+        }
         if numbers.len() != board.size() {
             return refuse(format!(
                 "a position is {} tiles, with 0 for the blank, but this has {}",
@@ -44,27 +59,17 @@ impl Notation for Tiles {
                 numbers.len()
             ));
         }
+        let tiles = numbers.into_iter().map(|number| match number.parse::<u8>() {
+            Ok(tile) if usize::from(tile) < board.size() => Ok(Piece(tile)),
+            _ => refuse(format!("`{}` is not a tile from 0 to {}", number.escape_debug(), board.size() - 1)),
+        });
         let mut position = Position::empty(rules);
-        for (field, number) in board.reading_order().zip(numbers) {
-            match number.parse::<u8>() {
-                Ok(tile) if usize::from(tile) < board.size() => position.cells[field.index()] = Piece(tile),
-                _ => {
-                    return refuse(format!("`{}` is not a tile from 0 to {}", number.escape_debug(), board.size() - 1));
-                }
-            }
-        }
+        position.cells = board_of(rules, tiles.collect::<Result<Vec<_>, _>>()?);
         Ok(Setup::Board(position))
     }
 
     fn write(&self, rules: &Rules, position: &Position) -> Option<String> {
-        Some(
-            rules
-                .geometry()
-                .reading_order()
-                .map(|field| position.cells[field.index()].0.to_string())
-                .collect::<Vec<_>>()
-                .join(" "),
-        )
+        Some(numbers(rules, &position.cells))
     }
 
     fn validate(&self, _rules: &Rules, position: &Position, _successors: &[Position]) -> Result<(), InputError> {
@@ -89,8 +94,23 @@ impl Notation for Tiles {
         if piece == Piece::NONE { ".".to_owned() } else { piece.0.to_string() }
     }
 
-    fn obstacle(&self, rules: &Rules, position: &Position) -> Option<String> {
-        let reason = "its parity is not the goal's, and no slide changes that (swapping two tiles would)";
-        (parity(rules, &position.cells) != parity(rules, rules.target()?)).then(|| reason.to_owned())
+    fn why_unsolvable(
+        &self,
+        rules: &Rules,
+        position: &Position,
+        leads_to: &dyn Fn(&[Piece]) -> bool,
+    ) -> Option<String> {
+        let (target, tiles) = (rules.target()?, position.cells.len() as u8);
+        let goal = numbers(rules, target);
+        let mut reason = if parity(rules, &position.cells) == parity(rules, target) {
+            format!("no moves lead from it to the goal `{goal}`")
+        } else {
+            format!("its parity is not that of the goal `{goal}`")
+        };
+        let usual_goals = [0, 1].map(|first| board_of(rules, (first..tiles + first).map(|tile| Piece(tile % tiles))));
+        if let Some(other) = usual_goals.into_iter().find(|goal| leads_to(goal)) {
+            reason += &format!(". It does lead to the other usual goal: add --goal \"{}\"", numbers(rules, &other));
+        }
+        Some(reason)
     }
 }

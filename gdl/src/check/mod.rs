@@ -2,6 +2,7 @@
 //!
 //! An error is a mistake that leaves the rules without a meaning. Whatever still has one is a warning.
 
+mod epilog;
 mod keywords;
 mod limits;
 mod outline;
@@ -10,13 +11,20 @@ mod relations;
 mod safety;
 mod strata;
 
+use std::sync::Arc;
+
 use plywood_diagnostic::{Problem, Span};
 
+use crate::lower::Lowerer;
 use crate::syntax::{Condition, Form, Sentence, Sheet, Tree};
-pub(crate) use outline::{BUILT_INS, Meaning, Outline};
+use crate::term::Terms;
+use outline::{Meaning, Outline};
 
 /// This many errors are reported, and this many warnings.
 const MOST_REPORTED: usize = 50;
+
+/// The head of the rule that stands for a query.
+const GOAL: &str = "the goal";
 
 #[derive(Default)]
 pub(crate) struct Findings {
@@ -48,12 +56,20 @@ pub(crate) fn check(sheet: &Sheet) -> Findings {
     if findings.errors.is_empty() {
         let outline = Outline::of(sheet);
         keywords::check(&outline, &mut findings);
-        safety::check(&outline, &mut findings);
+        let open = safety::check(&outline, &mut findings);
         relations::check(&outline, &mut findings);
         recursion::check(&outline, &mut findings);
-    }
-    if findings.errors.is_empty() {
-        strata::check(sheet, &mut findings);
+        epilog::check(&outline, &mut findings);
+        let mut terms = Terms::new(sheet.notation);
+        match Lowerer::read(sheet, &mut terms).map(|lowerer| Arc::new(lowerer.finish())) {
+            Err(problem) => findings.errors.push(problem),
+            Ok(program) => {
+                safety::check_calls(open, &program, &terms, &mut findings);
+                if findings.errors.is_empty() {
+                    strata::check(&program, terms, &mut findings);
+                }
+            }
+        }
     }
     findings.errors.sort();
     findings.warnings.sort();
@@ -62,7 +78,7 @@ pub(crate) fn check(sheet: &Sheet) -> Findings {
 
 /// What a query's goal adds to a rulesheet's findings.
 pub(crate) fn check_goal(sheet: &Sheet, goal: Condition) -> Findings {
-    let head = Tree { form: Form::Constant("the goal".to_owned()), span: Span::default() };
+    let head = Tree { form: Form::Constant(GOAL.to_owned()), span: Span::default() };
     let mut asking = sheet.clone();
     asking.sentences.insert(0, Sentence::Rule { head, body: vec![goal] });
     let [before, mut after] = [sheet, &asking].map(|sheet| {

@@ -6,15 +6,9 @@ use std::collections::VecDeque;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use crate::builtins::BuiltIn;
 use crate::syntax::{Condition, Effect, Notation, Sentence, Sheet, Tree};
-
-/// Epilog's built-ins that test their arguments.
-const TESTS: [&str; 6] = ["distinct", "mutex", "leq", "less", "symleq", "symless"];
-
-/// Those that compute their last argument from the others.
-const FUNCTIONS: [&str; 7] = ["plus", "minus", "times", "quotient", "floor", "max", "min"];
-
-pub(crate) const BUILT_INS: [&[&str]; 3] = [&TESTS, &FUNCTIONS, &["same", "evaluate", "countofall"]];
+use crate::vocabulary::Vocabulary;
 
 /// A name, as it is compared, and a number of arguments.
 pub(crate) type Key<'a> = (Cow<'a, str>, usize);
@@ -30,12 +24,12 @@ pub(crate) enum Meaning<'a> {
     Does,
     /// A built-in that needs all its arguments.
     Test(&'a Tree),
-    /// A built-in that needs all but the last.
+    /// A built-in that binds this argument alone.
     Function(&'a Tree),
     /// Epilog's `same`.
     Same,
-    /// Epilog's `true`.
-    Always,
+    /// Epilog's `true`, `false` and `exists`, which bind nothing.
+    Closed,
 }
 
 #[derive(Default)]
@@ -53,6 +47,7 @@ pub(crate) struct Outline<'a> {
     pub operations: FxHashSet<Key<'a>>,
     /// The names that head a fact, a rule or an operation.
     heads: FxHashSet<Cow<'a, str>>,
+    vocabulary: Vocabulary,
     /// The atoms of every body and condition.
     pub atoms: Vec<&'a Tree>,
     /// What the operations add.
@@ -62,7 +57,15 @@ pub(crate) struct Outline<'a> {
 impl<'a> Outline<'a> {
     pub fn of(sheet: &'a Sheet) -> Self {
         let (relations, operations, heads) = Default::default();
-        let mut outline = Self { sheet, relations, operations, heads, atoms: Vec::new(), added: Vec::new() };
+        let mut outline = Self {
+            sheet,
+            relations,
+            operations,
+            heads,
+            vocabulary: Vocabulary::of(sheet),
+            atoms: Vec::new(),
+            added: Vec::new(),
+        };
         for sentence in &sheet.sentences {
             let key = outline.key(sentence.head());
             match sentence {
@@ -118,7 +121,18 @@ impl<'a> Outline<'a> {
     }
 
     pub fn meaning(&self, atom: &'a Tree) -> Meaning<'a> {
-        let (name, _) = self.key(atom);
+        let (name, arity) = self.key(atom);
+        if self.is_epilog()
+            && let Some((built_in, true)) = self.vocabulary.built_in(atom)
+        {
+            return match built_in {
+                BuiltIn::Test(_) => Meaning::Test(atom),
+                BuiltIn::Same => Meaning::Same,
+                BuiltIn::Exists => Meaning::Closed,
+                BuiltIn::Member => Meaning::Function(&atom.arguments()[0]),
+                _ => Meaning::Function(&atom.arguments()[arity - 1]),
+            };
+        }
         match (self.is_epilog(), &*name, atom.arguments()) {
             (false, "true", [fact]) => Meaning::State(fact),
             (false, "does", [_, _]) => Meaning::Does,
@@ -126,13 +140,8 @@ impl<'a> Outline<'a> {
             (false, ..) => Meaning::Relation(atom),
             _ if atom.is_variable() => Meaning::State(atom),
             _ if self.is_head(&name) => Meaning::Relation(atom),
-            (_, "true", []) => Meaning::Always,
+            (_, "true" | "false", []) => Meaning::Closed,
             (_, "true", [inner]) => self.meaning(inner),
-            (_, "same", [_, _]) => Meaning::Same,
-            (_, "mutex", _) => Meaning::Test(atom),
-            (_, name, [_, _]) if TESTS.contains(&name) => Meaning::Test(atom),
-            (_, "evaluate", [_, _]) | (_, "countofall", [_, _, _]) => Meaning::Function(atom),
-            (_, name, [_, ..]) if FUNCTIONS.contains(&name) => Meaning::Function(atom),
             _ => Meaning::State(atom),
         }
     }
@@ -164,6 +173,18 @@ impl<'a> Outline<'a> {
             }
         }
         None
+    }
+
+    /// By place, whether the relation is one of `roots`, or is asked by one, directly or not.
+    pub fn asked_by(&self, roots: impl IntoIterator<Item = (&'a str, usize)>) -> Vec<bool> {
+        let mut left: Vec<_> = roots.into_iter().filter_map(|(name, arity)| self.place(name, arity)).collect();
+        let mut is_asked = vec![false; self.relations.len()];
+        while let Some(place) = left.pop() {
+            if !std::mem::replace(&mut is_asked[place], true) {
+                left.extend(self.relations[place].atoms.iter().filter_map(|atom| self.asked(atom)));
+            }
+        }
+        is_asked
     }
 
     /// A variable as it is written.

@@ -1,9 +1,18 @@
 //! Safety: a variable that is concluded, negated or compared must get its values from somewhere.
+//!
+//! In KIF and infix, the callers of a rule may bind the variables of its head. They may not stand in for the rule's own
+//! literals in a negation or a `distinct`: ggp-base's prover leaves such a test out, where other provers make it.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use super::{Findings, Meaning, Outline};
+use plywood_diagnostic::{Problem, Span};
+
+use super::{Findings, GOAL, Meaning, Outline, add};
+use crate::program::{Program, Relation};
+use crate::prover::{Call, Prover};
 use crate::syntax::{Condition, Effect, Sentence, Tree};
+use crate::term::Terms;
 
 const BIND_IT: &str = "add a positive literal that has it, outside any `or`, or in each branch";
 
@@ -14,16 +23,53 @@ struct Safety<'a, 'b> {
     findings: &'b mut Findings,
     /// The variables of this sentence that have been reported.
     reported: Names<'a>,
+    /// Whether a game or a query can come to this sentence.
+    is_used: bool,
 }
 
-pub(super) fn check(outline: &Outline<'_>, findings: &mut Findings) {
+/// A variable of a head that the body does not bind, and the head's place.
+pub(super) struct OpenHead(Span, Problem);
+
+/// Gives the heads that are safe only if their callers are, for [`check_calls`].
+pub(super) fn check(outline: &Outline<'_>, findings: &mut Findings) -> Vec<OpenHead> {
+    let roots = [("role", 1), ("init", 1), ("legal", 2), ("next", 1), ("goal", 2), ("terminal", 0), (GOAL, 0)];
+    let (is_asked, mut open) = (outline.asked_by(roots), Vec::new());
     for sentence in &outline.sheet.sentences {
-        let mut safety = Safety { outline, findings, reported: Names::default() };
+        let place = outline.relations.get_index_of(&outline.key(sentence.head()));
+        let is_used = outline.is_epilog() || place.is_some_and(|place| is_asked[place]);
+        let mut safety = Safety { outline, findings, reported: Names::default(), is_used };
         match sentence {
             Sentence::Rule { head, body } if outline.is_epilog() => safety.epilog_rule(head, body),
-            Sentence::Rule { head, body } => safety.gdl_rule(head, body),
+            Sentence::Rule { head, body } => open.extend(safety.gdl_rule(head, body)),
             Sentence::Operation { head, effects } => safety.effects(effects, &safety.names(head)),
             Sentence::Definition { .. } => {}
+        }
+    }
+    open
+}
+
+/// An open head is an error if a game can ask it with the variable unbound, and otherwise a warning.
+pub(super) fn check_calls(open: Vec<OpenHead>, program: &Arc<Program>, terms: &Terms, findings: &mut Findings) {
+    if open.is_empty() {
+        return;
+    }
+    let mut prover = Prover::new(program.clone(), terms.clone());
+    let calls = [
+        Call::new(program.role, 0, 1),
+        Call::new(program.init, 0, 1),
+        Call::new(Relation::LEGAL, 1, 1),
+        Call::new(Relation::NEXT, 0, 1),
+        Call::new(program.goals[0], 1, 1),
+        Call::new(program.terminal, 0, 0),
+    ];
+    let is_safe = calls.iter().all(|call| prover.is_safe(call));
+    let blamed: Vec<_> = calls.iter().flat_map(|call| prover.unsafe_sentences(call)).collect();
+    let is_traced = open.iter().any(|OpenHead(head, _)| blamed.contains(head));
+    for OpenHead(head, problem) in open {
+        if !is_safe && (blamed.contains(&head) || !is_traced) {
+            add(&mut findings.errors, || problem);
+        } else {
+            findings.warn(problem.span, format!("{} but the rule's callers", problem.message), problem.hint);
         }
     }
 }
@@ -39,8 +85,8 @@ impl<'a> Safety<'a, '_> {
     fn binds(&self, condition: &'a Condition) -> Names<'a> {
         match condition {
             Condition::Atom(atom) => match self.outline.meaning(atom) {
-                Meaning::Test(_) => Names::default(),
-                Meaning::Function(call) => call.arguments().last().map(|last| self.names(last)).unwrap_or_default(),
+                Meaning::Test(_) | Meaning::Closed => Names::default(),
+                Meaning::Function(bound) => self.names(bound),
                 _ => self.names(atom),
             },
             Condition::Not(_) => Names::default(),
@@ -64,18 +110,28 @@ impl<'a> Safety<'a, '_> {
         tree.variables().filter(is_new).collect()
     }
 
-    fn require(&mut self, tree: &'a Tree, bound: &Names<'a>, place: &str) {
-        for variable in self.unbound(tree, bound) {
+    fn unsafe_in(&mut self, tree: &'a Tree, bound: &Names<'a>, place: &str) -> Vec<Problem> {
+        let each = self.unbound(tree, bound).into_iter().map(|variable| {
             let message =
                 format!("`{}` is unsafe: it stands in {place}, and nothing binds it", self.outline.spell(variable));
-            self.findings.error(variable.span, message, BIND_IT);
+            Problem::new(variable.span, message, BIND_IT)
+        });
+        each.collect()
+    }
+
+    fn require(&mut self, tree: &'a Tree, bound: &Names<'a>, place: &str) {
+        for problem in self.unsafe_in(tree, bound, place) {
+            add(if self.is_used { &mut self.findings.errors } else { &mut self.findings.warnings }, || problem);
         }
     }
 
-    fn gdl_rule(&mut self, head: &'a Tree, body: &'a [Condition]) {
+    fn gdl_rule(&mut self, head: &'a Tree, body: &'a [Condition]) -> Vec<OpenHead> {
         let bound = self.bound_by(body, &Names::default());
-        self.require(head, &bound, "the head");
         body.iter().for_each(|part| self.gdl_condition(part, &bound));
+        if !self.is_used {
+            self.require(head, &bound, "the head");
+        }
+        self.unsafe_in(head, &bound, "the head").into_iter().map(|problem| OpenHead(head.span, problem)).collect()
     }
 
     fn gdl_condition(&mut self, condition: &'a Condition, bound: &Names<'a>) {
@@ -120,7 +176,8 @@ impl<'a> Safety<'a, '_> {
                         left.extend(self.binds(part));
                         continue;
                     };
-                    for variable in self.unbound(test, &anywhere) {
+                    let is_wildcard = |it: &&Tree| test.name() == "distinct" && it.name() == "_";
+                    for variable in self.unbound(test, &anywhere).into_iter().filter(|it| !is_wildcard(it)) {
                         let message = format!("nothing binds `{}`, which `{}` needs", variable.name(), test.name());
                         self.findings.warn(variable.span, message, BIND_IT);
                     }

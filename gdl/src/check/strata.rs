@@ -13,11 +13,10 @@ use plywood_diagnostic::Span;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Findings;
+use crate::builtins::Test;
 use crate::components::number_components;
-use crate::lower::Lowerer;
-use crate::program::{Claim, Literal, Pattern, Program, Relation, Rule, Test};
+use crate::program::{Claim, Literal, Pattern, Program, Relation, Rule};
 use crate::prover::{Allowance, Call, Prover, Row, build};
-use crate::syntax::Sheet;
 use crate::term::{Term, Terms};
 
 /// The rules and rows that may be tried, in each of the two passes over a rulesheet.
@@ -72,12 +71,7 @@ struct Follower {
     tables: FxHashMap<Relation, Option<Arc<[Row]>>>,
 }
 
-pub(super) fn check(sheet: &Sheet, findings: &mut Findings) {
-    let mut terms = Terms::new(sheet.notation);
-    let program = match Lowerer::read(sheet, &mut terms) {
-        Ok(lowerer) => Arc::new(lowerer.finish()),
-        Err(problem) => return findings.errors.push(problem),
-    };
+pub(super) fn check(program: &Arc<Program>, terms: Terms, findings: &mut Findings) {
     let mut components = std::collections::BTreeMap::<usize, Vec<&Rule>>::new();
     for definition in &program.definitions {
         components.entry(definition.component).or_default().extend(&definition.rules);
@@ -95,7 +89,7 @@ pub(super) fn check(sheet: &Sheet, findings: &mut Findings) {
 }
 
 fn is_negative(literal: &Literal) -> bool {
-    matches!(literal.claim, Claim::Fails(_) | Claim::Count(_))
+    matches!(literal.claim, Claim::Fails(_) | Claim::Aggregate(..))
 }
 
 impl Follower {
@@ -181,8 +175,8 @@ impl Follower {
         for (values, literal) in cases.iter().flat_map(|values| inner.iter().map(move |literal| (values, literal))) {
             self.spend(4)?;
             let (relation, mut row) = (literal.relation()?, Row::new());
-            let is_count = matches!(literal.claim, Claim::Count(_));
-            let arguments = &literal.arguments[..literal.arguments.len() - usize::from(is_count)];
+            let has_result = matches!(literal.claim, Claim::Aggregate(..));
+            let arguments = &literal.arguments[..literal.arguments.len() - usize::from(has_result)];
             build(&mut self.prover.terms, arguments, values, &mut row).ok()?;
             row.resize(self.program[relation].arity, Term::ANY);
             let keeps_wildcards =

@@ -8,7 +8,7 @@ use super::budget::{Compiled, Meter, NotCompiled};
 use super::circuit::{Circuit, Node, Product, Sums, Wire};
 use super::reach::Universe;
 use crate::components::number_components;
-use crate::program::{Claim, Pattern, Relation};
+use crate::program::{Claim, Pattern, Program, Relation};
 use crate::prover::{Call, Prover, Row, Rows, build};
 use crate::term::{Term, Terms};
 use crate::theory::{Seat, Theory, goal_of};
@@ -65,6 +65,7 @@ pub(crate) fn ground(
     meter: Meter,
 ) -> Compiled<Network> {
     let program = prover.program().clone();
+    refuse_changing_aggregates(&program)?;
     let atoms = program.definitions.iter().map(|definition| (Rows::new(definition.arity), Vec::new())).collect();
     let circuit = Circuit::new(universe.moves.iter().map(Vec::len).collect(), sums);
     let mut grounder = Grounder { prover, meter, circuit, atoms, recursion: Vec::new(), work: 0 };
@@ -89,6 +90,18 @@ pub(crate) fn ground(
     grounder.check_strata()?;
     grounder.circuit.level_loops();
     Ok(Network { circuit: grounder.circuit, terminal, legal, next, goals, controls })
+}
+
+/// With all facts true at once such an aggregate has a wrong value, so its rule may seem to have no instance at all.
+fn refuse_changing_aggregates(program: &Program) -> Compiled<()> {
+    let outputs = [Relation::LEGAL, Relation::NEXT, program.terminal].into_iter();
+    let is_used = program.used_by(outputs.chain(program.goals.iter().chain(&program.controls).copied()));
+    let rules = program.definitions.iter().zip(is_used).filter(|used| used.1).flat_map(|used| &used.0.rules);
+    let mut aggregates = rules.flat_map(|rule| &rule.body).filter(|it| matches!(it.claim, Claim::Aggregate(..)));
+    if aggregates.any(|literal| !program.sources_of(literal).is_static()) {
+        return Err(NotCompiled::Unsupported("`countofall`, `setofall`, `map` or `if` gathers facts that change"));
+    }
+    Ok(())
 }
 
 impl Grounder<'_> {
@@ -172,9 +185,7 @@ impl Grounder<'_> {
             for values in self.prover.instances(id.0, index, atom).map_err(|halt| self.meter.explain(halt))? {
                 let mut product = Product::new();
                 for literal in &changing {
-                    let (Claim::Holds(relation) | Claim::Fails(relation)) = literal.claim else {
-                        return Err(NotCompiled::Unsupported("`countofall` counts facts that change"));
-                    };
+                    let relation = literal.relation().expect("only relations change");
                     row.clear();
                     build(&mut self.prover.terms, &literal.arguments, &values, &mut row)?;
                     let ((used, wire), is_negated) =

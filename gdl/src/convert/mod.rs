@@ -1,12 +1,14 @@
 //! A rulesheet in another notation, or under other names.
 
 mod names;
+mod plain;
 mod turns;
 
 use plywood_diagnostic::{Problem, RuleErrors, Severity, Span};
 
 use crate::Rules;
-use crate::syntax::{Notation, read_terms};
+use crate::syntax::{Notation, Tree, read_terms};
+use crate::theory::Theory;
 use names::Names;
 
 /// The same game, written another way.
@@ -29,7 +31,11 @@ impl Rules {
             }
             _ => self.sheet().clone(),
         };
-        let names = Names::new(&sheet, self.notation(), to, scramble);
+        if to == Notation::Kif {
+            let roles = self.roles().map_err(refuse)?;
+            sheet.sentences = plain::plain_rules(sheet.sentences, sheet.notation, roles).map_err(refuse)?;
+        }
+        let names = Names::new(&sheet, self.notation(), to, scramble).map_err(refuse)?;
         sheet.sentences.iter_mut().for_each(|sentence| names.rename_sentence(sentence));
         let sentences: Vec<_> = sheet.sentences.iter().map(|sentence| to.sentence_text(sentence)).collect();
         let mut text = String::new();
@@ -43,6 +49,12 @@ impl Rules {
             refuse(Problem::new(Span::default(), message, format!("look at the rule that becomes `{rule:.200}`")))
         })?;
         Ok(Conversion { rules, sentences, names })
+    }
+
+    fn roles(&self) -> Result<Vec<Tree>, Problem> {
+        let theory = Theory::new(self.clone())?;
+        let roles: Vec<_> = theory.roles.iter().map(|&role| theory.terms.text(role)).collect();
+        read_terms(&roles.join(" "), self.notation())
     }
 }
 

@@ -1,12 +1,13 @@
 //! New names for old: valid in the new notation, and distinct exactly where the old ones were.
 
 use indexmap::IndexMap;
+use plywood_diagnostic::Problem;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::check::BUILT_INS;
+use crate::builtins::{BuiltIn, VALUES};
 use crate::syntax::{Form, Notation, Sentence, Sheet, Tree, read_terms};
 
 /// `random` is here because a manager plays a role of that name itself.
@@ -15,7 +16,7 @@ pub(super) const KEYWORDS: [&str; 16] = [
     "input", "sees", "random",
 ];
 
-const EPILOG_KEYWORDS: [&str; 5] = ["control", "action", "cons", "nil", "transition"];
+const EPILOG_KEYWORDS: [&str; 3] = ["control", "action", "transition"];
 
 pub(super) struct Names {
     pub from: Notation,
@@ -24,17 +25,49 @@ pub(super) struct Names {
     /// Both are keyed by the form that is compared.
     forward: FxHashMap<String, String>,
     back: FxHashMap<String, String>,
+    /// The names that take the place of those in `forward`, where one has several arities.
+    by_arity: FxHashMap<Usage, String>,
+}
+
+/// A name, as it is compared, with some arguments.
+#[derive(PartialEq, Eq, Hash)]
+struct Usage {
+    name: String,
+    arity: usize,
+    is_relation: bool,
+}
+
+impl Usage {
+    fn of(tree: &Tree, notation: Notation, is_relation: bool) -> Option<Self> {
+        let Form::Compound(name, arguments) = &tree.form else { return None };
+        Some(Self { name: notation.fold(name).into_owned(), arity: arguments.len(), is_relation })
+    }
 }
 
 impl Names {
-    pub fn new(sheet: &Sheet, from: Notation, to: Notation, scramble: Option<u64>) -> Self {
+    pub fn new(sheet: &Sheet, from: Notation, to: Notation, scramble: Option<u64>) -> Result<Self, Problem> {
         let mut given = IndexMap::<String, &str>::new();
         let trees: Vec<_> = sheet.sentences.iter().flat_map(Sentence::trees).collect();
         for part in trees.iter().flat_map(|tree| tree.parts()).filter(|part| !part.is_variable()) {
             given.entry(from.fold(part.name()).into_owned()).or_insert(part.name());
         }
+        let parts = trees.iter().flat_map(|tree| tree.parts());
+        let built_ins: Vec<_> = parts.filter_map(|call| Some((BuiltIn::named(call.name())?.0, call))).collect();
+        if let Some((_, call)) =
+            built_ins.iter().find(|it| it.0.makes_names() && to == Notation::Epilog && scramble.is_some())
+        {
+            let message =
+                format!("`{}` makes names from the letters of others, so they cannot be scrambled", call.name());
+            return Err(Problem::new(call.span, message, "convert without scrambling"));
+        }
         let is_kept = |name: &str| {
-            let is_epilogs = || EPILOG_KEYWORDS.contains(&name) || BUILT_INS.concat().contains(&name);
+            let is_epilogs = || {
+                let begins_with_number = name.starts_with(|first: char| first.is_ascii_digit());
+                EPILOG_KEYWORDS.contains(&name)
+                    || VALUES.contains(&name)
+                    || BuiltIn::named(name).is_some()
+                    || begins_with_number
+            };
             KEYWORDS.contains(&name)
                 || (is_number(name) && is_valid(name, to))
                 || (to == Notation::Epilog && is_epilogs())
@@ -46,13 +79,13 @@ impl Names {
             Some(seed) => nonsense(free.len(), seed),
             None => free.iter().map(|(_, spelling)| respelled(spelling, from, to)).collect(),
         };
-        if scramble.is_some() && (given.contains_key("symless") || given.contains_key("symleq")) {
-            // These compare spellings, so the order must stay.
+        if scramble.is_some() && built_ins.iter().any(|it| it.0.compares_names()) {
+            // The order of the spellings must stay.
             free.sort();
             words.sort();
         }
-        let (forward, back) = Default::default();
-        let mut names = Self { from, to, is_scrambled: scramble.is_some(), forward, back };
+        let (forward, back, by_arity) = Default::default();
+        let mut names = Self { from, to, is_scrambled: scramble.is_some(), forward, back, by_arity };
         let mut taken: FxHashSet<_> =
             kept.iter().map(|(name, _)| &name[..]).chain(KEYWORDS).map(String::from).collect();
         let renamed = free.into_iter().zip(words).map(|(name, word)| (name, claim(word, to, &mut taken)));
@@ -60,13 +93,31 @@ impl Names {
             names.back.insert(to.fold(&new).into_owned(), (*spelling).to_owned());
             names.forward.insert(name.clone(), new);
         }
-        names
+        if to == Notation::Kif {
+            names.tell_arities_apart(&trees, &mut taken);
+        }
+        Ok(names)
+    }
+
+    /// ggp-base matches two terms of one name without counting their arguments.
+    fn tell_arities_apart(&mut self, atoms: &[&Tree], taken: &mut FxHashSet<String>) {
+        let mut first_arities = FxHashMap::default();
+        for (at, part) in atoms.iter().flat_map(|atom| atom.parts().enumerate()) {
+            let Some(usage) = Usage::of(part, self.from, at == 0) else { continue };
+            let first = *first_arities.entry((usage.name.clone(), usage.is_relation)).or_insert(usage.arity);
+            let is_keyword = usage.is_relation && KEYWORDS.contains(&&usage.name[..]);
+            if first != usage.arity && !is_keyword && !self.by_arity.contains_key(&usage) {
+                let new = claim(self.forward[&usage.name].clone(), self.to, taken);
+                self.back.insert(self.to.fold(&new).into_owned(), part.name().to_owned());
+                self.by_arity.insert(usage, new);
+            }
+        }
     }
 
     pub fn rename_sentence(&self, sentence: &mut Sentence) {
         let (mut variables, mut taken) = (FxHashMap::<String, String>::default(), FxHashSet::default());
         sentence.change_trees(&mut |tree| {
-            self.forward(tree);
+            self.rename(tree, true);
             change_names(tree, &mut |name, is_variable| {
                 if !is_variable || (self.from.is_anonymous(name) && self.to.is_anonymous(name)) {
                     return;
@@ -94,23 +145,35 @@ impl Names {
     }
 
     pub fn forward(&self, tree: &mut Tree) {
-        look_up(tree, self.from, &self.forward);
+        self.rename(tree, false);
     }
 
-    /// Says whether every name was known.
+    fn rename(&self, tree: &mut Tree, is_relation: bool) {
+        let special = Usage::of(tree, self.from, is_relation).and_then(|usage| self.by_arity.get(&usage));
+        let new = special.or_else(|| self.forward.get(&*self.from.fold(tree.name())));
+        if let (Form::Constant(name) | Form::Compound(name, _), Some(new)) = (&mut tree.form, new) {
+            new.clone_into(name);
+        }
+        if let Form::Compound(_, parts) = &mut tree.form {
+            crate::deeper(|| parts.iter_mut().for_each(|part| self.rename(part, false)));
+        }
+    }
+
+    /// Says whether every name was known. Epilog can compute a name that the rules do not have.
     pub fn back(&self, tree: &mut Tree) -> bool {
-        look_up(tree, self.to, &self.back)
+        let (mut is_known, keeps_names) = (true, self.to == Notation::Epilog && !self.is_scrambled);
+        change_names(
+            tree,
+            &mut |name, is_variable| match self.back.get(&*self.to.fold(name)).filter(|_| !is_variable) {
+                Some(other) => other.clone_into(name),
+                None => {
+                    let is_value = self.to == Notation::Epilog && VALUES.contains(&&name[..]);
+                    is_known &= !is_variable && (is_number(name) || is_value || keeps_names);
+                }
+            },
+        );
+        is_known
     }
-}
-
-/// Epilog can compute a number that the rules do not have.
-fn look_up(tree: &mut Tree, notation: Notation, names: &FxHashMap<String, String>) -> bool {
-    let mut is_known = true;
-    change_names(tree, &mut |name, is_variable| match names.get(&*notation.fold(name)).filter(|_| !is_variable) {
-        Some(other) => other.clone_into(name),
-        None => is_known &= !is_variable && is_number(name),
-    });
-    is_known
 }
 
 fn change_names(tree: &mut Tree, change: &mut impl FnMut(&mut String, bool)) {
@@ -136,9 +199,11 @@ fn is_valid(name: &str, notation: Notation) -> bool {
 fn respelled(name: &str, from: Notation, to: Notation) -> String {
     let name = if to == Notation::Kif { name.into() } else { from.fold(name) };
     let plain =
-        name.trim_matches('"').replace(|symbol: char| symbol.is_whitespace() || "-()?;\"".contains(symbol), "_");
+        name.trim_matches('"').replace(|symbol: char| symbol.is_whitespace() || "-(),?;\"".contains(symbol), "_");
     let quoted = format!("\"{plain}\"");
-    [name.into_owned(), plain].into_iter().find(|word| is_valid(word, to)).unwrap_or(quoted)
+    // Not every reader of infix takes these signs for part of a name.
+    let has_signs = |word: &str| from == Notation::Kif && to != from && word.contains(['*', '+', '-', '/']);
+    [name.into_owned(), plain].into_iter().find(|word| is_valid(word, to) && !has_signs(word)).unwrap_or(quoted)
 }
 
 /// The word, with a number added if it is taken.

@@ -4,8 +4,9 @@ use plywood_diagnostic::{Problem, Span};
 use rustc_hash::FxHashSet;
 
 use super::names::{KEYWORDS, claim};
+use crate::builtins::Test;
 use crate::lower::Lowerer;
-use crate::program::{Claim, Literal, Pattern, Program, Relation, Test};
+use crate::program::{Claim, Literal, Pattern, Program, Relation};
 use crate::syntax::{Condition, Form, Notation, Sentence, Sheet, Tree, read_sheet};
 use crate::term::{Term, Terms};
 

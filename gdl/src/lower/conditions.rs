@@ -3,7 +3,8 @@
 use plywood_diagnostic::Problem;
 
 use super::{Lowered, Lowerer};
-use crate::program::{Atom, Claim, Literal, Pattern, Test, Variable, variables_in};
+use crate::builtins::Test;
+use crate::program::{Aggregate, Atom, Claim, Literal, Pattern, Variable, variables_in};
 use crate::syntax::{Condition, Notation, Tree};
 
 /// The most rules that one sentence may become.
@@ -16,29 +17,34 @@ pub(super) enum Clause {
     Not(Box<Clause>),
     And(Vec<Clause>),
     Or(Vec<Clause>),
-    /// Epilog's `countofall`.
-    Count {
-        counted: Pattern,
+    /// The result is made of the values of `item` in all proofs of the condition.
+    Aggregate {
+        aggregate: Aggregate,
+        item: Pattern,
         condition: Box<Clause>,
         result: Pattern,
     },
 }
 
 impl Clause {
+    pub fn claim(claim: Claim, arguments: impl IntoIterator<Item = Pattern>) -> Self {
+        Self::Literal(Literal::new(claim, arguments))
+    }
+
     /// The variables that occur in it, with repeats.
-    fn variables(&self) -> Vec<Variable> {
+    pub fn variables(&self) -> Vec<Variable> {
         match self {
             Self::Literal(literal) => literal.variables(),
             Self::Not(inner) => inner.variables(),
             Self::And(parts) | Self::Or(parts) => parts.iter().flat_map(Self::variables).collect(),
-            Self::Count { counted, condition, result } => {
-                [variables_in([counted, result]), condition.variables()].concat()
+            Self::Aggregate { item, condition, result, .. } => {
+                [variables_in([item, result]), condition.variables()].concat()
             }
         }
     }
 
     /// The variables that every proof of it binds.
-    fn binds(&self) -> Vec<Variable> {
+    pub fn binds(&self) -> Vec<Variable> {
         match self {
             Self::Literal(Literal { claim: Claim::Test(_) | Claim::Fails(_), .. }) | Self::Not(_) => Vec::new(),
             Self::Literal(literal) => literal.variables(),
@@ -46,7 +52,7 @@ impl Clause {
             Self::Or(parts) => {
                 parts.iter().map(Self::binds).reduce(|one, other| among(one, &other)).unwrap_or_default()
             }
-            Self::Count { result, .. } => variables_in([result]),
+            Self::Aggregate { result, .. } => variables_in([result]),
         }
     }
 }
@@ -70,6 +76,9 @@ impl Lowerer<'_> {
         Ok(match condition {
             Condition::And(parts) => Clause::And(each(parts)?),
             Condition::Or(parts) => Clause::Or(each(parts)?),
+            Condition::Not(inner) if self.terms.notation() == Notation::Epilog => {
+                Clause::Not(Box::new(self.scoped(|lowerer| lowerer.clause(inner))?))
+            }
             Condition::Not(inner) => Clause::Not(Box::new(self.clause(inner)?)),
             Condition::Atom(tree) if self.terms.notation() == Notation::Epilog => self.epilog_atom(tree)?,
             Condition::Atom(tree) => self.gdl_atom(tree)?,
@@ -108,7 +117,7 @@ impl Lowerer<'_> {
     }
 
     fn literal(&mut self, head: &Atom, body: &[Clause], at: usize) -> Lowered<Literal> {
-        // Epilog reads from left to right: what is not bound by then belongs to a negation or a count alone.
+        // Epilog reads from left to right: what is not bound by then belongs to a negation or an aggregate alone.
         let is_ordered = self.terms.notation() == Notation::Epilog;
         let binders = body.iter().enumerate().filter(|&(index, _)| index < at || (index > at && !is_ordered));
         let outer: Vec<_> = binders.flat_map(|(_, other)| other.binds()).chain(variables_in(&head.arguments)).collect();
@@ -122,12 +131,13 @@ impl Lowerer<'_> {
                 }
                 _ => Literal::fails(self.name_clause(inner, &among(inner.variables(), &outer))?),
             },
-            Clause::Count { counted, condition, result } => {
-                let given = among(condition.variables(), &outer);
-                let own = variables_in([counted]).into_iter().filter(|variable| !given.contains(variable));
-                let helper = self.name_clause(condition, &given.iter().copied().chain(own).collect::<Vec<_>>())?;
-                let arguments = given.into_iter().map(Pattern::Variable).chain([result.clone()]);
-                Literal::new(Claim::Count(helper.relation), arguments)
+            Clause::Aggregate { aggregate, item, condition, result } => {
+                let given = among([condition.variables(), variables_in([item])].concat(), &outer);
+                let given = given.into_iter().map(Pattern::Variable);
+                let arguments: Box<_> = given.clone().chain([item.clone()]).collect();
+                let helper = Atom { relation: self.program.add_relation(None, arguments.len()), arguments };
+                self.add_rules(&helper, vec![(**condition).clone()])?;
+                Literal::new(Claim::Aggregate(*aggregate, helper.relation), given.chain([result.clone()]))
             }
             compound => Literal::holds(self.name_clause(compound, &shared_variables(head, body, at))?),
         })

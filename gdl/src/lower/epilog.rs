@@ -1,15 +1,19 @@
-//! What Epilog adds: operations, facts that persist, built-ins and functions.
+//! What Epilog adds: operations, facts that persist, and built-in conditions.
+
+use plywood_diagnostic::Problem;
 
 use super::conditions::Clause;
 use super::{Lowered, Lowerer};
-use crate::program::{Atom, Claim, Function, Literal, Pattern, Relation, Rule, Test};
-use crate::syntax::{Condition, Effect, Form, Sentence, Sheet, Tree};
+use crate::builtins::{BuiltIn, Test, VALUES};
+use crate::program::{Aggregate, Atom, Claim, Literal, Pattern, Relation, Rule};
+use crate::syntax::{Effect, Form, Sentence, Sheet, Tree};
 use crate::term::Term;
+use crate::vocabulary::Vocabulary;
 
 /// The one seat of an Epilog game.
 const SEAT: Pattern = Pattern::Constant(Term::ANY);
 
-fn atom(relation: Relation, arguments: impl IntoIterator<Item = Pattern>) -> Atom {
+pub(super) fn atom(relation: Relation, arguments: impl IntoIterator<Item = Pattern>) -> Atom {
     Atom { relation, arguments: arguments.into_iter().collect() }
 }
 
@@ -17,47 +21,42 @@ fn holds(relation: Relation, arguments: impl IntoIterator<Item = Pattern>) -> Li
     Literal::new(Claim::Holds(relation), arguments)
 }
 
-fn function(name: &str) -> Option<Function> {
-    Some(match name {
-        "plus" => Function::Plus,
-        "minus" => Function::Minus,
-        "times" => Function::Times,
-        "quotient" => Function::Quotient,
-        "floor" => Function::Floor,
-        "max" => Function::Max,
-        "min" => Function::Min,
-        _ => return None,
-    })
-}
-
-fn built_in(name: &str, arity: usize) -> Option<Claim> {
-    Some(match (name, arity) {
-        ("distinct", 2) | ("mutex", _) => Claim::Test(Test::Distinct),
-        ("same", 2) => Claim::Same,
-        ("leq", 2) => Claim::Test(Test::Leq),
-        ("less", 2) => Claim::Test(Test::Less),
-        ("symleq", 2) => Claim::Test(Test::Symleq),
-        ("symless", 2) => Claim::Test(Test::Symless),
-        (_, 1..) => Claim::Apply(function(name)?),
-        _ => return None,
-    })
-}
-
-/// A term that stands where a condition is meant, as in `countofall`.
-fn as_condition(tree: &Tree) -> Condition {
-    match &tree.form {
-        Form::Compound(name, parts) if name == "and" => Condition::And(parts.iter().map(as_condition).collect()),
-        Form::Compound(name, parts) if name == "or" => Condition::Or(parts.iter().map(as_condition).collect()),
-        Form::Compound(name, parts) if name == "not" && parts.len() == 1 => {
-            Condition::Not(Box::new(as_condition(&parts[0])))
+/// Two terms that are the same part by part, so that each side can bind variables of the other.
+fn same(one: &Pattern, other: &Pattern) -> Clause {
+    match (one, other) {
+        (Pattern::Compound(name, parts), Pattern::Compound(other, others)) => {
+            if name != other || parts.len() != others.len() {
+                return Clause::Or(Vec::new());
+            }
+            Clause::And(parts.iter().zip(others).map(|(one, other)| same(one, other)).collect())
         }
-        _ => Condition::Atom(tree.clone()),
+        _ => Clause::claim(Claim::Same, [one.clone(), other.clone()]),
     }
+}
+
+/// Why a call of a built-in cannot be made.
+pub(super) fn refusal(call: &Tree, built_in: BuiltIn) -> Problem {
+    let (name, count) = (call.name(), call.arguments().len());
+    let (message, hint) = match built_in {
+        BuiltIn::Lacking(why) => {
+            (format!("Plywood lacks EpilogJS's `{name}`: {why}"), "write facts or rules in its place")
+        }
+        BuiltIn::If => {
+            ("`if` is an expression that needs a condition and a value".to_owned(), "use it inside `evaluate`")
+        }
+        _ => (
+            format!("the built-in `{name}` does not take {count} argument{} here", if count == 1 { "" } else { "s" }),
+            "a function has its value as one more argument in a condition, and not inside `evaluate`",
+        ),
+    };
+    Problem::new(call.span, message, hint)
 }
 
 impl Lowerer<'_> {
     pub(super) fn read_epilog(&mut self, sheet: &Sheet) -> Lowered<()> {
+        self.vocabulary = Vocabulary::of(sheet);
         sheet.sentences.iter().try_for_each(|sentence| self.declare(sentence))?;
+        let stored = self.find_stored_expressions(sheet);
         let deleted = self.program.add_relation(None, 1);
         for sentence in &sheet.sentences {
             match sentence {
@@ -71,6 +70,8 @@ impl Lowerer<'_> {
                 }
             }
         }
+        self.define_values(&stored)?;
+        self.note_computed_names()?;
         let any = self.fresh();
         let persists = [holds(Relation::TRUE, [any.clone()]), Literal::fails(atom(deleted, [any.clone()]))];
         self.add_rule(atom(Relation::NEXT, [any.clone()]), persists);
@@ -86,6 +87,17 @@ impl Lowerer<'_> {
             self.program.controls.push(relation);
         }
         Ok(())
+    }
+
+    /// A position can have what the functions compute.
+    fn note_computed_names(&mut self) -> Lowered<()> {
+        let literals = self.program.definitions.iter().flat_map(|it| &it.rules).flat_map(|rule| &rule.body);
+        let mut computes = false;
+        for literal in literals {
+            computes |= matches!(literal.claim, Claim::Apply(_) | Claim::Aggregate(Aggregate::List, _));
+            self.terms.makes_names |= matches!(literal.claim, Claim::Apply(it) if BuiltIn::Function(it).makes_names());
+        }
+        VALUES.iter().filter(|_| computes).try_for_each(|name| self.constant(name).map(drop))
     }
 
     fn declare(&mut self, sentence: &Sentence) -> Lowered<()> {
@@ -126,8 +138,10 @@ impl Lowerer<'_> {
         for effect in effects {
             let head = match effect {
                 Effect::When(condition, inner) => {
-                    let conditions = [conditions, &[self.clause(condition)?]].concat();
-                    self.effects(inner, &conditions, deleted)?;
+                    self.scoped(|lowerer| {
+                        let conditions = [conditions, &[lowerer.clause(condition)?]].concat();
+                        lowerer.effects(inner, &conditions, deleted)
+                    })?;
                     continue;
                 }
                 Effect::Delete(fact) => atom(deleted, [self.pattern(fact)?]),
@@ -154,67 +168,38 @@ impl Lowerer<'_> {
             return Ok(Clause::Literal(holds(Relation::TRUE, [self.pattern(tree)?])));
         }
         let (name, parts) = self.name_of(tree)?;
-        let spelling = self.terms.spelling(name).to_owned();
-        let claim = match (&spelling[..], parts) {
-            _ if self.heads.contains(&name) => Claim::Holds(self.relation(name, parts.len())),
-            ("true", []) => return Ok(Clause::And(Vec::new())),
-            ("true", [inner]) => return self.epilog_atom(inner),
-            ("evaluate", [expression, result]) => {
-                let mut steps = Vec::new();
-                let same = [self.value(expression, &mut steps)?, self.pattern(result)?];
-                steps.push(Clause::Literal(Literal::new(Claim::Same, same)));
-                return Ok(Clause::And(steps));
-            }
-            ("countofall", [counted, condition, result]) => {
-                let result = self.pattern(result)?;
-                return self.count(counted, condition, result);
-            }
-            _ => match built_in(&spelling, parts.len()) {
-                Some(claim) => claim,
-                None => return Ok(Clause::Literal(holds(Relation::TRUE, [self.pattern(tree)?]))),
-            },
-        };
-        Ok(Clause::Literal(Literal { claim, arguments: self.split(tree)?.1 }))
-    }
-
-    fn count(&mut self, counted: &Tree, condition: &Tree, result: Pattern) -> Lowered<Clause> {
-        let (counted, condition) = (self.pattern(counted)?, Box::new(self.clause(&as_condition(condition))?));
-        Ok(Clause::Count { counted, condition, result })
-    }
-
-    /// What an expression comes to, once the `steps` that this adds are proven.
-    fn value(&mut self, expression: &Tree, steps: &mut Vec<Clause>) -> Lowered<Pattern> {
-        if let Form::Variable(_) = expression.form {
-            return self.pattern(expression);
+        let is_head = self.heads.contains(&name);
+        match (self.vocabulary.built_in(tree), tree.name(), parts) {
+            (Some((built_in, true)), ..) => self.built_in(tree, built_in),
+            _ if is_head => Ok(Clause::claim(Claim::Holds(self.relation(name, parts.len())), self.split(tree)?.1)),
+            (Some((built_in, false)), ..) => Err(refusal(tree, built_in)),
+            (_, "true", []) => Ok(Clause::And(Vec::new())),
+            (_, "false", []) => Ok(Clause::Or(Vec::new())),
+            (_, "true", [inner]) => self.epilog_atom(inner),
+            _ => Ok(Clause::Literal(holds(Relation::TRUE, [self.pattern(tree)?]))),
         }
-        let (name, parts) = self.name_of(expression)?;
-        let result = self.fresh();
-        if let ("countofall", [counted, condition]) = (self.terms.spelling(name), parts) {
-            steps.push(self.count(counted, condition, result.clone())?);
-            return Ok(result);
-        }
-        let arguments = parts.iter().map(|part| self.value(part, steps)).collect::<Lowered<Vec<_>>>()?;
-        let claim = match (self.functions.get(&(name, parts.len())), function(self.terms.spelling(name))) {
-            (Some(defined), _) => Claim::Holds(defined.0),
-            _ if matches!(expression.form, Form::Constant(_)) => return Ok(Pattern::Constant(name)),
-            (_, Some(function)) => Claim::Apply(function),
-            _ => return Ok(Pattern::Compound(name, arguments.into())),
-        };
-        steps.push(Clause::Literal(Literal::new(claim, arguments.into_iter().chain([result.clone()]))));
-        Ok(result)
     }
 
-    /// The first definition that matches a call answers it.
-    fn define(&mut self, head: &Tree, value: &Tree) -> Lowered<()> {
-        self.begin(head.span);
-        let (name, arguments) = self.split(head)?;
-        let matches = self.program.add_relation(None, arguments.len());
-        self.add_rule(atom(matches, arguments.clone()), []);
-        let (function, earlier) = self.functions.get_mut(&(name, arguments.len())).expect("it was declared");
-        let unanswered = earlier.iter().map(|&other| Clause::Literal(Literal::fails(atom(other, arguments.clone()))));
-        let (function, mut steps) = (*function, unanswered.collect());
-        earlier.push(matches);
-        let result = self.value(value, &mut steps)?;
-        self.add_rules(&atom(function, arguments.into_iter().chain([result])), steps)
+    /// The call has as many arguments as the built-in takes.
+    pub(super) fn built_in(&mut self, call: &Tree, built_in: BuiltIn) -> Lowered<Clause> {
+        let (parts, mut steps) = (call.arguments(), Vec::new());
+        let has_wildcard = call.variables().any(|it| self.terms.notation().is_anonymous(it.name()));
+        let value = match built_in {
+            BuiltIn::Test(Test::Distinct) if has_wildcard && call.name() == "distinct" => {
+                return Ok(Clause::Not(Box::new(self.built_in(call, BuiltIn::Same)?)));
+            }
+            BuiltIn::Test(test) => return Ok(Clause::claim(Claim::Test(test), self.split(call)?.1)),
+            BuiltIn::Function(function) => return Ok(Clause::claim(Claim::Apply(function), self.split(call)?.1)),
+            BuiltIn::Member => return Ok(Clause::claim(Claim::Member, self.split(call)?.1)),
+            BuiltIn::Exists => return self.scoped(|lowerer| lowerer.clause(&parts[1].as_condition())),
+            BuiltIn::If | BuiltIn::Lacking(_) => return Err(refusal(call, built_in)),
+            BuiltIn::Same => self.pattern(&parts[0])?,
+            BuiltIn::Evaluate => self.evaluate(&parts[0], &mut steps)?,
+            BuiltIn::Countofall => self.aggregate(Aggregate::Count, parts, &mut steps)?,
+            BuiltIn::Setofall => self.aggregate(Aggregate::List, parts, &mut steps)?,
+            BuiltIn::Map => self.map_relation(&parts[0], &parts[1], &mut steps)?,
+        };
+        steps.push(same(&value, &self.pattern(&parts[parts.len() - 1])?));
+        Ok(Clause::And(steps))
     }
 }

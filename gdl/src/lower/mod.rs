@@ -2,13 +2,16 @@
 
 mod conditions;
 mod epilog;
+mod expressions;
 
 use plywood_diagnostic::{Problem, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::program::{Atom, Definition, Literal, Pattern, Program, Relation, Rule, Variable};
+use crate::program::{Atom, Claim, Definition, Literal, Pattern, Program, Relation, Rule, Variable};
 use crate::syntax::{Condition, Form, Notation, Sentence, Sheet, Tree};
 use crate::term::{Term, Terms};
+use crate::vocabulary::{Vocabulary, as_epilog_reads};
+use conditions::Clause;
 
 type Lowered<T> = Result<T, Problem>;
 
@@ -20,8 +23,13 @@ pub(crate) struct Lowerer<'a> {
     heads: FxHashSet<Term>,
     /// By name and arity, the relations that say which operations a step performs.
     operations: FxHashMap<(Term, usize), Relation>,
-    /// Likewise the functions defined with `:=`, and which of their calls an earlier definition answers.
+    /// Likewise the functions defined with `:=`, and the relation of each of their cases so far.
     functions: FxHashMap<(Term, usize), (Relation, Vec<Relation>)>,
+    vocabulary: Vocabulary,
+    /// If the rules keep expressions as data, the relation between a term and its value.
+    value_of: Option<Relation>,
+    /// Data that would need its conditions proven if it were evaluated.
+    stored_condition: Option<Span>,
     /// The variables of the sentence at hand. Those made up along the way have no name.
     variables: Vec<Option<String>>,
     span: Span,
@@ -45,6 +53,9 @@ impl<'a> Lowerer<'a> {
             heads: FxHashSet::default(),
             operations: FxHashMap::default(),
             functions: FxHashMap::default(),
+            vocabulary: Vocabulary::default(),
+            value_of: None,
+            stored_condition: None,
             variables: Vec::new(),
             span: Span::default(),
         };
@@ -101,8 +112,24 @@ impl<'a> Lowerer<'a> {
         self.begin(head.span);
         let (name, arguments) = self.split(head)?;
         let head = Atom { relation: self.relation(name, arguments.len()), arguments };
-        let body = body.iter().map(|condition| self.clause(condition)).collect::<Lowered<_>>()?;
+        let mut body = body.iter().map(|condition| self.clause(condition)).collect::<Lowered<Vec<_>>>()?;
+        // GDL asks for the moves and the goal of each role, so a variable that nothing binds there stands for any.
+        if self.terms.notation() != Notation::Epilog
+            && let [Pattern::Variable(role), _] = head.arguments[..]
+            && ["legal", "goal", "input"].contains(&&*self.terms.canonical_text(name))
+            && !body.iter().any(|clause| clause.binds().contains(&role))
+        {
+            body.insert(0, Clause::claim(Claim::Holds(self.keyword("role", 1)?), [Pattern::Variable(role)]));
+        }
         self.add_rules(&head, body)
+    }
+
+    /// Lowers something whose new variables are its own: the same names further right are other variables.
+    fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        let known = self.variables.len();
+        let lowered = crate::deeper(|| lower(self));
+        self.variables[known..].fill(None);
+        lowered
     }
 
     fn add_rule(&mut self, head: Atom, body: impl IntoIterator<Item = Literal>) {
@@ -143,7 +170,10 @@ impl<'a> Lowerer<'a> {
                     self.variables.len() - 1
                 }) as u32))
             }
-            Form::Constant(name) => Pattern::Constant(self.constant(name)?),
+            Form::Constant(name) => {
+                let read = as_epilog_reads(name).filter(|_| notation == Notation::Epilog);
+                Pattern::Constant(self.constant(read.as_ref().unwrap_or(name))?)
+            }
             Form::Compound(..) => {
                 let (name, arguments) = self.split(tree)?;
                 Pattern::Compound(name, arguments)

@@ -7,20 +7,21 @@ mod reduced;
 mod relevance;
 mod stages;
 mod structure;
+mod sum;
 mod supposing;
 mod symmetry;
 
 use std::fmt;
 
-use plywood_game::{Fault, Signature};
+use plywood_game::{Fault, GoalSum, Signature};
 
-use crate::compile::circuit::Circuit;
-use crate::compile::plain_network;
+use crate::compile::{Network, plain_network};
 use crate::term::{Term, Terms};
 use crate::theory::Theory;
 pub(crate) use reduced::Reduced;
 use relevance::{Class, Relevance};
 use stages::Stage;
+use sum::SumProver;
 
 /// The prover's steps that grounding may take.
 const MOST_STEPS: u64 = 4_000_000;
@@ -66,7 +67,8 @@ impl fmt::Display for Metagame {
 /// The findings, in the form that search uses.
 pub(crate) struct Survey {
     pub report: Metagame,
-    circuit: Circuit,
+    network: Network,
+    sums: SumProver,
     /// By term: its place among the facts.
     places: Vec<Option<usize>>,
     /// By fact and then by symmetry: the key of its image, or nothing if it is irrelevant.
@@ -89,7 +91,7 @@ impl Survey {
         let stages = stages::find(&network, &relevance);
         let (subgames, relevant_subgames) = structure::subgames(&network, &relevance, &clocks);
         let starts = (0..universe.facts.len()).filter(|&fact| fresh.initial.contains(&universe.facts[fact]));
-        let counter = structure::step_counter(&network, starts);
+        let counter = structure::step_counter(&network, starts.clone());
         let text = |fact: &usize| terms.text(universe.facts[*fact]);
         let report = Metagame {
             subgames,
@@ -114,7 +116,8 @@ impl Survey {
                 .map(|(moves, classes)| by_term(&mut own, &terms, moves, classes.iter().copied()).ok())
                 .collect::<Option<_>>()?,
             keeps_lengths: fresh.roles.len() == 1 || !relevance.classes.concat().contains(&Class::IDLE),
-            circuit: network.circuit,
+            sums: SumProver::new(&terms, &universe.facts, starts.collect()),
+            network,
             stages,
             report,
         })
@@ -130,6 +133,15 @@ impl Survey {
 
     fn place(&self, fact: Term) -> Option<usize> {
         self.places.get(fact.index()).copied().flatten()
+    }
+
+    /// What the goals of a game of two add up to, from the state with these facts on.
+    pub fn goal_sum(&self, facts: &[Term]) -> GoalSum {
+        let places: Option<Vec<_>> = facts.iter().map(|&fact| self.place(fact)).collect();
+        places.map_or(GoalSum::Unknown, |mut places| {
+            places.sort_unstable();
+            self.sums.sum_from(&self.network, places.into())
+        })
     }
 
     /// Whether the findings hold for a state with these facts.

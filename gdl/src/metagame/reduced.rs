@@ -91,7 +91,8 @@ impl Game for Reduced {
     }
 
     fn fold(&self, state: State<'_>) -> Folded {
-        let Survey { circuit, keys, stages, report, .. } = &*self.survey;
+        let Survey { network, keys, stages, report, .. } = &*self.survey;
+        let circuit = &network.circuit;
         let mut facts: SmallVec<[_; 128]> =
             self.backend.facts(state).into_iter().filter_map(|fact| self.survey.place(fact)).collect();
         if !stages.is_empty() {

@@ -3,7 +3,6 @@
 //! It works top-down. Each kind of call gets a plan for every rule and a table of answers, which stand until a fact or a
 //! move that they depend on changes. Facts are indexed by the same tables, so by whatever the callers know.
 
-mod builtins;
 mod call;
 mod plan;
 mod solve;
@@ -12,12 +11,13 @@ mod table;
 use std::sync::Arc;
 use std::time::Instant;
 
+use plywood_diagnostic::Span;
 use plywood_game::Fault;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use call::Hole;
 pub(crate) use call::{Call, Row, Scope};
-use plan::{Estimate, Plan};
+use plan::{Estimate, Plan, Step};
 use solve::Stack;
 pub(crate) use solve::build;
 pub(crate) use table::Rows;
@@ -144,6 +144,27 @@ impl Prover {
     /// Whether a question has used a variable that nothing binds.
     pub fn has_guessed(&self) -> bool {
         self.has_guessed
+    }
+
+    /// The sentences that leave a variable unbound when this call is made, though all that they call is safe.
+    pub fn unsafe_sentences(&mut self, call: &Call) -> Vec<Span> {
+        let (mut left, mut seen, mut found) = (vec![self.goal(call)], FxHashSet::default(), Vec::new());
+        while let Some(id) = left.pop() {
+            let plans = self.goals[id.0].plans.iter().flat_map(|plans| plans.iter());
+            for plan in plans.filter(|plan| !plan.estimate.is_safe) {
+                let called = plan.steps.iter().filter_map(Step::goal);
+                let blamed: Vec<_> = called.filter(|it| *it != id && !self.goals[it.0].estimate.is_safe).collect();
+                found.extend(blamed.is_empty().then_some(plan.span));
+                left.extend(blamed.into_iter().filter(|it| seen.insert(it.0)));
+            }
+        }
+        found
+    }
+
+    /// Whether every variable is bound by the time that this call needs it.
+    pub fn is_safe(&mut self, call: &Call) -> bool {
+        let goal = self.goal(call);
+        self.goals[goal.0].estimate.is_safe
     }
 
     /// Sets the state. The facts are in the order of their numbers.
@@ -342,7 +363,12 @@ impl Prover {
     fn put_to_use(&mut self, id: GoalId) -> Result<(), Fault> {
         let goal = &mut self.goals[id.0];
         let definition = &self.program[goal.call.relation];
-        if let Some(rows) = self.given.get(goal.call.relation.index()) {
+        if goal.call.relation == Relation::TRUE && definition.is_ordered {
+            // The order of the facts' numbers differs from one process to the next.
+            let mut facts = self.given[0].clone();
+            self.terms.sort(&mut facts);
+            goal.index(&self.terms, facts.chunks_exact(1));
+        } else if let Some(rows) = self.given.get(goal.call.relation.index()) {
             goal.index(&self.terms, rows.chunks_exact(definition.arity));
         } else if goal.plans.is_none() {
             for rule in &definition.rules {

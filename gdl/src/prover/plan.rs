@@ -3,9 +3,13 @@
 //! Tests come as soon as their variables are known, and otherwise the subgoal that is expected to have the fewest
 //! answers. Stored facts are counted, and a derived relation is estimated by planning it in turn.
 
+use plywood_diagnostic::Span;
+
 use super::call::{Call, Hole, Scope};
-use super::{GoalId, Prover};
-use crate::program::{Claim, Function, Literal, Pattern, Relation, Rule, Test, Variable};
+use super::{GUESSED_FAN_OUT, GoalId, Prover};
+use crate::builtins::{Function, Test};
+use crate::program::{Aggregate, Claim, Literal, Pattern, Relation, Rule, Variable};
+use crate::syntax::Notation;
 use crate::term::Term;
 
 /// The share of its input that a test is expected to let through.
@@ -25,8 +29,18 @@ pub(super) enum Step {
     Absent { goal: GoalId, key: Box<[Pattern]> },
     Test(Test, Box<[Pattern]>),
     Apply(Function, Box<[Pattern]>, Matcher),
-    Count { goal: GoalId, key: Box<[Pattern]>, result: Matcher },
+    Member { list: Pattern, item: Matcher },
+    Aggregate { aggregate: Aggregate, goal: GoalId, key: Box<[Pattern]>, result: Matcher },
     Fail,
+}
+
+impl Step {
+    pub fn goal(&self) -> Option<GoalId> {
+        match *self {
+            Self::Join { goal, .. } | Self::Absent { goal, .. } | Self::Aggregate { goal, .. } => Some(goal),
+            _ => None,
+        }
+    }
 }
 
 pub(super) struct Plan {
@@ -37,13 +51,14 @@ pub(super) struct Plan {
     pub decided_at: usize,
     pub answer: Box<[Pattern]>,
     pub registers: usize,
+    pub span: Span,
     pub estimate: Estimate,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Estimate {
     pub answers: f32,
-    /// Every variable is bound by the time it is needed. Some Epilog rules are safe only for some calls.
+    /// Every variable is bound by the time it is needed. Some rules are safe only for some calls.
     pub is_safe: bool,
 }
 
@@ -189,7 +204,15 @@ impl Prover {
             decided_at = if is_decided { decided_at } else { steps.len() };
         }
         estimate.is_safe &= bindings.knows_all(&answer);
-        Some(Plan { entry, steps: steps.into(), decided_at, answer: answer.into(), registers, estimate })
+        Some(Plan {
+            entry,
+            steps: steps.into(),
+            decided_at,
+            answer: answer.into(),
+            registers,
+            span: rule.span,
+            estimate,
+        })
     }
 
     /// The literal to prove next, and the answers that it is expected to have.
@@ -197,6 +220,10 @@ impl Prover {
         let program = self.program.clone();
         let recurs =
             |literal: &Literal| literal.relation().is_some_and(|r| program[r].component == program[head].component);
+        // Epilog's authors count on the literals to its left to end a recursion.
+        if program[head].is_ordered || (self.terms.notation() == Notation::Epilog && left.iter().any(|it| recurs(it))) {
+            return (0..left.len()).find_map(|at| Some((at, self.answers_of(left[at], bindings)?)));
+        }
         // A recursive call that wraps what it was given could go on for ever, unless the others hold it back.
         let grows =
             |literal: &Literal| recurs(literal) && literal.arguments.iter().any(|p| matches!(p, Pattern::Compound(..)));
@@ -206,8 +233,8 @@ impl Prover {
             Some(relation) if program[relation].sources.is_static() => 2,
             Some(_) => 3,
         };
-        let is_test =
-            |at: &usize| (left[*at].relation().is_none() || bindings.only_tests(left[*at])) && !recurs(left[*at]);
+        let has_one_answer = |literal: &Literal| literal.relation().is_none() && literal.claim != Claim::Member;
+        let is_test = |at: &usize| (has_one_answer(left[*at]) || bindings.only_tests(left[*at])) && !recurs(left[*at]);
         let mut tests: Vec<_> = (0..left.len()).filter(is_test).collect();
         tests.sort_by_key(|&at| expense(left[at]));
         if let Some(test) = tests.into_iter().find_map(|at| Some((at, self.answers_of(left[at], bindings)?))) {
@@ -224,7 +251,8 @@ impl Prover {
         let (relation, is_positive) = match literal.claim {
             Claim::Same => return arguments.iter().any(|side| bindings.knows(side)).then_some(1.0),
             Claim::Test(_) => return bindings.knows_all(arguments).then_some(SELECTIVITY),
-            Claim::Apply(_) | Claim::Count(_) => return bindings.knows_all(inputs).then_some(1.0),
+            Claim::Member => return bindings.knows(&arguments[1]).then_some(GUESSED_FAN_OUT),
+            Claim::Apply(_) | Claim::Aggregate(..) => return bindings.knows_all(inputs).then_some(1.0),
             Claim::Fails(_) if !bindings.knows_all(arguments) => return None,
             Claim::Fails(relation) => (relation, false),
             Claim::Holds(relation) => (relation, true),
@@ -261,10 +289,18 @@ impl Prover {
             (Claim::Apply(function), [inputs @ .., result]) if bindings.knows_all(inputs) => {
                 Step::Apply(function, inputs.into(), bindings.matcher(result))
             }
-            (Claim::Count(relation), [inputs @ .., result]) => {
+            (Claim::Member, [item, list]) if bindings.knows(list) => {
+                Step::Member { list: list.clone(), item: bindings.matcher(item) }
+            }
+            (Claim::Aggregate(aggregate, relation), [inputs @ .., result]) => {
                 let (mut call, asking) = bindings.ask(relation, inputs, false);
                 call.holes.resize(self.program[relation].arity, Hole::Wanted);
-                Step::Count { goal: self.goal(&call), key: asking.key(), result: bindings.matcher(result) }
+                Step::Aggregate {
+                    aggregate,
+                    goal: self.goal(&call),
+                    key: asking.key(),
+                    result: bindings.matcher(result),
+                }
             }
             _ => Step::Fail,
         })

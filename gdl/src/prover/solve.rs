@@ -8,8 +8,9 @@ use plywood_game::Fault;
 use super::call::Row;
 use super::plan::{Matcher, Plan, Step};
 use super::table::{EntryId, Progress};
-use super::{GoalId, Halt, Prover, builtins};
-use crate::program::Pattern;
+use super::{GoalId, Halt, Prover};
+use crate::builtins;
+use crate::program::{Aggregate, Pattern};
 use crate::term::{Term, Terms};
 
 /// The most calls that may wait on one another.
@@ -197,19 +198,19 @@ impl Prover {
                 }
                 Step::Test(test, arguments) => {
                     self.row(frame, arguments, &mut row)?;
-                    builtins::test(&self.terms, *test, &row)
+                    test.holds(&self.terms, &row)
                 }
                 Step::Apply(function, inputs, result) => {
                     self.row(frame, inputs, &mut row)?;
-                    builtins::apply(&mut self.terms, *function, &row)?
-                        .is_some_and(|term| self.accepts(frame, result, term))
+                    function.apply(&mut self.terms, &row)?.is_some_and(|term| self.accepts(frame, result, term))
                 }
-                Step::Count { goal, key, result } => {
+                Step::Member { list, item } => {
+                    self.row(frame, std::slice::from_ref(list), &mut row)?;
+                    return self.members(frame, at, row[0], item);
+                }
+                Step::Aggregate { aggregate, goal, key, result } => {
                     self.row(frame, key, &mut row)?;
-                    let entry = self.call_in_full(*goal, &row)?;
-                    let count = self.goals[goal.0].table.answers(entry).count();
-                    let count = builtins::numeral(&mut self.terms, count as f64)?;
-                    self.accepts(frame, result, count)
+                    self.aggregate(*aggregate, *goal, &row)?.is_some_and(|term| self.accepts(frame, result, term))
                 }
                 Step::Fail => false,
             };
@@ -222,6 +223,27 @@ impl Prover {
         build(&mut self.terms, &frame.plan.answer, &self.stack.registers[frame.base..], &mut row)?;
         self.stack.answers_added += u64::from(self.goals[frame.goal.0].table.add(frame.entry, &mut row));
         Ok(true)
+    }
+
+    fn aggregate(&mut self, aggregate: Aggregate, goal: GoalId, key: &[Term]) -> Result<Option<Term>, Halt> {
+        let entry = self.call_in_full(goal, key)?;
+        let (terms, answers) = (&mut self.terms, self.goals[goal.0].table.answers(entry));
+        Ok(match aggregate {
+            Aggregate::Count => Some(builtins::numeral(terms, answers.count() as f64)?),
+            Aggregate::List => Some(builtins::list(terms, &answers.map(|it| it[0]).collect::<Vec<_>>(), None)?),
+            Aggregate::First => answers.map(|answer| answer[0]).next(),
+        })
+    }
+
+    fn members(&mut self, frame: Frame<'_>, at: usize, list: Term, matcher: &Matcher) -> Result<bool, Halt> {
+        let mut is_proven = false;
+        for item in builtins::items(&self.terms, list).0 {
+            is_proven |= self.accepts(frame, matcher, item) && crate::deeper(|| self.run(frame, at + 1))?;
+            if is_proven && at >= frame.plan.decided_at {
+                break;
+            }
+        }
+        Ok(is_proven)
     }
 
     fn join(

@@ -10,7 +10,7 @@ use super::{Condition, DEEPEST, Effect, Form, Parsed, Sentence, Tree, too_deep};
 enum Token {
     #[regex(r"[\p{Lu}_][\p{L}\p{N}_]*")]
     Variable,
-    #[regex(r"([\p{Ll}\p{Lo}\p{N}]|-[0-9])([\p{L}\p{N}_]|\.[\p{L}\p{N}])*")]
+    #[regex(r"([\p{Ll}\p{Lo}\p{N}]|[-.][0-9])([\p{L}\p{N}_*+/-]|\.[\p{L}\p{N}])*")]
     #[regex(r#""[^"\x00-\x1f\x7f-\u{9f}]*""#)]
     Name,
     #[token("(")]
@@ -27,6 +27,8 @@ enum Token {
     Stop,
     #[token("~")]
     Not,
+    #[token("!")]
+    Cons,
     #[token("!=")]
     Differs,
     #[token("&")]
@@ -68,7 +70,7 @@ impl<'a> Reader<'a> {
                 Problem::new(
                     span,
                     format!("`{}` cannot stand here", text[span.start..span.end].escape_debug()),
-                    "the operators are `:-`, `::`, `==>`, `:=`, `&`, `|`, `~` and `!=`, and a comment begins with `%`",
+                    "the operators are `:-`, `::`, `==>`, `:=`, `&`, `|`, `~`, `!` and `!=`, and a comment begins with `%`",
                 )
             };
             token.map(|token| (token, span)).map_err(strange)
@@ -138,6 +140,14 @@ impl<'a> Reader<'a> {
     }
 
     fn term(&mut self) -> Parsed<Tree> {
+        let (start, first) = (self.peek().1, self.operand()?);
+        if !self.take(Token::Cons) {
+            return Ok(first);
+        }
+        Ok(compound("cons", vec![first, self.nested(Self::term)?], self.since(start)))
+    }
+
+    fn operand(&mut self) -> Parsed<Tree> {
         let (token, span) = self.peek();
         let name = &self.text[span.start..span.end];
         if !matches!(token, Token::Variable | Token::Name | Token::Open | Token::OpenList) {
@@ -202,13 +212,14 @@ impl<'a> Reader<'a> {
         if self.peek().0 != Token::Name {
             return Err(self.unexpected("a sentence, which begins with a name in lower case"));
         }
-        let head = atom(self.term()?);
+        let term = self.term()?;
+        let head = atom(term.clone());
         let sentence = if self.take(Token::If) {
             Sentence::Rule { head, body: parts(self.expression()?).into_iter().map(condition).collect::<Parsed<_>>()? }
         } else if self.take(Token::Does) {
             Sentence::Operation { head, effects: effects(self.expression()?)? }
         } else if self.take(Token::Is) {
-            Sentence::Definition { head, value: self.expression()? }
+            Sentence::Definition { head: term, value: self.expression()? }
         } else {
             Sentence::Rule { head, body: Vec::new() }
         };

@@ -12,7 +12,9 @@ enum Token {
     Open,
     #[token(")")]
     Close,
-    #[regex(r"[^\s\u{feff}();\x00-\x1f\x7f-\u{9f}]+")]
+    #[token(",")]
+    Comma,
+    #[regex(r"[^\s\u{feff}(),;\x00-\x1f\x7f-\u{9f}]+")]
     Word,
 }
 
@@ -23,8 +25,32 @@ struct Expression<'a> {
     span: Span,
 }
 
+/// How many of the open lists are parentheses around a whole rulesheet: one, if the first begins with a list.
+fn wrappers(open: &[Expression<'_>]) -> usize {
+    usize::from(open.len() > 1 && open[0].items.first().is_none_or(|first| first.word.is_none()))
+}
+
 fn unclosed(open: &[Expression<'_>]) -> Problem {
-    Problem::new(open[0].span, "this parenthesis is never closed", "add the `)` that this sentence lacks")
+    let span = open[wrappers(open)].span;
+    Problem::new(span, "this parenthesis is never closed", "add the `)` that this sentence lacks")
+}
+
+/// A comma that touches a word or a parenthesis separates, as in Prolog. One that stands alone is kept as a word.
+fn stands_alone(text: &str, comma: Span) -> Parsed<bool> {
+    let ends_word = |symbol: char| symbol.is_whitespace() || "(),;".contains(symbol);
+    let (before, after) = (&text[..comma.start], &text[comma.end..]);
+    let words = [before.rsplit(ends_word).next(), after.split(ends_word).next()].map(Option::unwrap_or_default);
+    if words.iter().all(|word| !word.is_empty() && !word.starts_with('?')) {
+        let [left, right] = words.map(|word| word.escape_debug().to_string());
+        let message = format!("the comma in `{left:.60},{right:.60}` could be part of one name, or stand between two");
+        return Err(Problem::new(comma, message, "write a space between two names, or `_` inside one"));
+    }
+    Ok(before.ends_with(char::is_whitespace) && after.starts_with(|next: char| next.is_whitespace() || next == ')'))
+}
+
+/// No sentence is a comma, so among sentences one only separates.
+fn without_commas<'e, 'a>(expressions: &'e [Expression<'a>]) -> Vec<&'e Expression<'a>> {
+    expressions.iter().filter(|expression| expression.word != Some(",")).collect()
 }
 
 fn expressions(text: &str) -> Parsed<Vec<Expression<'_>>> {
@@ -45,8 +71,9 @@ fn expressions(text: &str) -> Parsed<Vec<Expression<'_>>> {
                 Expression { span: list.span.to(span), ..list }
             }
             // A rule cannot stand inside another, so the one before it lacks its end.
-            Ok(Token::Word) if word == "<=" && open.len() > 1 => return Err(unclosed(&open)),
-            Ok(Token::Word) => Expression { word: Some(word), items: Vec::new(), span },
+            Ok(Token::Word) if word == "<=" && open.len() > 1 + wrappers(&open) => return Err(unclosed(&open)),
+            Ok(Token::Comma) if !stands_alone(text, span)? => continue,
+            Ok(Token::Word | Token::Comma) => Expression { word: Some(word), items: Vec::new(), span },
         };
         open.last_mut().map_or(&mut done, |list| &mut list.items).push(finished);
     }
@@ -71,6 +98,10 @@ fn surplus(text: &str, done: &[Expression<'_>], close: Span) -> Problem {
 
 fn term(expression: &Expression<'_>) -> Parsed<Tree> {
     let form = match (expression.word, expression.items.split_first()) {
+        (Some(","), _) => {
+            let message = "this comma could be an argument, or stand between two";
+            return Err(Problem::new(expression.span, message, "remove it, or write a name in its place"));
+        }
         (Some(word), _) => {
             word.strip_prefix('?').map_or_else(|| Form::Constant(word.into()), |name| Form::Variable(name.into()))
         }
@@ -92,24 +123,24 @@ fn atom(expression: &Expression<'_>) -> Parsed<Tree> {
 }
 
 impl Expression<'_> {
-    fn after(&self, keyword: &str) -> Option<&[Self]> {
+    fn after(&self, keyword: &str) -> Option<Vec<&Self>> {
         let (first, rest) = self.items.split_first()?;
-        first.word?.eq_ignore_ascii_case(keyword).then_some(rest)
+        first.word?.eq_ignore_ascii_case(keyword).then(|| without_commas(rest))
     }
 }
 
-fn conditions(expressions: &[Expression<'_>]) -> Parsed<Vec<Condition>> {
-    expressions.iter().map(condition).collect()
+fn conditions(expressions: &[&Expression<'_>]) -> Parsed<Vec<Condition>> {
+    expressions.iter().copied().map(condition).collect()
 }
 
 fn condition(expression: &Expression<'_>) -> Parsed<Condition> {
-    Ok(match (expression.after("not"), expression.after("and"), expression.after("or")) {
+    Ok(match (expression.after("not").as_deref(), expression.after("and"), expression.after("or")) {
         (Some([inner]), ..) => Condition::Not(Box::new(condition(inner)?)),
         (Some(_), ..) => {
             return Err(Problem::new(expression.span, "`not` takes one sentence", "join several with `and` or `or`"));
         }
-        (_, Some(parts), _) => Condition::And(conditions(parts)?),
-        (.., Some(parts)) => Condition::Or(conditions(parts)?),
+        (_, Some(parts), _) => Condition::And(conditions(&parts)?),
+        (.., Some(parts)) => Condition::Or(conditions(&parts)?),
         _ => Condition::Atom(atom(expression)?),
     })
 }
@@ -119,7 +150,7 @@ fn is_arrow(word: &str) -> bool {
 }
 
 pub(super) fn sentences(text: &str) -> Parsed<Vec<Sentence>> {
-    let sentence = |expression: &Expression<'_>| match expression.after("<=") {
+    let sentence = |expression: &Expression<'_>| match expression.after("<=").as_deref() {
         Some([head, body @ ..]) => Ok(Sentence::Rule { head: atom(head)?, body: conditions(body)? }),
         Some([]) => Err(Problem::new(expression.span, "this rule has no head", "write it as `(<= head body ...)`")),
         None if expression.word.is_some_and(|word| word.starts_with(['%', '#', '/'])) => {
@@ -130,7 +161,15 @@ pub(super) fn sentences(text: &str) -> Parsed<Vec<Sentence>> {
         }
         None => Ok(Sentence::Rule { head: atom(expression)?, body: Vec::new() }),
     };
-    expressions(text)?.iter().map(sentence).collect()
+    let all = expressions(text)?;
+    let mut sentences = without_commas(&all);
+    // A START message has its rules in one list.
+    if let [only] = sentences[..]
+        && only.items.first().is_some_and(|first| first.word.is_none())
+    {
+        sentences = without_commas(&only.items);
+    }
+    sentences.into_iter().map(sentence).collect()
 }
 
 pub(super) fn terms(text: &str) -> Parsed<Vec<Tree>> {
@@ -146,7 +185,7 @@ pub(super) fn list(text: &str) -> Parsed<Vec<Tree>> {
 }
 
 pub(super) fn goal(text: &str) -> Parsed<Condition> {
-    match conditions(&expressions(text)?)? {
+    match conditions(&without_commas(&expressions(text)?))? {
         parts if parts.is_empty() => Err(Problem::new(Span::default(), "there is nothing to prove", "give a sentence")),
         parts => Ok(Condition::And(parts)),
     }

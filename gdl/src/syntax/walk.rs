@@ -37,6 +37,16 @@ impl Tree {
         std::iter::from_fn(move || left.pop().inspect(|tree| left.extend(tree.arguments().iter().rev())))
     }
 
+    /// A term that stands where a condition is meant, as in `countofall`.
+    pub(crate) fn as_condition(&self) -> Condition {
+        match (&self.form, self.name(), self.arguments()) {
+            (Form::Compound(..), "and", parts) => Condition::And(parts.iter().map(Self::as_condition).collect()),
+            (Form::Compound(..), "or", parts) => Condition::Or(parts.iter().map(Self::as_condition).collect()),
+            (_, "not", [inner]) => Condition::Not(Box::new(inner.as_condition())),
+            _ => Condition::Atom(self.clone()),
+        }
+    }
+
     pub(crate) fn variables(&self) -> impl Iterator<Item = &Self> {
         self.parts().filter(|part| part.is_variable())
     }

@@ -1,8 +1,10 @@
 //! The prover against answers worked out otherwise, and compiled code against the prover.
 
+mod builtins;
 mod checks;
 mod compiled;
 mod generated;
+mod kif;
 mod prover;
 mod reading;
 

@@ -8,9 +8,9 @@ use rand::{Rng, SeedableRng};
 use crate::load;
 
 const KIF_GAME: &str = "(role r) (legal r go) (<= terminal (true done)) (<= (next done) (does r go)) (goal r 100)";
-const EPILOG_GAME: &str = "role(r) legal(go) go :: done terminal :- done";
+pub const EPILOG_GAME: &str = "role(r) legal(go) go :: done terminal :- done";
 
-fn answers(gdl: &Gdl, goal: &str) -> String {
+pub fn answers(gdl: &Gdl, goal: &str) -> String {
     let answers = gdl.query(gdl.game().initial().as_state(), None, goal, false).unwrap().into_iter();
     let values = |answer: plywood_gdl::Answer| answer.bindings.into_iter().map(|it| it.1).collect::<Vec<_>>().join(",");
     let mut rows: Vec<_> = answers.map(|answer| format!("<{}>", values(answer))).collect();
@@ -60,30 +60,6 @@ fn kif_has_its_habits() {
         ("(n ?x) (not (or (single ?x) (pair ?x a)))", "<2>"),
         ("(or (and (single ?x) (n ?x)) (pair ?x ?y))", "<0><1>"),
         ("(undefined ?x)", ""),
-    ] {
-        assert_eq!(answers(&gdl, goal), expected, "{goal}");
-    }
-}
-
-#[test]
-fn epilog_has_its_built_ins() {
-    let gdl = load(&format!(
-        "{EPILOG_GAME} n(1) n(2) n(10) init(held(2)) twice(X,Y) :- times(2,X,Y)
-        factorial(0) := 1   factorial(N) := times(N,factorial(minus(N,1)))"
-    ));
-    for (goal, expected) in [
-        ("n(X) & leq(X,2) & less(1,X)", "<2>"),
-        ("n(X) & symless(X,2) & symleq(10,X)", "<10>"),
-        ("evaluate(quotient(plus(1,2,4),2),X)", "<3.5>"),
-        ("evaluate(floor(quotient(-7,2)),X) & max(X,-5,Y) & min(X,-5,Z)", "<-4,-4,-5>"),
-        ("evaluate(factorial(5),X)", "<120>"),
-        ("twice(X,Y) & held(X)", "<2,4>"),
-        ("countofall(X,n(X) & ~held(X),N)", "<2>"),
-        ("same(f(X,b),f(a,b))", "<a>"),
-        ("n(X) & mutex(1,X,10)", "<2>"),
-        ("~held(_) & n(X)", ""),
-        ("~held(X) & n(X) & less(X,5)", "<1>"),
-        ("quotient(1,0,X) | plus(a,1,X)", ""),
     ] {
         assert_eq!(answers(&gdl, goal), expected, "{goal}");
     }

@@ -13,7 +13,7 @@ const TIC_TAC_TOE: [&str; 3] = [
     include_str!("../../../games/rules/tic-tac-toe-epilog.hrf"),
 ];
 
-fn leaves(text: &str, depth: u8) -> u64 {
+pub fn leaves(text: &str, depth: u8) -> u64 {
     let gdl = load(text);
     perft(&**gdl.game(), gdl.game().initial().as_state(), depth, Leaves::Counted).unwrap()
 }
@@ -67,7 +67,7 @@ proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(6), cases: 2000, failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn any_text_is_read_or_refused(text in r"(\(|\)| |\n|<=|\?x|role|not|or|:-|::|==>|&|~|\||,|X|a|1|\[|\]|;|%|é|\PC){0,40}") {
+    fn any_text_is_read_or_refused(text in r"(\(|\)| |\n|<=|\?x|role|not|or|:-|::|==>|&|~|\||,|X|a|1|\[|\]|!|if\(|evaluate\(|:=|;|%|é|\PC){0,40}") {
         read(&text);
     }
 

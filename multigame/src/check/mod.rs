@@ -40,6 +40,9 @@ fn check_text(source: &str) -> Result<(Rules, Vec<Problem>), Vec<Problem>> {
     }
     let file = parse(source).map_err(one)?;
     let declared = Declarations::of(&file).map_err(one)?;
+    if let Some(span) = file.admissible.filter(|_| declared.players.len() > 1) {
+        return Err(one(Problem::new(span, "only a puzzle's estimate can be admissible", "remove this word")));
+    }
     let calls = CallGraph::of(&file, &declared)?;
     let mut resolver = Resolver::new(&file, &declared, &calls)?;
     let sides = (0..declared.players.len() as u8).map(|role| resolver.side(Role(role)));
@@ -52,6 +55,7 @@ fn check_text(source: &str) -> Result<(Rules, Vec<Problem>), Vec<Problem>> {
         digest: Digest::of(source),
         draws: draw_rules(&file, declared.players.len()).map_err(one)?,
         merge_duplicates: file.merge_duplicates.is_some(),
+        declares_admissible: file.admissible.is_some(),
         notation: file.notation.clone(),
         knowledge: file.knowledge.clone().unwrap_or_default(),
         main_span: file.rules[calls.main].name.span,

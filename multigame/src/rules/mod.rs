@@ -43,7 +43,7 @@ pub(crate) struct PieceInfo {
 }
 
 /// A set of pieces, which may include [`Piece::NONE`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct PieceSet(pub u64);
 
 impl PieceSet {
@@ -161,6 +161,7 @@ pub struct Rules {
     pub(crate) recursive: Vec<Stmt>,
     pub(crate) draws: DrawRules,
     pub(crate) merge_duplicates: bool,
+    pub(crate) declares_admissible: bool,
     pub(crate) has_points: bool,
     pub(crate) symmetries: Vec<Spanned<Symmetry>>,
     pub(crate) notation: Option<Spanned<String>>,

@@ -33,7 +33,7 @@ impl Symmetries {
             if proof::is_proven(rules, declared.value.into()) {
                 proven.push(declared.value);
             } else if let Ok(Some(position)) = counterexample(rules, declared.value.into()) {
-                let position = text.write_position(text.layout.pack(rules, &position).as_state());
+                let position = text.write_board(&position);
                 let message = format!("the rules are not symmetric this way in `{position}`");
                 return Err(Problem::new(declared.span, message, "remove this symmetry"));
             } else {

@@ -35,6 +35,8 @@ pub struct File {
     pub merge_duplicates: Option<()>,
     pub no_moves: Option<Statement>,
     pub evaluate: Option<Expression>,
+    /// The author says that `evaluate` is a lower bound.
+    pub admissible: Option<Span>,
     pub rules: Vec<Rule>,
 }
 

@@ -41,7 +41,9 @@ impl Cursor {
         if self.accept("no moves =") {
             return once(&mut file.no_moves, self.rule_body()?, start);
         }
-        if self.accept("evaluate =") {
+        let is_admissible = self.accept("admissible evaluate =");
+        if is_admissible || self.accept("evaluate =") {
+            file.admissible = is_admissible.then_some(start);
             let expression = self.expression()?;
             self.expect(".", "an evaluation is one expression, and ends with a full stop")?;
             return once(&mut file.evaluate, expression, start);

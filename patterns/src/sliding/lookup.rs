@@ -111,6 +111,10 @@ impl SlideBound for SlidingLookup {
 }
 
 impl Knowledge for SlidingLookup {
+    fn is_admissible(&self) -> bool {
+        true
+    }
+
     fn estimate(&self, state: State<'_>) -> Result<Estimate, Fault> {
         let Some((tiles, _)) = self.slides.read(state) else { return Ok(Estimate::default()) };
         let Readings { each, sums } = self.start(&tiles);

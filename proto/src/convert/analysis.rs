@@ -1,10 +1,11 @@
 //! Requests and reports.
 
 use std::num::NonZero;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use plywood_game::{Goal, MAX_ROLES, Role};
-use plywood_games::{Backend, Source};
+use plywood_games::{Backend, Build, Source};
 use plywood_search::{
     Algorithm, Claim, Depth, Idleness, Options, Outcome, Prospect, Report, TableStrategy, Timeline, Verdict, Vitals,
     Work,
@@ -57,6 +58,19 @@ pub(super) fn microseconds(time: Duration) -> u64 {
     time.as_micros().try_into().unwrap_or(u64::MAX)
 }
 
+impl From<Build> for wire::Build {
+    fn from(build: Build) -> Self {
+        let (Build::Bundled(hash) | Build::Program(hash)) = build;
+        Self { hash, is_program: matches!(build, Build::Program(_)) }
+    }
+}
+
+impl From<wire::Build> for Build {
+    fn from(build: wire::Build) -> Self {
+        if build.is_program { Self::Program(build.hash) } else { Self::Bundled(build.hash) }
+    }
+}
+
 impl From<&Request> for wire::AnalyzeRequest {
     fn from(request: &Request) -> Self {
         let options = request.options;
@@ -66,6 +80,7 @@ impl From<&Request> for wire::AnalyzeRequest {
             position: request.position.clone(),
             moves: request.moves.clone(),
             knowledge: request.knowledge.clone(),
+            build: request.build.get().map(|&build| build.into()),
             user: request.user.clone(),
             interpret: request.backend == Backend::Interpreter,
             processors: request.processors.map(|count| count.get().try_into().unwrap_or(u32::MAX)),
@@ -122,6 +137,7 @@ impl TryFrom<wire::AnalyzeRequest> for Request {
             position: request.position,
             moves: request.moves,
             knowledge: request.knowledge,
+            build: request.build.map_or_else(OnceLock::new, |build| Build::from(build).into()),
             options,
         })
     }

@@ -25,6 +25,7 @@ impl From<Checkpoint> for wire::Checkpoint {
             prospect: checkpoint.prospect.map(prospect_to_wire),
             microseconds: microseconds(checkpoint.elapsed),
             total_nodes: checkpoint.total_nodes,
+            build: None,
         }
     }
 }

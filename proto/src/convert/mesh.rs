@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use plywood_game::{Fault, Fingerprint, Signature};
 use plywood_search::{
-    AnalysisId, Audience, Bound, Depth, JobId, JobOrder, JobResult, Keyed, Lease, Message, PeerId, Score,
+    AnalysisId, Audience, Bound, Depth, Heuristic, JobId, JobOrder, JobResult, Keyed, Lease, Message, PeerId, Score,
     SearchMessage, Summary, TableMessage, Timeline, Value, Window,
 };
 use plywood_table::PackedEntry;
@@ -16,7 +16,7 @@ use crate::wire::envelope::Content;
 use crate::wire::table_entries::Audience as WireAudience;
 use crate::wire::{self, Envelope, Signal};
 
-const FAULTS: [(Fault, wire::Fault); 7] = [
+const FAULTS: [(Fault, wire::Fault); 8] = [
     (Fault::IllegalMove, wire::Fault::IllegalMove),
     (Fault::Endless, wire::Fault::Endless),
     (Fault::TooManyMoves, wire::Fault::TooManyMoves),
@@ -24,6 +24,7 @@ const FAULTS: [(Fault, wire::Fault); 7] = [
     (Fault::TooManyFacts, wire::Fault::TooManyFacts),
     (Fault::Unstratified, wire::Fault::Unstratified),
     (Fault::BadGoal, wire::Fault::BadGoal),
+    (Fault::OtherSum, wire::Fault::OtherSum),
 ];
 
 pub(crate) fn message_to_wire(message: Message) -> Envelope {
@@ -58,6 +59,7 @@ fn search_to_wire(message: SearchMessage) -> Content {
             trail: order.trail.into_iter().map(|signature| signature.0).collect(),
             depth: order.depth.plies().into(),
             window: window(order.window),
+            is_guided: order.heuristic == Heuristic::Guide,
             entries: entries_to_wire(order.entries),
             leases: Some(leases_to_wire(order.leases)),
             microseconds_on_offer: microseconds(order.on_offer),
@@ -119,6 +121,7 @@ pub(crate) fn message_from_wire(id: AnalysisId, content: Option<Content>) -> Res
             trail: signatures(order.trail).collect(),
             depth: Depth::new(order.depth),
             window: window_from_wire(order.window)?,
+            heuristic: if order.is_guided { Heuristic::Guide } else { Heuristic::Admissible },
             entries: entries_from_wire(&order.entries),
             leases: leases_from_wire(order.leases.unwrap_or_default()),
             on_offer: Duration::from_micros(order.microseconds_on_offer.into()),

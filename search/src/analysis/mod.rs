@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use plywood_game::Signature;
+use plywood_game::{Fault, Signature};
 use plywood_table::Table;
 
 use crate::crew::Peers;
@@ -237,6 +237,7 @@ impl Analysis {
             home.phase = Phase::Searching(site.now);
             self.start_pass(site);
         }
+        self.give_up_if_over_budget(site);
         self.carry_out_consequences(site);
         self.work_since = self.work_since.or(Some(site.now));
         self.trade(site);
@@ -304,6 +305,9 @@ impl Analysis {
     }
 
     fn fail(&mut self, error: SearchError, site: &mut Site) {
+        if error == SearchError::Fault(Fault::OtherSum) {
+            return self.meet_other_sum(site);
+        }
         match &mut self.role {
             Role::Home(home) => {
                 home.failure.get_or_insert(error);

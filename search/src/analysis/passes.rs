@@ -5,8 +5,10 @@ use plywood_game::{Fault, Fingerprint};
 use super::{Analysis, Role, Site};
 use crate::kernel::Kernel;
 use crate::node::Solved;
+use crate::root::Phase;
+use crate::tally::Tally;
 use crate::tree::Client;
-use crate::{Action, Checkpoint};
+use crate::{Action, Checkpoint, SearchMessage, Window};
 
 impl Analysis {
     pub(super) fn start_pass(&mut self, site: &mut Site) {
@@ -18,6 +20,8 @@ impl Analysis {
             }
             let Some(task) = home.root.task() else { return };
             self.pass = Checkpoint::pass_of(&task);
+            home.give_up_at =
+                home.root.node_budget().map(|budget| home.nodes(&self.ledger.work).saturating_add(budget));
             let recorded: Vec<_> = home.past.extract_if(.., |checkpoint| checkpoint.pass == self.pass).collect();
             if let Some(whole) = recorded.iter().find(|checkpoint| checkpoint.child.is_none()) {
                 self.absorb_pass(whole.clone().into_solved(), site);
@@ -40,6 +44,38 @@ impl Analysis {
         self.record(None, &solved, site);
         self.absorb_pass(solved, site);
         self.start_pass(site);
+    }
+
+    pub(super) fn give_up_if_over_budget(&mut self, site: &mut Site) {
+        if let Role::Home(home) = &mut self.role
+            && matches!(home.phase, Phase::Searching(_))
+            && home.give_up_at.is_some_and(|nodes| home.nodes(&self.ledger.work) >= nodes)
+        {
+            home.root.exceed_budget();
+            self.tree.cancel_root();
+            self.start_pass(site);
+        }
+    }
+
+    /// The job that met the end stays unfinished, until the root cancels its pass and changes to max-n.
+    pub(super) fn meet_other_sum(&mut self, site: &mut Site) {
+        let home = match &mut self.role {
+            &mut Role::Helper { home, .. } => return self.send(home, SearchMessage::Fault(Fault::OtherSum), site),
+            Role::Home(home) if matches!(home.phase, Phase::Closing(..)) => return,
+            Role::Home(home) => home,
+        };
+        match home.root.change_to_max_n() {
+            Ok(true) => {
+                self.tree.cancel_root();
+                self.pass = Checkpoint::CHANGE_TO_MAX_N;
+                let nothing =
+                    Solved { value: Tally::new(Window::FULL).value(), line: Vec::new(), nodes: 0, prospect: None };
+                self.record(None, &nothing, site);
+                self.start_pass(site);
+            }
+            Ok(false) => {}
+            Err(fault) => self.fail(fault.into(), site),
+        }
     }
 
     /// Only a coordinator records, since only its jobs are all children of the root.
@@ -82,6 +118,9 @@ impl Analysis {
         } else if let Some(handover) = kernel.hand_over(0)? {
             self.tree.split_job(assignment.job, handover, 0);
             self.tree.finish_if_exhausted(assignment.job);
+        } else {
+            // A long quiescence search has no children to take, so it waits for a thief to take it whole.
+            self.tree.take_back(assignment.job);
         }
         for checkpoint in recorded {
             if let Some(child) = checkpoint.child {

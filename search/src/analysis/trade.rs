@@ -52,7 +52,7 @@ impl Analysis {
     }
 
     pub(super) fn accept(&mut self, owner: PeerId, order: JobOrder, site: &mut Site) {
-        let JobOrder { job, state, trail, depth, window, entries, leases, on_offer } = order;
+        let JobOrder { job, state, trail, depth, window, heuristic, entries, leases, on_offer } = order;
         let state = match self.context.game.decode(&state) {
             Ok(state) => state,
             Err(error) => return self.fail(SearchError::Remote(format!("a job's state is not valid: {error}")), site),
@@ -67,7 +67,7 @@ impl Analysis {
         }
         self.work_since = Some(site.now.saturating_sub(on_offer));
         adopt(&site.table, &entries);
-        let task = Task { state, trail, depth, window };
+        let task = Task { state, trail, depth, window, heuristic };
         self.prefetch_under(&task, site);
         self.tree.queue(Client::Owner(owner, job), task);
     }
@@ -92,6 +92,14 @@ impl Analysis {
     /// The leases that are left over are divided among the jobs, and this machine if it is busy.
     fn grant_jobs(&mut self, is_idle: bool, site: &mut Site) {
         let mut grants = Vec::new();
+        if self.processors() == 0
+            && self.leases.count(site.now) > 0
+            && let Some(Lease { thief, .. }) = self.leases.best()
+            && let Some(assignment) = self.tree.lend_queued(thief)
+        {
+            self.leases.forget(thief);
+            grants.push((thief, assignment));
+        }
         while self.leases.count(site.now) > 0
             && let Some(lease @ Lease { thief, .. }) = self.leases.best()
             && let Some(node) = self.loot(lease, site)
@@ -110,8 +118,9 @@ impl Analysis {
         for (served, (thief, Assignment { job, task, .. })) in grants.into_iter().enumerate() {
             let (entries, leases) =
                 (self.entries_along(&task, site), self.leases.take_share(shares - served, site.now));
-            let (state, Task { trail, depth, window, .. }) = (self.context.game.encode(task.state.as_state()), task);
-            let order = JobOrder { job, state, trail, depth, window, entries, leases, on_offer };
+            let (state, Task { trail, depth, window, heuristic, .. }) =
+                (self.context.game.encode(task.state.as_state()), task);
+            let order = JobOrder { job, state, trail, depth, window, heuristic, entries, leases, on_offer };
             self.send(thief, SearchMessage::Grant(order), site);
         }
     }

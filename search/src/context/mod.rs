@@ -4,11 +4,13 @@ mod entries;
 
 use std::sync::{Arc, OnceLock};
 
-use plywood_game::{DrawRules, Endgame, Fault, Game, Kind, Knowledge, Record, Role, RoleMoves, Signature, State};
+use plywood_game::{
+    Advisor, DrawRules, Endgame, Fault, Game, Kind, Knowledge, Record, Role, RoleMoves, Signature, Solvability, State,
+};
 
 use crate::folding;
 use crate::general::{Horizon, Sample, View};
-use crate::{Algorithm, Depth, Options};
+use crate::{Algorithm, Depth, Heuristic, Options};
 use entries::last_chances;
 pub(crate) use entries::{entry, work_bits};
 
@@ -40,6 +42,10 @@ pub struct Context {
     /// The rules that it is drawn from.
     sampled: Arc<dyn Game>,
     pub(crate) knowledge: Arc<dyn Knowledge>,
+    /// A puzzle's estimate that may be too high. `knowledge` is then one that is not.
+    pub(crate) guide: Option<Arc<dyn Knowledge>>,
+    /// What an author has declared, and every proof rests on.
+    pub(crate) assumption: Option<String>,
     pub(crate) record: Record,
     pub(crate) options: Options,
     pub(crate) is_puzzle: bool,
@@ -62,20 +68,21 @@ pub struct Context {
 }
 
 impl Context {
-    /// Checks that the options fit the game. `knowledge_name` must identify the knowledge on every machine.
+    /// Checks that the options fit the game.
     pub fn new(
         game: Arc<dyn Game>,
-        knowledge: Arc<dyn Knowledge>,
-        knowledge_name: &str,
+        Advisor { knowledge, identity, lower_bound, assumption }: Advisor,
         record: Record,
         mut options: Options,
     ) -> Result<Self, SearchError> {
         let proves = options.algorithm == Algorithm::ProofNumber;
         (options.solve, options.outcome_only) = (options.solve || proves, options.outcome_only || proves);
         Self::check(&*game, &options)?;
-        if let Some(obstacle) = game.obstacle(record.state()) {
-            return Err(SearchError::Unsolvable(obstacle));
+        if let Solvability::Unsolvable(Some(reason)) = game.solvability(record.state()) {
+            return Err(SearchError::Unsolvable(reason));
         }
+        let is_guide = game.profile().kind == Kind::Puzzle && !knowledge.is_admissible();
+        let (knowledge, guide) = if is_guide { (lower_bound, Some(knowledge)) } else { (knowledge, None) };
         let samples = options.algorithm == Algorithm::MonteCarlo && record.end(&*game)?.is_none();
         // What is left out can change a value at the horizon, though never a proof.
         let may_reduce = options.metagame && !options.reproducible && !options.all_moves;
@@ -102,7 +109,9 @@ impl Context {
         let bars_the_root = proves && !options.all_moves && profile.draws.repetitions.is_some();
         let root = record.state().signature();
         last_chances.extend((bars_the_root && !last_chances.contains(&root)).then_some(root));
-        let salt = profile.digest.key(format!("table {knowledge_name} {}", options.reproducible).as_bytes());
+        // The table's buckets go by the high bits, so node counts do not depend on the knowledge's build.
+        let build = Signature(profile.digest.key(identity.as_bytes()).0 >> 32);
+        let salt = profile.digest.key(format!("table {}", options.reproducible).as_bytes()) ^ build;
         let salt = last_chances.iter().fold(salt, |salt, position| salt ^ position.scrambled());
         let is_puzzle = profile.kind == Kind::Puzzle;
         // An evaluation need not be symmetric, and the past is not.
@@ -110,7 +119,10 @@ impl Context {
         let folds = may_fold && options.table.is_some() && !samples && folding::pays(&*rules, record.state());
         let is_timeless = !profile.draws.depend_on_history() && !profile.draws.dead_positions;
         let holds = knowledge.endgame().is_some_and(|endgame| endgame.holds_from(record.state()));
+        let trusts_endgame = holds && is_timeless && !options.reproducible;
         Ok(Self {
+            guide,
+            assumption: assumption.filter(|_| !samples && (is_puzzle || trusts_endgame)),
             is_puzzle,
             is_solitaire: view.as_ref().is_some_and(|view| view.roles() == 1),
             view,
@@ -118,7 +130,7 @@ impl Context {
             sampled,
             folds,
             is_timeless,
-            trusts_endgame: holds && is_timeless && !options.reproducible,
+            trusts_endgame,
             draws: profile.draws,
             last_chances,
             salt: salt ^ Signature(u64::from(folds) | u64::from(is_reduced) << 1).scrambled(),
@@ -194,7 +206,10 @@ impl Context {
     }
 
     pub(crate) fn sample(&self) -> Result<&Sample, Fault> {
-        self.sample.get_or_init(|| Sample::new(&*self.sampled, self.record.state())).as_ref().map_err(|&fault| fault)
+        self.sample
+            .get_or_init(|| Sample::new(&*self.sampled, self.record.state(), self.options.prove_sum))
+            .as_ref()
+            .map_err(|&fault| fault)
     }
 
     /// How to search.
@@ -205,6 +220,10 @@ impl Context {
     /// The position to analyse.
     pub fn record(&self) -> &Record {
         &self.record
+    }
+
+    pub(crate) fn estimator(&self, heuristic: Heuristic) -> &dyn Knowledge {
+        &**self.guide.as_ref().filter(|_| heuristic == Heuristic::Guide).unwrap_or(&self.knowledge)
     }
 
     /// Whether the algorithm is proof-number search.

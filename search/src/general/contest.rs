@@ -11,19 +11,11 @@ use crate::node::{Solved, Task};
 use crate::root::{Certainty, Driver, Finding, two_player_driver};
 use crate::{Claim, Depth, Score};
 
-/// What it proves if the floor meets the ceiling.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Aim {
-    /// The value of the game.
-    Value,
-    /// Nothing more: the others may have better things to do than to harm the role.
-    Bounds,
-}
-
 pub(super) struct Contest {
     subject: Subject,
     stakes: Stakes,
-    aim: Aim,
+    /// What it proves if the floor meets the ceiling. Without one, it only gives the two.
+    claim: Option<Claim>,
     side: Side,
     root: StateBuf,
     driver: Box<dyn Driver>,
@@ -42,7 +34,7 @@ fn as_goal(points: i32) -> Option<Goal> {
 }
 
 impl Contest {
-    pub fn new(subject: Subject, stakes: Stakes, aim: Aim) -> Result<Self, Fault> {
+    pub fn new(subject: Subject, stakes: Stakes, claim: Option<Claim>) -> Result<Self, Fault> {
         let root = subject.ask(Question::Contest(stakes, Side::Floor))?;
         let depths = (Depth::new(1), subject.limit);
         Ok(Self {
@@ -55,7 +47,7 @@ impl Contest {
             answer: Answer { score: stakes.total() / 2, ..Answer::default() },
             subject,
             stakes,
-            aim,
+            claim,
             root,
         })
     }
@@ -96,13 +88,13 @@ impl Contest {
     }
 
     fn conclude(&mut self) {
-        if self.aim == Aim::Bounds {
+        if self.claim.is_none() {
             return;
         }
         let (total, only_outcome) = (self.stakes.total(), self.subject.context.options.outcome_only);
         let lead = (2 * self.floor).cmp(&total);
         self.answer.outcome = Some(outcome(if lead.is_gt() { lead } else { (2 * self.ceiling).cmp(&total) }));
-        self.answer.claim = Some(Claim::Guaranteed);
+        self.answer.claim = self.claim;
         if self.floor == self.ceiling && self.stakes.sum.is_some() {
             let points = |role| if Role(role) == self.stakes.role { self.floor } else { total - self.floor };
             self.answer.goals = (0..2).map(|role| as_goal(points(role))).collect();
@@ -116,7 +108,7 @@ impl Contest {
 impl Plan for Contest {
     fn task(&self) -> Option<Task> {
         let (depth, window) = self.driver.pass().filter(|_| !self.is_settled())?;
-        Some(Task { state: self.root.clone(), trail: Vec::new(), depth, window })
+        Some(Task::new(self.root.clone(), depth, window))
     }
 
     fn absorb(&mut self, solved: Solved) -> Result<bool, Fault> {

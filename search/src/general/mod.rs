@@ -40,6 +40,11 @@ trait Plan: Send {
     /// Takes in that search's result. True if it ends an iteration.
     fn absorb(&mut self, solved: Solved) -> Result<bool, Fault>;
 
+    /// See [`Agenda::change_to_max_n`].
+    fn change_to_max_n(&mut self) -> Result<bool, Fault> {
+        Ok(false)
+    }
+
     fn answer(&self) -> Answer;
 }
 
@@ -114,6 +119,15 @@ impl Agenda for Inquiry {
         let later = (self.turn + 1..self.plans.len()).find(is_open);
         self.turn = later.or_else(|| (0..=self.turn).find(is_open)).unwrap_or(0);
         Ok(later.is_none())
+    }
+
+    fn change_to_max_n(&mut self) -> Result<bool, Fault> {
+        let has_changed =
+            self.plans.iter_mut().try_fold(false, |any, plan| plan.change_to_max_n().map(|it| any | it))?;
+        if has_changed {
+            self.turn = self.plans.iter().position(|plan| plan.task().is_some()).unwrap_or(0);
+        }
+        Ok(has_changed)
     }
 
     fn findings(&self) -> Findings {

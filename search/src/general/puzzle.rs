@@ -130,12 +130,7 @@ impl Plan for Puzzle {
             Stage::Shortening => (self.depth, best),
             Stage::Done => return None,
         };
-        Some(Task {
-            state: self.start.clone(),
-            trail: Vec::new(),
-            depth: Depth::new(depth),
-            window: Window::test(wanted),
-        })
+        Some(Task::new(self.start.clone(), Depth::new(depth), Window::test(wanted)))
     }
 
     fn absorb(&mut self, solved: Solved) -> Result<bool, Fault> {

@@ -21,6 +21,9 @@ pub(crate) struct Stakes {
     pub sum: Option<u8>,
     /// The best goal is a win and the worst a loss, so that the plies to them count.
     pub is_won_or_lost: bool,
+    /// An end with another sum has no value: it stops the search with [`plywood_game::Fault::OtherSum`]. So no table
+    /// entry or checkpoint rests on such an end, and none can hide it from a later search.
+    pub insists_on_sum: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,16 +89,23 @@ impl Question {
         match self {
             Self::Puzzle => [0; 4],
             Self::MaxN => [1, 0, 0, 0],
-            Self::Contest(Stakes { role, sum, is_won_or_lost }, side) => {
-                [2 + side as u8, role.0, sum.unwrap_or(NO_SUM), is_won_or_lost.into()]
-            }
+            Self::Contest(Stakes { role, sum, is_won_or_lost, insists_on_sum }, side) => [
+                2 + side as u8,
+                role.0,
+                sum.unwrap_or(NO_SUM),
+                u8::from(is_won_or_lost) | u8::from(insists_on_sum) << 1,
+            ],
         }
     }
 
     /// `None` unless the bytes are a question about a game with so many roles.
-    pub fn from_bytes([kind, role, sum, is_won_or_lost]: [u8; 4], roles: usize) -> Option<Self> {
-        let stakes =
-            Stakes { role: Role(role), sum: (sum != NO_SUM).then_some(sum), is_won_or_lost: is_won_or_lost != 0 };
+    pub fn from_bytes([kind, role, sum, flags]: [u8; 4], roles: usize) -> Option<Self> {
+        let stakes = Stakes {
+            role: Role(role),
+            sum: (sum != NO_SUM).then_some(sum),
+            is_won_or_lost: flags & 1 != 0,
+            insists_on_sum: flags & 2 != 0,
+        };
         let fits = stakes.role.index() < roles && (stakes.sum.is_none() || roles == 2);
         match kind {
             0 => Some(Self::Puzzle),

@@ -16,15 +16,19 @@ pub(super) struct Rivalry {
     strides: Strides,
     /// The goals are known. A line ends where the table answered, so passes go on from its end.
     is_tracing: bool,
+    claim: Claim,
     answer: Answer,
 }
 
 impl Rivalry {
-    /// `known` is the answer until the first iteration ends. Its floor and ceiling stay.
-    pub fn new(subject: Subject, known: Answer) -> Result<Self, Fault> {
+    /// `known` gives the move until the first iteration ends. Its floor and ceiling stay.
+    pub fn new(subject: Subject, known: Answer, claim: Claim) -> Result<Self, Fault> {
         let depth = if subject.context.options.deepening { Depth::new(1).min(subject.limit) } else { subject.limit };
         let start = Some(subject.ask(Question::MaxN)?);
-        Ok(Self { subject, start, depth, strides: Strides::new(), is_tracing: false, answer: known })
+        let Answer { depth: known_depth, floor, ceiling, steps, .. } = known;
+        let score = floor.unwrap_or(Goal::EVEN).points().into();
+        let answer = Answer { depth: known_depth, score, floor, ceiling, steps, ..Answer::default() };
+        Ok(Self { subject, start, depth, strides: Strides::new(), is_tracing: false, claim, answer })
     }
 
     /// Goes on from the end of the line, unless the game is over there.
@@ -38,7 +42,7 @@ impl Rivalry {
 
 impl Plan for Rivalry {
     fn task(&self) -> Option<Task> {
-        Some(Task { state: self.start.clone()?, trail: Vec::new(), depth: self.depth, window: Window::FULL })
+        Some(Task::new(self.start.clone()?, self.depth, Window::FULL))
     }
 
     fn absorb(&mut self, solved: Solved) -> Result<bool, Fault> {
@@ -55,7 +59,7 @@ impl Plan for Rivalry {
         (self.answer.depth, self.answer.steps) = (self.depth, steps);
         self.answer.score = goals[self.subject.role.index()].points().into();
         if prospect.is_final && prospect.takes_turns {
-            self.answer.prove(goals.to_vec(), self.subject.role, Claim::MaxN);
+            self.answer.prove(goals.to_vec(), self.subject.role, self.claim);
             self.trace()?;
             return Ok(self.start.is_none());
         }

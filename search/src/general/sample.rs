@@ -1,9 +1,10 @@
-//! What a few seeded random games suggest about a game. It picks the search, and so what a proof claims, but a
-//! claim holds whatever it missed.
+//! What a few seeded random games suggest about a game, and what its rules prove about the sum of its goals. The games
+//! pick the search, but a claim holds whatever they missed.
 
-use plywood_game::{Fault, Game, Goal, Move, RoleMoves, Signature, State};
+use plywood_game::{Fault, Game, Goal, GoalSum, Move, RoleMoves, Signature, State};
 
 use super::view::goals;
+use crate::Claim;
 
 /// The root waits for these, and a step on the prover can take milliseconds.
 const MOST_STEPS: usize = 512;
@@ -20,11 +21,19 @@ pub(crate) struct Sample {
     pub endings: Vec<Ending>,
     /// No two roles had a choice at once.
     pub takes_turns: bool,
+    /// This is certain.
+    pub sum: GoalSum,
+}
+
+impl Ending {
+    fn sum(&self) -> u8 {
+        self.goals.iter().fold(0, |sum: u8, goal| sum.saturating_add(goal.points()))
+    }
 }
 
 impl Sample {
-    pub fn new(rules: &dyn Game, start: State<'_>) -> Result<Self, Fault> {
-        let mut sample = Self { endings: Vec::new(), takes_turns: true };
+    pub fn new(rules: &dyn Game, start: State<'_>, prove_sum: bool) -> Result<Self, Fault> {
+        let mut sample = Self { endings: Vec::new(), takes_turns: true, sum: GoalSum::Unknown };
         let (mut state, mut steps, mut lists, mut draws) = (start.to_buf(), Vec::new(), RoleMoves::default(), 0);
         for _ in 0..MOST_STEPS {
             rules.role_moves(state.as_state(), &mut lists)?;
@@ -45,21 +54,37 @@ impl Sample {
             state = rules.successor(state.as_state(), step)?;
             steps.push(step);
         }
+        if sample.endings.windows(2).any(|pair| pair[0].sum() != pair[1].sum()) {
+            sample.sum = GoalSum::Varies;
+        } else if prove_sum && rules.profile().roles.len() == 2 {
+            sample.sum = rules.goal_sum(start);
+        }
         Ok(sample)
+    }
+
+    /// The claim of a proof that would otherwise be this one. With a constant sum, they all come to the same.
+    pub fn strengthen(&self, claim: Claim) -> Claim {
+        if matches!(self.sum, GoalSum::Constant(_)) { Claim::Minimax } else { claim }
     }
 
     /// What the goals of a game of two added up to, if that was always the same. With no ending, it is the usual sum.
     pub fn constant_sum(&self) -> Option<u8> {
-        let sum = |ending: &Ending| ending.goals.iter().fold(0, |sum: u8, goal| sum.saturating_add(goal.points()));
-        let first = self.endings.first().map_or(Goal::BEST.points(), sum);
+        if let GoalSum::Constant(sum) = self.sum {
+            return Some(sum);
+        }
+        let first = self.endings.first().map_or(Goal::BEST.points(), Ending::sum);
         let is_likely = first == Goal::BEST.points() || self.endings.len() >= LEAST_FOR_ANY_SUM;
-        (is_likely && self.endings.iter().all(|ending| sum(ending) == first)).then_some(first)
+        (is_likely && self.endings.iter().all(|ending| ending.sum() == first)).then_some(first)
     }
 
     /// Whether the roles seem to be rivals. Two who always got the same unusual goals more likely failed to cooperate.
     pub fn shows_rivalry(&self) -> bool {
         let has_changes = self.endings.windows(2).any(|pair| pair[0].goals != pair[1].goals);
-        self.constant_sum().is_some_and(|sum| sum == Goal::BEST.points() || has_changes)
+        match self.sum {
+            GoalSum::Constant(_) => true,
+            GoalSum::Varies => false,
+            GoalSum::Unknown => self.constant_sum().is_some_and(|sum| sum == Goal::BEST.points() || has_changes),
+        }
     }
 
     /// Whether every goal was a win, a draw or a loss.

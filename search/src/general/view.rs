@@ -165,6 +165,9 @@ impl View {
         let own = i32::from(goal(stakes.role)?.points());
         let Some(sum) = stakes.sum else { return Ok(stakes.payoff(own)) };
         let left_over = i32::from(sum) - i32::from(goal(Role(1 - stakes.role.0))?.points());
+        if stakes.insists_on_sum && own != left_over {
+            return Err(Fault::OtherSum);
+        }
         Ok(stakes.payoff(if side == Side::Floor { own.min(left_over) } else { own.max(left_over) }))
     }
 }

@@ -7,13 +7,13 @@ use plywood_game::{Arena, Fault, Fingerprint, Game, Move, Role, Signature, Signi
 use plywood_table::Entry;
 
 use super::ordering::{Killers, Promise, Ranked};
-use super::quiescence::{QUIESCENCE_PLIES, Quiescing};
+use super::quiescence::Quiescing;
 use super::solver::{MOST_MOVES_LEFT, Solver};
 use super::survey::{Subject, Survey};
 use super::{Handover, Stack, Surroundings};
 use crate::context::entry;
 use crate::folding::Key;
-use crate::node::{Node, Solved, Task};
+use crate::node::{Heuristic, Node, Solved, Task};
 use crate::tally::{Attempt, Ruling, Tally};
 use crate::{Bound, Depth, Score, Value, Window};
 
@@ -41,7 +41,8 @@ struct Frame {
     nodes_at_entry: u64,
 }
 
-/// Frame `n`'s state is in slot `n`. Between runs, the slot above the last frame holds the node to enter next.
+/// Frame `n`'s state is in slot `n`. Between runs, the slot above the last frame holds the node to enter next,
+/// or the one whose quiescence search has paused.
 pub(super) struct AlphaBeta {
     states: Arena,
     frames: Vec<Frame>,
@@ -56,8 +57,9 @@ pub(super) struct AlphaBeta {
     trail: Vec<Signature>,
     /// The best line from each slot.
     lines: Vec<Vec<Fingerprint>>,
-    /// Room for the states of quiescence and ranking.
+    /// Room for a state that is being ranked.
     scratch: Vec<Word>,
+    quiescing: Quiescing,
     killers: Killers,
     survey: Survey,
     solver: Solver,
@@ -82,16 +84,23 @@ impl AlphaBeta {
             order: Vec::new(),
             trail: Vec::new(),
             lines: vec![Vec::new(); slots],
-            scratch: vec![0; state_words * (QUIESCENCE_PLIES + 1)],
+            scratch: vec![0; state_words],
+            quiescing: Quiescing::new(state_words),
             killers: Killers::new(slots),
             survey: Survey::default(),
             solver: Solver::new(),
         }
     }
 
-    /// Gives the value of the next node if it needs no children, and otherwise pushes its frame.
+    /// Gives the value of the next node if it needs no children, and otherwise pushes its frame or pauses in its quiescence
+    /// search.
     #[inline]
-    fn enter(&mut self, around: &mut Surroundings, depth: Depth, window: Window) -> Result<Option<Value>, Fault> {
+    fn enter(
+        &mut self,
+        around: &mut Surroundings,
+        (depth, window): (Depth, Window),
+        pause_at: u64,
+    ) -> Result<Option<Value>, Fault> {
         let slot = self.frames.len();
         let (state, context) = (self.states.get(slot), &*around.context);
         let game = &*context.game;
@@ -113,8 +122,7 @@ impl AlphaBeta {
                     ceiling: Bound::certain(best_possible),
                 }));
             } else {
-                let mut quiescing = Quiescing { context, work: &mut around.work, moves: &mut self.moves };
-                return quiescing.value(state, window, &mut self.scratch).map(Some);
+                return self.quiescing.start(around, state, window, pause_at);
             };
             around.work.evaluations += 1;
             return Ok(Some(value));
@@ -277,6 +285,7 @@ impl Stack for AlphaBeta {
         self.frames.clear();
         self.moves.clear();
         self.order.clear();
+        self.quiescing.abandon();
         self.states.set(0, task.state.as_state());
         self.trail.clone_from(&task.trail);
         (self.base, self.task, self.nodes_at_start) = (0, (task.depth, task.window), None);
@@ -289,7 +298,14 @@ impl Stack for AlphaBeta {
                 Some(frame) => (frame.depth.less_one(), frame.tally.child_window(frame.current)),
                 None => self.task,
             };
-            let mut returned = self.enter(around, depth, window)?;
+            let mut returned = if self.quiescing.is_paused() {
+                self.quiescing.resume(around, pause_at)?
+            } else {
+                self.enter(around, (depth, window), pause_at)?
+            };
+            if self.quiescing.is_paused() {
+                break;
+            }
             // Pass values down the stack until some frame has a child to search.
             loop {
                 if let Some(value) = returned {
@@ -344,6 +360,7 @@ impl Stack for AlphaBeta {
                 .repeatable(state, &self.trail[..self.trail.len() - (self.frames.len() - slot)])
                 .to_vec(),
             depth: frame.depth,
+            heuristic: Heuristic::Admissible,
             tally: frame.tally,
             line: std::mem::take(&mut self.lines[slot]),
             nodes: child_entered_at.unwrap_or(around.work.nodes) - frame.nodes_at_entry,

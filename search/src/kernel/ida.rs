@@ -11,7 +11,7 @@ use plywood_game::{Arena, Estimate, Fault, Move, Payoff, Role, Signature, State,
 use super::sizes::{LONGEST_SWEEP, Sizes};
 use super::{Handover, Stack, Surroundings};
 use crate::context::entry;
-use crate::node::{Node, Solved, Task};
+use crate::node::{Heuristic, Node, Solved, Task};
 use crate::tally::{Attempt, Tally};
 use crate::{Bound, Depth, Score, Value, Window};
 
@@ -42,6 +42,7 @@ pub(super) struct Ida {
     base: usize,
     /// The moves allowed from slot 0.
     threshold: u16,
+    heuristic: Heuristic,
     /// The task's parent, until the task is entered.
     unentered: Option<Option<Signature>>,
     moves: Vec<Move>,
@@ -77,6 +78,7 @@ impl Ida {
             frames,
             base: 0,
             threshold: 0,
+            heuristic: Heuristic::Admissible,
             unentered: None,
             moves: Vec::new(),
             sizes: Sizes::default(),
@@ -111,8 +113,9 @@ impl Ida {
         }
         let uses_table = self.sizes.is_worth_a_probe(self.slack(slot)) && !state.has_ended();
         if uses_table
-            && let Some(known) =
-                around.probe(around.context.key(state, &[], Depth::default())).and_then(|entry| entry.ceiling)
+            && let Some(known) = around
+                .probe(self.heuristic.salted(around.context.key(state, &[], Depth::default())))
+                .and_then(|entry| entry.ceiling)
         {
             let shortest = if known.score < 0 { NEVER } else { Score::new(known.score.into()).distance().unwrap_or(0) };
             if shortest > allowance {
@@ -184,7 +187,7 @@ impl Ida {
             None => 0,
         };
         let value = Value::at_most(Bound::certain(ceiling(shortest.min(parent_needs + 1))));
-        let key = around.context.key(self.states.get(slot), &[], Depth::default());
+        let key = self.heuristic.salted(around.context.key(self.states.get(slot), &[], Depth::default()));
         around.store(key, entry(value, Depth::default(), None, nodes), nodes);
     }
 
@@ -223,12 +226,14 @@ impl Stack for Ida {
         self.frames.clear();
         self.moves.clear();
         self.states.set(0, task.state.as_state());
+        self.heuristic = task.heuristic;
         (self.base, self.threshold, self.unentered) = (0, task.depth.plies().into(), Some(task.trail.last().copied()));
     }
 
     fn run(&mut self, around: &mut Surroundings, pause_at: u64) -> Result<Option<Solved>, Fault> {
         let context = around.context.clone();
-        let (game, knowledge, sweeper) = (&*context.game, &*context.knowledge, context.knowledge.sweeper());
+        let (game, knowledge) = (&*context.game, context.estimator(self.heuristic));
+        let sweeper = knowledge.sweeper();
         self.abandoned = 0;
         if let Some(came_from) = self.unentered.take() {
             self.estimates[0] = knowledge.estimate(self.states.get(0))?;
@@ -286,7 +291,12 @@ impl Stack for Ida {
             if frame.came_from == Some(next.signature()) && !next.has_ended() {
                 continue;
             }
-            around.context.knowledge.update_estimate(state, &self.estimates[slot], next, &mut estimate)?;
+            around.context.estimator(self.heuristic).update_estimate(
+                state,
+                &self.estimates[slot],
+                next,
+                &mut estimate,
+            )?;
             if estimate.moves > self.allowance(slot + 1) && !next.has_ended() {
                 (around.work.nodes, around.work.evaluations) = (around.work.nodes + 1, around.work.evaluations + 1);
                 shortest = shortest.min(bounded(estimate.moves) + 1);
@@ -302,6 +312,7 @@ impl Stack for Ida {
             state: state.to_buf(),
             trail: Vec::from_iter(frame.came_from),
             depth: Depth::new(self.allowance(slot).into()),
+            heuristic: self.heuristic,
             tally: Tally::after(Window::test(Score::win_in(self.allowance(slot))), settled as u16, ceiling(shortest)),
             line: Vec::new(),
             nodes: child.map_or(around.work.nodes, |child| child.nodes_at_entry) - frame.nodes_at_entry,

@@ -9,7 +9,7 @@ use plywood_game::{Arena, Fault, Fingerprint, Game, Move, Signature};
 use super::alphabeta::AlphaBeta;
 use super::{Handover, Stack, Surroundings};
 use crate::general::{Choice, Prospect, Question, View};
-use crate::node::{Node, Solved, Task};
+use crate::node::{Heuristic, Node, Solved, Task};
 use crate::tally::{Attempt, Ruling, Tally};
 use crate::{Depth, Window};
 
@@ -149,6 +149,7 @@ impl Stack for MaxN {
             state: self.states.get(slot).to_buf(),
             trail: Vec::new(),
             depth: frame.depth,
+            heuristic: Heuristic::Admissible,
             tally,
             line: std::mem::take(&mut self.lines[slot]),
             nodes: child_entered_at.unwrap_or(around.work.nodes) - frame.nodes_at_entry,

@@ -51,7 +51,9 @@ impl Summary {
             Kind::ZeroSum => Claim::Minimax,
             // The solution need not be the shortest.
             Kind::Puzzle => Claim::Guaranteed,
-            Kind::General => Claim::MaxN,
+            // The sample takes time, and only a proof needs it.
+            Kind::General if self.proof.is_none() && self.arms.iter().all(|arm| arm.proof.is_none()) => Claim::MaxN,
+            Kind::General => context.sample()?.strengthen(Claim::MaxN),
         };
 
         let verdict = |first: &[&ArmCount], proof: Option<&Proof>| {

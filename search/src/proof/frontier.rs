@@ -93,7 +93,7 @@ impl Frontier {
             self.lineage(id).into_iter().for_each(|id| self.vertices[id.0].jobs += 1);
             let Place { state, trail, goal } = self.place(id)?;
             let trail = self.around.context.repeatable(state.as_state(), &trail).to_vec();
-            return Ok(Some((id, Task { state, trail, depth, window: goal.window() })));
+            return Ok(Some((id, Task { trail, ..Task::new(state, depth, goal.window()) })));
         }
         Ok(None)
     }

@@ -29,6 +29,8 @@ pub(crate) struct Home {
     pub failure: Option<SearchError>,
     /// What an earlier run of the coordinator found, and has not been used yet.
     pub past: Vec<Checkpoint>,
+    /// The node count at which the pass under way has used up its budget.
+    pub give_up_at: Option<u64>,
     /// The search time before the present phase.
     earlier_time: Duration,
     /// The nodes of earlier runs.
@@ -47,6 +49,7 @@ impl Home {
             root,
             phase: Phase::Starting(None),
             failure: None,
+            give_up_at: None,
             earlier_time: past.last().map_or(Duration::ZERO, |last| last.elapsed),
             earlier_nodes: past.last().map_or(0, |last| last.total_nodes),
             past,

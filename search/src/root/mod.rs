@@ -1,5 +1,6 @@
 //! Drives the root: which search to run next, and what the searches so far add up to.
 
+mod breadth_first;
 mod deepening;
 mod home;
 mod interval;
@@ -9,16 +10,19 @@ mod thresholds;
 
 use std::sync::Arc;
 
-use plywood_game::{Fault, Fingerprint, Role, State, StateBuf};
+use plywood_game::{Fault, Fingerprint, Payoff, Role, Solvability, State, StateBuf};
 
 use crate::general::{Answer, Inquiry};
 use crate::mcts::{Poll, Summary};
-use crate::node::{Solved, Task};
+use crate::node::{Heuristic, Solved, Task};
 use crate::{Context, Depth, Score, Searcher, Value, Window};
 use deepening::Deepening;
 pub(crate) use home::{Home, Phase};
 use questions::Questions;
 use thresholds::Thresholds;
+
+/// What the breadth-first searches of a puzzle may take together.
+const BREADTH_FIRST_BYTES: usize = 128 << 20;
 
 /// How far a finding can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,6 +60,19 @@ pub(crate) trait Agenda: Send {
     /// Takes in the result of the last task. True if that finished an iteration.
     fn absorb(&mut self, solved: Solved) -> Result<bool, Fault>;
 
+    /// Takes in that a search has met [`Fault::OtherSum`]. True if that is news, and the last task is then given up.
+    fn change_to_max_n(&mut self) -> Result<bool, Fault> {
+        Ok(false)
+    }
+
+    /// The nodes that the next search may take, if it is not needed for a proof.
+    fn node_budget(&self) -> Option<u64> {
+        None
+    }
+
+    /// Takes in that the search has used up its budget, and is given up.
+    fn exceed_budget(&mut self) {}
+
     /// Takes in how a Monte Carlo search stands, which has no tasks.
     fn take_summary(&mut self, _from: Searcher, _summary: Summary) {}
 
@@ -92,6 +109,18 @@ pub(crate) fn two_player_driver(
 pub(crate) trait Driver: Send {
     /// The next search, or `None` when there is no more to find out within the depth limit.
     fn pass(&self) -> Option<(Depth, Window)>;
+
+    fn heuristic(&self) -> Heuristic {
+        Heuristic::Admissible
+    }
+
+    /// The nodes that the next search may take, if it is not needed for a proof.
+    fn node_budget(&self) -> Option<u64> {
+        None
+    }
+
+    /// Takes in that the search has used up its budget, and is given up.
+    fn exceed_budget(&mut self) {}
 
     /// Takes in that search's result. Gives a finding if it ends an iteration.
     fn absorb(&mut self, solved: Solved) -> Option<Finding>;
@@ -131,7 +160,9 @@ impl Root {
         let (game, state) = (&*context.game, context.record.state());
         let finding = |score, certainty, line| vec![Finding { depth: Depth::default(), score, certainty, line }];
         let (position, is_puzzle) = (state.to_buf(), context.is_puzzle);
-        if let Some(payoff) = context.record.payoff(game, state.mover().unwrap_or(Role(0)))? {
+        let is_hopeless = !context.options.all_moves && matches!(game.solvability(state), Solvability::Unsolvable(_));
+        let payoff = context.record.payoff(game, state.mover().unwrap_or(Role(0)))?;
+        if let Some(payoff) = payoff.or(is_hopeless.then_some(Payoff::Loss)) {
             let findings = finding(Score::of(payoff), Certainty::Exact, Vec::new());
             return Ok(Self { branches: Vec::new(), turn: 0, findings, position, is_puzzle, quickest: None });
         }
@@ -140,11 +171,11 @@ impl Root {
         let branches = if context.options.all_moves {
             let each = moves.iter().map(|&step| {
                 let child = game.successor(state, step)?;
-                Branch::new(context, Some(child.as_state().mover() != state.mover()), child)
+                Branch::new(context, Some(child.as_state().mover() != state.mover()), child, moves.len())
             });
             each.collect::<Result<_, _>>()?
         } else {
-            vec![Branch::new(context, None, state.to_buf())?]
+            vec![Branch::new(context, None, state.to_buf(), 1)?]
         };
         // What is reported if the search is stopped before its first iteration ends.
         let findings = if context.is_puzzle {
@@ -167,8 +198,13 @@ impl Root {
         let Finding { score, certainty: own, .. } = each[0];
         if own > certainty && score > Score::default() {
             match self.quickest {
-                // One winning move settles the outcome, and a puzzle's other moves have proven bounds.
-                _ if own == Certainty::Outcome || self.is_puzzle => certainty = own,
+                // A solution that is not confirmed says nothing of shorter ones, where a bound does.
+                _ if self.is_puzzle => {
+                    let is_open = each.iter().any(|finding| finding.certainty == Certainty::Outcome);
+                    certainty = if is_open { Certainty::Outcome } else { own };
+                }
+                // One winning move settles the outcome.
+                _ if own == Certainty::Outcome => certainty = own,
                 _ if score.distance().is_none() => certainty = Certainty::Outcome,
                 Some((win, quickest)) if win == score => {
                     certainty = if quickest == Quickest::Proven { own } else { Certainty::Outcome };
@@ -196,11 +232,19 @@ impl Agenda for Root {
     fn task(&self) -> Option<Task> {
         if let Some((win, Quickest::Asking)) = self.quickest {
             let (depth, window) = (Depth::new(win.distance()?.into()), Window::test(win.plus(1)));
-            return Some(Task { state: self.position.clone(), trail: Vec::new(), depth, window });
+            return Some(Task::new(self.position.clone(), depth, window));
         }
         let branch = self.branches.get(self.turn)?;
         let (depth, window) = branch.driver.pass()?;
-        Some(Task { state: branch.state.clone(), trail: Vec::new(), depth, window })
+        Some(Task { heuristic: branch.driver.heuristic(), ..Task::new(branch.state.clone(), depth, window) })
+    }
+
+    fn node_budget(&self) -> Option<u64> {
+        self.branches.get(self.turn)?.driver.node_budget()
+    }
+
+    fn exceed_budget(&mut self) {
+        self.branches[self.turn].driver.exceed_budget();
     }
 
     fn absorb(&mut self, solved: Solved) -> Result<bool, Fault> {
@@ -230,11 +274,11 @@ impl Agenda for Root {
 }
 
 impl Branch {
-    fn new(context: &Context, flips: Option<bool>, state: StateBuf) -> Result<Self, Fault> {
+    fn new(context: &Context, flips: Option<bool>, state: StateBuf, branches: usize) -> Result<Self, Fault> {
         let limit = context.options.limits.depth.unwrap_or(Depth::MAX);
         let limit = if flips.is_some() { limit.less_one() } else { limit };
         let driver: Box<dyn Driver> = if context.is_puzzle {
-            Box::new(Thresholds::new(context, state.as_state(), limit)?)
+            Box::new(Thresholds::new(context, state.as_state(), limit, BREADTH_FIRST_BYTES / branches)?)
         } else {
             let depths = (Depth::new(flips.is_none().into()), limit);
             two_player_driver(context, state.as_state(), depths, !context.game.profile().has_points)

@@ -142,6 +142,13 @@ impl Tree {
         Some(Assignment { job, task: Task { window: queued.window, ..task }, origin: None })
     }
 
+    /// Hands a queued job to a thief.
+    pub fn lend_queued(&mut self, thief: PeerId) -> Option<Assignment> {
+        let assignment = self.take_queued()?;
+        self.jobs.get_mut(&assignment.job)?.place = Place::Stolen(thief);
+        Some(assignment)
+    }
+
     pub fn has_free_child(&self, node: JobId) -> bool {
         self.split(node).is_some_and(|split| split.has_free_child(self.context.is_puzzle))
     }
@@ -298,9 +305,18 @@ impl Tree {
         }
     }
 
-    /// Puts a stolen job back among its node's waiting children.
+    /// Drops the root driver's job, and its result if that is waiting to be delivered.
+    pub fn cancel_root(&mut self) {
+        self.consequences.retain(|consequence| !matches!(consequence, Consequence::Deliver(Client::Root, ..)));
+        let root = self.jobs.iter().find(|(_, job)| matches!(job.parent, Parent::Client(Client::Root, _)));
+        root.map(|(&id, _)| id).into_iter().for_each(|id| self.cancel(id));
+    }
+
+    /// Puts a stolen job back among its node's waiting children, or in the queue if it came from there.
     pub fn take_back(&mut self, id: JobId) {
-        if let Some(Job { parent: Parent::Node(parent, attempt, _), .. }) = self.remove(id)
+        if let Some(Job { parent: Parent::Client(_, task), place, .. }) = self.jobs.get_mut(&id) {
+            *place = Place::Queued((**task).clone());
+        } else if let Some(Job { parent: Parent::Node(parent, attempt, _), .. }) = self.remove(id)
             && let Some(split) = self.split_mut(parent)
         {
             split.node.waiting.push_front(attempt);

@@ -200,7 +200,7 @@ fn a_puzzle_gets_its_shortest_solution_under_any_schedule() {
 #[test]
 fn a_puzzles_table_entries_hold_for_other_roots() {
     let informed = Subject::new("8-puzzle");
-    let blind = Subject { game: informed.game.clone(), knowledge: std::sync::Arc::new(plywood_game::NoKnowledge) };
+    let blind = Subject::with(informed.game.clone(), std::sync::Arc::new(plywood_game::NoKnowledge));
     let shared = std::sync::Arc::new(plywood_table::Table::new(16 << 20).unwrap());
     for seed in 0..25 {
         let record = informed.random_record(60, &mut SmallRng::seed_from_u64(seed));

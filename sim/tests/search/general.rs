@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use plywood_game::{Game, Goal, Move, NoKnowledge, Record, Role, RoleMoves, State, StateBuf};
-use plywood_search::{Algorithm, Depth, Options, Outcome, Report, TableStrategy, Verdict};
+use plywood_search::{Algorithm, Claim, Depth, Options, Outcome, Report, TableStrategy, Verdict};
 use rand::Rng;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -68,7 +68,7 @@ impl Case {
     }
 
     fn of(plan: Plan, role: u8) -> Self {
-        Self { subject: Subject { game: Arc::new(Maze::new(plan)), knowledge: Arc::new(NoKnowledge) }, plan, role }
+        Self { subject: Subject::with(Arc::new(Maze::new(plan)), Arc::new(NoKnowledge)), plan, role }
     }
 
     fn plain<Key: Ord>(&self, order: Vec<u8>, appeal: impl Fn(usize, &End) -> Key) -> End {
@@ -129,6 +129,7 @@ fn a_puzzle_gets_its_best_goal_in_the_fewest_steps() {
         let (goals, plies) = case.plain(vec![0], |_, (goals, plies)| (goals[0], Reverse(*plies)));
         for verdict in case.verdicts(case.options(Algorithm::Auto), random, schedules) {
             assert_eq!((claimed(&verdict), verdict.plies), (Some(goals.clone()), Some(plies)));
+            assert_eq!(verdict.claim, Some(Claim::Shortest));
             assert_eq!((case.goals_after(&verdict.line), verdict.line.len()), (goals.clone(), plies.into()));
         }
     });
@@ -164,15 +165,25 @@ fn an_outcome_is_who_gets_more() {
     });
 }
 
-/// Either each role can force its goal while it holds the other to theirs, or max-n has taken over.
+/// A maze proves nothing about its sum, so no claim may be stronger than what the search itself found.
 #[test]
-fn a_sum_that_only_seems_constant_proves_nothing_false() {
-    for_each_seed(SEEDS, |_, random, schedules| {
+fn a_sum_that_only_seems_constant_proves_just_what_is_claimed() {
+    use Algorithm::{AlphaBeta, Auto, MaxN, Mtdf, Paranoid};
+    for_each_seed(SEEDS, |seed, random, schedules| {
         let case = Case::new(2, Ends::MostlyShared, None, random);
-        for verdict in case.verdicts(case.options(Algorithm::Auto), random, schedules) {
-            let guarantees = [0, 1].map(|role| case.paranoid(role, true).0).to_vec();
-            let is_saddle = guarantees[0] + guarantees[1] == 100 && claimed(&verdict) == Some(guarantees);
-            assert!(is_saddle || claimed(&verdict) == Some(case.max_n()), "{verdict:?}");
+        let algorithm = [Auto, Auto, AlphaBeta, Mtdf, MaxN, Paranoid][seed % 6];
+        let guarantees = [0, 1].map(|role| case.paranoid(role, true).0).to_vec();
+        for verdict in case.verdicts(case.options(algorithm), random, schedules) {
+            assert_eq!(verdict.claim.is_some(), verdict.outcome.is_some());
+            match (verdict.claim, algorithm) {
+                (Some(Claim::MaxN), Auto | MaxN) => assert_eq!(claimed(&verdict), Some(case.max_n())),
+                (Some(Claim::Guaranteed), Auto | AlphaBeta | Mtdf | Paranoid) => {
+                    assert_eq!(verdict.score, guarantees[usize::from(case.role)].into());
+                    assert_eq!(claimed(&verdict), (algorithm != Paranoid).then(|| guarantees.clone()));
+                }
+                (None, AlphaBeta | Mtdf) => {}
+                _ => panic!("{algorithm:?}: {verdict:?}"),
+            }
         }
     });
 }

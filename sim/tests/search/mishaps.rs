@@ -59,7 +59,7 @@ fn no_job_is_lost_or_counted_twice() {
     let subject = Subject::new("15-puzzle");
     for_each_seed(SEEDS, |_, random, schedules| {
         let record = subject.random_record(1000, random);
-        let estimate = u32::from(subject.knowledge.estimate(record.state()).unwrap().moves);
+        let estimate = u32::from(subject.advisor.knowledge.estimate(record.state()).unwrap().moves);
         let to_depth =
             |depth| options(|options| (options.table, options.limits.depth) = (None, Some(Depth::new(depth))));
         let [before, whole] =

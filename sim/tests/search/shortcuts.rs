@@ -22,7 +22,7 @@ fn search(subject: &Subject, record: &Record, options: Options) -> Report {
 
 /// Plain alpha-beta to the end.
 fn plain_score(subject: &Subject, record: &Record) -> i32 {
-    let blind = Subject { game: subject.game.clone(), knowledge: Arc::new(NoKnowledge) };
+    let blind = Subject::with(subject.game.clone(), Arc::new(NoKnowledge));
     let mut plain = solving();
     (plain.algorithm, plain.deepening) = (Algorithm::AlphaBeta, false);
     search(&blind, record, plain).verdict.score
@@ -37,7 +37,7 @@ fn endgame_knowledge_changes_no_value() {
         ("othello", [55, 56], 200),
     ] {
         let subject = Subject::new(game);
-        assert!(subject.knowledge.endgame().is_some());
+        assert!(subject.advisor.knowledge.endgame().is_some());
         for seed in 0..seeds {
             let record = subject.careful_record(plies[seed as usize % 2], &mut SmallRng::seed_from_u64(seed));
             assert_eq!(
@@ -52,7 +52,7 @@ fn endgame_knowledge_changes_no_value() {
 #[test]
 fn endgame_knowledge_is_for_the_very_rules_that_it_is_true_of() {
     let rules = Source::bundled("connect-four").unwrap().text;
-    let has_facts = |rules: String| Subject::new(&rules).knowledge.endgame().is_some();
+    let has_facts = |rules: String| Subject::new(&rules).advisor.knowledge.endgame().is_some();
     assert!(has_facts(rules.replace("line", "row_of_four").replace("disc", "counter")));
     assert!(!has_facts(rules.replace("repeat 3 times", "repeat 4 times")));
 }
@@ -63,7 +63,7 @@ fn endgame_knowledge_is_not_used_where_discs_float_or_a_line_is_complete() {
     for position in
         ["XXX..../......./OXOXOXO/OXOXOXO/XOXOXOX/XOXOOOX red", "......./......./......./......./OO.OO../XXXX... red"]
     {
-        let holds = subject.knowledge.endgame().unwrap().holds_from(subject.record(position, "").state());
+        let holds = subject.advisor.knowledge.endgame().unwrap().holds_from(subject.record(position, "").state());
         assert!(!holds, "{position}");
     }
 }

@@ -21,6 +21,10 @@ const DEAD_ENDS: &str = r##"dimensions (4, 3)  pieces { tile "123456789A" }
 struct Unswept(Arc<dyn Knowledge>);
 
 impl Knowledge for Unswept {
+    fn is_admissible(&self) -> bool {
+        true
+    }
+
     fn estimate(&self, state: State<'_>) -> Result<Estimate, Fault> {
         self.0.estimate(state)
     }
@@ -38,13 +42,13 @@ fn a_sweep_changes_neither_bounds_nor_node_counts() {
     for (rules, name) in cases {
         let source = Source::bundled(rules).unwrap_or(Source { name: "test.mg".to_owned(), text: rules.to_owned() });
         let loaded = load(&source, Backend::Compiler).unwrap();
-        let knowledge = Registry::default().knowledge(&loaded, Some(name)).unwrap().knowledge;
+        let knowledge = Registry::default().knowledge(&loaded, Some(name)).unwrap().advisor.knowledge;
         assert!(knowledge.sweeper().is_some());
-        let plain = Subject { game: loaded.game().clone(), knowledge: Arc::new(Unswept(knowledge.clone())) };
-        let swept = Subject { game: loaded.game().clone(), knowledge };
+        let plain = Subject::with(loaded.game().clone(), Arc::new(Unswept(knowledge.clone())));
+        let swept = Subject::with(loaded.game().clone(), knowledge);
         for seed in 0..10 {
             let record = plain.random_record(20 + 15 * seed, &mut SmallRng::seed_from_u64(seed as u64));
-            let depth = Depth::new(u32::from(plain.knowledge.estimate(record.state()).unwrap().moves) + 6);
+            let depth = Depth::new(u32::from(plain.advisor.knowledge.estimate(record.state()).unwrap().moves) + 6);
             let with_table = options(|options| options.limits.depth = Some(depth));
             let without =
                 options(|options| (options.table, options.history, options.limits.depth) = (None, false, Some(depth)));

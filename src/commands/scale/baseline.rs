@@ -97,6 +97,7 @@ impl<'a> Sequential<'a> {
         } else if is_puzzle {
             // Only the length matters here, so it is found in the quickest way.
             (request.knowledge, request.options.all_moves, request.options.deepening) = (None, false, true);
+            request.build.take();
             let mut threads = InProcess::new(all_cores(), Table::new(self.table_bytes)?)?;
             threads.analyze(&request.prepare(self.library)?, |_| self.interrupt.flow())?
         } else {

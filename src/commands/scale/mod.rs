@@ -196,7 +196,7 @@ impl Scale {
         if !self.positions.are_given() {
             return Ok((suite, Ok(())));
         }
-        let outcome = self.positions.for_each(&self.positions.read(loaded.game())?, |given| {
+        let outcome = self.positions.read(&loaded.game)?.for_each(|given| {
             let mut request = template.clone();
             (request.position, request.moves) = (given.position.clone(), given.moves.clone());
             if request.prepare(library)?.record().end(loaded.game())?.is_some() {
@@ -228,7 +228,9 @@ impl Scale {
         }
         let wanted = (if template.options.solve { Phase::End } else { Phase::Middle }, self.suite.get(), self.seed);
         let positions =
-            generate_suite(loaded.game.game(), &knowledge.knowledge, &Arc::new(table), wanted, &|| interrupt.flow())?;
+            generate_suite(loaded.game.game(), &knowledge.advisor.knowledge, &Arc::new(table), wanted, &|| {
+                interrupt.flow()
+            })?;
         if interrupt.is_raised() {
             return Err(Failure::other("interrupted"));
         }

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use plywood_game::Game;
+use plywood_games::LoadedGame;
+use plywood_games::suites::{self, Entry};
 
 use crate::failure::{Failure, Result};
 use crate::input;
@@ -20,9 +21,11 @@ pub fn save(path: &Path, position: &str) -> Result {
         .map_err(|error| Failure::input(format!("cannot write {}: {error}", path.display())))
 }
 
-pub fn load(path: &Path, game: &dyn Game) -> Result<String> {
-    match &input::position_lines(&input::read_text(path)?, game)[..] {
-        [(_, position)] => Ok(position.clone()),
-        lines => Err(Failure::input(format!("{} has {} positions, and not one", path.display(), lines.len()))),
+pub fn load(path: &Path, game: &LoadedGame) -> Result<Entry> {
+    let (text, bad) = (input::read_text(path)?, |cause| Failure::input(format!("{}: {cause}", path.display())));
+    let entries: std::result::Result<Vec<_>, _> = suites::read_file(game, &text)?.collect();
+    match <[Entry; 1]>::try_from(entries.map_err(|line| bad(line.to_string()))?) {
+        Ok([entry]) => Ok(entry),
+        Err(entries) => Err(bad(format!("it has {} positions, and not one", entries.len()))),
     }
 }

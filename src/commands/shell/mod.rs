@@ -34,7 +34,7 @@ pub struct Shell {
 impl Shell {
     pub fn run(&self, library: &Library) -> Result {
         let loaded = self.game.load(library, Need::Speed, &self.positions)?;
-        let start = self.positions.read(loaded.game())?.swap_remove(0);
+        let start = self.positions.read(&loaded.game)?.first()?;
         let interrupt = Interrupt::catch_every_time()?;
         let mut session = Session::new(library, loaded, start, self.engine.clone(), self.game.json, interrupt)?;
         if std::io::stdin().is_terminal() { prompt::converse(&mut session) } else { run_script(&mut session) }

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use plywood_game::{Game, MAX_PLAYOUT_STEPS, Record, Role, Signature};
 use plywood_games::Library;
-use plywood_present::{Aim, describe_status, sorted_choices, state_object};
+use plywood_games::suites::{self, Entry};
+use plywood_present::{Aim, describe_move, describe_status, sorted_choices, state_object};
 use plywood_proto::Request;
 use plywood_search::{Context, Options, Report};
 
@@ -19,7 +20,6 @@ use crate::engine::{Engine, EngineArgs};
 use crate::failure::{Failure, Result};
 use crate::interrupt::Interrupt;
 use crate::output::{diagram, print, print_either, print_moves, print_position};
-use crate::positions::{Given, split_moves};
 use crate::results::Analysed;
 use crate::search_arguments::needs_limit;
 
@@ -27,7 +27,7 @@ pub struct Session<'a> {
     library: &'a Library,
     loaded: Loaded,
     /// The position that was set up, and the moves since.
-    given: Given,
+    given: Entry,
     record: Record,
     settings: Settings,
     /// It starts with the first search.
@@ -42,14 +42,14 @@ impl<'a> Session<'a> {
     pub fn new(
         library: &'a Library,
         loaded: Loaded,
-        given: Given,
+        given: Entry,
         engine: EngineArgs,
         json: bool,
         interrupt: Interrupt,
     ) -> Result<Self> {
         let (record, settings) =
             (given.record(loaded.game())?, Settings { options: Options::default(), knowledge: None, engine });
-        let given = Given { line: None, ..given };
+        let given = Entry { position: given.position, moves: given.moves, ..Entry::default() };
         Ok(Self { library, loaded, given, record, settings, engine: None, opponent: None, json, interrupt })
     }
 
@@ -116,8 +116,11 @@ impl<'a> Session<'a> {
             Verb::Settings => print(self.settings.describe()),
             Verb::Statistics => print(statistics::describe(self.engine.as_ref())?),
             Verb::New => self.go_to(None, Vec::new()),
-            Verb::Position => self.go_to(Some(after(rest, "to").unwrap_or(rest).to_owned()), Vec::new()),
-            Verb::Load => self.go_to(Some(files::load(path("from"), self.game())?), Vec::new()),
+            Verb::Position => {
+                let entry = suites::read_position(&self.loaded.game, after(rest, "to").unwrap_or(rest))?;
+                self.go_to(entry.position, entry.moves)
+            }
+            Verb::Load => files::load(path("from"), &self.loaded.game).and_then(|it| self.go_to(it.position, it.moves)),
             Verb::Save => files::save(path("to"), &self.game().position_text(self.record.state())),
             Verb::Connect => self.connect(rest),
             Verb::Disconnect => {
@@ -130,7 +133,7 @@ impl<'a> Session<'a> {
     }
 
     fn go_to(&mut self, position: Option<String>, moves: Vec<String>) -> Result {
-        let given = Given { line: None, position, moves, remark: None };
+        let given = Entry { position, moves, ..Entry::default() };
         (self.record, self.given) = (given.record(self.game())?, given);
         Ok(())
     }
@@ -154,7 +157,7 @@ impl<'a> Session<'a> {
 
     /// Plays all of them, or none.
     fn play_named(&mut self, text: &str) -> Result {
-        let (mut record, mut names) = (self.record.clone(), split_moves(text));
+        let (mut record, mut names) = (self.record.clone(), suites::read_moves(&self.loaded.game, text)?);
         names.iter().try_for_each(|name| record.play_named(self.game(), name))?;
         self.given.moves.append(&mut names);
         self.record = record;
@@ -201,8 +204,9 @@ impl<'a> Session<'a> {
             databases::build(&request, self.library, false, &self.interrupt)?;
         }
         let (context, aim) = (request.prepare(self.library)?, Aim::of(&request.options));
-        let mut display = Display::new(game, 1, aim, false, self.json || !is_hint);
+        let mut display = Display::new(game, Some(1), aim, false, self.json || !is_hint);
         let showing = display.next_position();
+        showing.start_lines_at(&self.record);
         let engine = self.settings.engine.ensure(&mut self.engine, self.library.budget(), &showing, &self.interrupt)?;
         let report = engine.analyze(&request, &context, &showing, &self.interrupt);
         // A cluster that has failed is called again by the next search.
@@ -227,7 +231,8 @@ impl<'a> Session<'a> {
                 break;
             }
             let step = self.best_step(None)?;
-            print_either(self.json, serde_json::json!({ "move": step }), format_args!("the engine plays {step}"))?;
+            let shown = describe_move(self.game(), self.record.state(), &step);
+            print_either(self.json, serde_json::json!({ "move": step }), format_args!("the engine plays {shown}"))?;
             self.play_named(&step)?;
         }
         Ok(())

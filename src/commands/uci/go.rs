@@ -16,6 +16,8 @@ pub struct Go {
     move_time: Option<u64>,
     pub depth: Option<Depth>,
     pub nodes: Option<u64>,
+    /// The word after `perft`, if a count is wanted and no search.
+    pub perft: Option<String>,
     pub is_infinite: bool,
     pub ponders: bool,
     /// The moves to choose among. Without them, all.
@@ -37,6 +39,7 @@ impl Go {
             move_time: number("movetime"),
             depth: plies.map(|plies| Depth::new(plies.clamp(1, Depth::MAX.plies().into()) as u32)),
             nodes: number("nodes").map(|nodes| nodes.max(1)),
+            perft: words.iter().position(|&it| it == "perft").map(|at| words.get(at + 1).unwrap_or(&"").to_string()),
             is_infinite: words.contains(&"infinite"),
             ponders: words.contains(&"ponder"),
             candidates: words
@@ -50,7 +53,9 @@ impl Go {
     }
 
     pub fn has_limit(&self) -> bool {
-        self.clocks.iter().chain([&self.move_time, &self.nodes]).any(Option::is_some) || self.depth.is_some()
+        self.clocks.iter().chain([&self.move_time, &self.nodes]).any(Option::is_some)
+            || self.depth.is_some()
+            || self.perft.is_some()
     }
 
     /// `overhead` is what a move takes beyond its search.

@@ -1,9 +1,10 @@
 //! `plywood uci`
 //!
 //! Invariants: this thread only reads commands and keeps time, so `stop` and `isready` are heard during a search. Every
-//! `go` gets one `bestmove`, whatever fails.
+//! `go` but `go perft` gets one `bestmove`, whatever fails, and it is a move if the position has one.
 
 mod go;
+mod perft;
 mod position;
 mod search;
 
@@ -36,8 +37,7 @@ struct Session<'a> {
     library: &'a Library,
     arguments: EngineArgs,
     engine: Option<Engine>,
-    /// `None` after one that could not be read.
-    position: Option<Position>,
+    position: Position,
     lines: usize,
     overhead: Duration,
     is_new_game: bool,
@@ -69,7 +69,7 @@ impl Uci {
             library,
             arguments: self.engine.clone(),
             engine: None,
-            position: Some(Position::read(library, &["startpos"], None)?),
+            position: Position::initial(library)?,
             lines: 1,
             overhead: Duration::from_millis(30),
             is_new_game: false,
@@ -101,10 +101,7 @@ impl Session<'_> {
                 let (name, value) = rest.split_at(rest.iter().position(|&word| word == "value").unwrap_or(rest.len()));
                 self.set(&name.join(" ").to_lowercase(), &value.get(1..).unwrap_or_default().join(" "))
             }
-            ["position", ref rest @ ..] => {
-                self.position = Some(Position::read(self.library, rest, self.position.take())?);
-                Ok(())
-            }
+            ["position", ref rest @ ..] => self.position.set(rest),
             ["go", ref rest @ ..] => self.go(Go::read(rest)),
             [] | ["stop" | "ponderhit" | "debug" | "register", ..] => Ok(()),
             [word] => tell(format_args!("there is no command `{}`", word.escape_debug())),
@@ -160,10 +157,10 @@ impl Session<'_> {
 
     fn go(&mut self, go: Go) -> Result {
         let (started, interrupt) = (Instant::now(), Interrupt::default());
-        let Some(position) = self.position.clone() else {
-            return tell("error: there is no position").and_then(|()| print("bestmove 0000"));
-        };
-        let time = go.time(position.is_white, self.overhead);
+        let position = self.position.clone();
+        let perft_depth = go.perft.as_deref().map(str::parse::<u8>).transpose();
+        let perft_depth = perft_depth.map_err(|_| Failure::input("perft takes a depth, from 0 to 255"))?;
+        let time = go.time(position.is_white(), self.overhead);
         // The search keeps its own time, but does not count what it waits in a cluster's queue.
         let own_time = time.filter(|_| !go.ponders);
         let mut deadline = own_time.map(|time| started + time + self.overhead / 3);
@@ -179,7 +176,12 @@ impl Session<'_> {
         };
         let (engine, arguments, mut later) = (&mut self.engine, &self.arguments, Vec::<String>::new());
         let line = std::thread::scope(|scope| {
-            let searching = scope.spawn(|| search.run(engine, arguments));
+            let searching = scope.spawn(|| match perft_depth {
+                Some(depth) => {
+                    perft::divide(search.position.game(), search.position.state(), depth, &interrupt).map(|()| None)
+                }
+                None => search.run(engine, arguments).map(Some),
+            });
             while is_held || !searching.is_finished() {
                 // What follows another `go` is meant for that one.
                 let heard = if later.iter().any(|line| line.starts_with("go")) || later.len() >= MOST_LINES {
@@ -210,6 +212,7 @@ impl Session<'_> {
             searching.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
         later.into_iter().rev().for_each(|line| self.waiting.push_front(line));
+        let Some(line) = line else { return Ok(()) };
         print(match &line[..] {
             [] => "bestmove 0000".to_owned(),
             [best] => format!("bestmove {best}"),

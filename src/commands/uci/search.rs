@@ -19,6 +19,8 @@ use crate::interrupt::Interrupt;
 use crate::output::print;
 
 const GLANCE_PLIES: u32 = 2;
+/// On a crowded board, even one ply can take hours.
+const GLANCE_NODES: u64 = 10_000;
 /// A cluster may be busy, or have no worker.
 const WARM_UP_PATIENCE: Duration = Duration::from_secs(3);
 
@@ -82,7 +84,7 @@ impl Watcher for Informer {
 impl Search<'_> {
     /// The best line, whatever becomes of a cluster.
     pub fn run(&self, engine: &mut Option<Engine>, arguments: &EngineArgs) -> Result<Vec<String>> {
-        let (mut request, legal) = (self.position.request.clone(), &self.position.legal);
+        let (mut request, legal) = (self.position.request.clone(), &self.position.legal()?);
         let candidates: Vec<_> = self.go.candidates.iter().filter(|name| legal.contains(name)).cloned().collect();
         (request.options.limits.depth, request.options.limits.nodes) = (self.go.depth, self.go.nodes);
         request.options.limits.time = self.time;
@@ -124,13 +126,13 @@ impl Search<'_> {
 
 fn glance() -> Limits {
     let mut limits = Limits::default();
-    limits.depth = Some(Depth::new(GLANCE_PLIES));
+    (limits.depth, limits.nodes) = (Some(Depth::new(GLANCE_PLIES)), Some(GLANCE_NODES));
     limits
 }
 
 /// Has a cluster compile the rules, or empties the tables, before any clock runs.
 pub fn warm_up(engine: &mut Engine, library: &Library, clears_tables: bool) -> Result {
-    let (mut request, interrupt) = (Position::read(library, &["startpos"], None)?.request, Interrupt::default());
+    let (mut request, interrupt) = (Position::initial(library)?.request, Interrupt::default());
     (request.options.limits, request.options.clear_tables) = (glance(), clears_tables);
     let (context, (_under_way, ended), alarm) = (request.prepare(library)?, mpsc::channel::<()>(), interrupt.clone());
     std::thread::spawn(move || {

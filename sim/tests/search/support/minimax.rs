@@ -53,15 +53,16 @@ impl Subject {
         if game.is_over(state, &mut Vec::new()).unwrap() || game.is_dead(state).unwrap() {
             return self.value(&record, 0, &mut Vec::new());
         }
-        let (calm, standing) = (self.knowledge.quiescence(state), self.knowledge.evaluate(state).unwrap());
+        let (calm, standing) =
+            (self.advisor.knowledge.quiescence(state), self.advisor.knowledge.evaluate(state).unwrap());
         if calm == Quiescence::Quiet || (calm == Quiescence::Optional && ply >= OPTIONAL_PLIES) {
             return standing;
         }
         let mut moves = Vec::new();
         game.moves(state, &mut moves).unwrap();
         let children = moves.into_iter().map(|step| game.successor(state, step).unwrap());
-        let followed =
-            children.filter(|child| calm == Quiescence::Forced || self.knowledge.is_noisy(state, child.as_state()));
+        let followed = children
+            .filter(|child| calm == Quiescence::Forced || self.advisor.knowledge.is_noisy(state, child.as_state()));
         let scores = followed
             .map(|child| one_move_later(self.quiet_value(&child, ply + 1), child.as_state().mover() != state.mover()));
         scores.chain((calm == Quiescence::Optional).then_some(standing)).max().unwrap()

@@ -7,7 +7,7 @@ pub mod schedules;
 use std::sync::Arc;
 use std::time::Duration;
 
-use plywood_game::{Game, Knowledge, Record};
+use plywood_game::{Advisor, Game, Knowledge, Record};
 use plywood_games::{Backend, Registry, Source, load};
 use plywood_search::{Context, Options, Report, search_sequentially};
 use plywood_table::Table;
@@ -16,7 +16,7 @@ use rand::seq::IndexedRandom;
 
 pub struct Subject {
     pub game: Arc<dyn Game>,
-    pub knowledge: Arc<dyn Knowledge>,
+    pub advisor: Advisor,
 }
 
 impl Subject {
@@ -25,7 +25,11 @@ impl Subject {
         let source = Source::bundled(name_or_rules)
             .unwrap_or(Source { name: "test".to_owned(), text: name_or_rules.to_owned() });
         let loaded = load(&source, Backend::Compiler).unwrap_or_else(|error| panic!("{error}"));
-        Self { game: loaded.game().clone(), knowledge: Registry::default().knowledge(&loaded, None).unwrap().knowledge }
+        Self { game: loaded.game().clone(), advisor: Registry::default().knowledge(&loaded, None).unwrap().advisor }
+    }
+
+    pub fn with(game: Arc<dyn Game>, knowledge: Arc<dyn Knowledge>) -> Self {
+        Self { game, advisor: Advisor::new(knowledge, "given") }
     }
 
     pub fn record(&self, position: &str, moves: &str) -> Record {
@@ -75,7 +79,7 @@ impl Subject {
     }
 
     pub fn context(&self, record: &Record, options: Options) -> Arc<Context> {
-        Arc::new(Context::new(self.game.clone(), self.knowledge.clone(), "default", record.clone(), options).unwrap())
+        Arc::new(Context::new(self.game.clone(), self.advisor.clone(), record.clone(), options).unwrap())
     }
 
     pub fn search(&self, record: &Record, options: Options, table: &Arc<Table>) -> Report {

@@ -77,7 +77,7 @@ pub struct SkeletonMove {
 
 impl Skeleton {
     /// Derives the skeleton, if that is sound.
-    pub fn of(rules: &Rules) -> Result<Self, NoSkeleton> {
+    pub(super) fn of(rules: &Rules) -> Result<Self, NoSkeleton> {
         let target = rules.target().filter(|_| rules.players.len() == 1).ok_or(NoSkeleton::NoTarget)?;
         let fields: Vec<Field> = rules.geometry.playable.iter().collect();
         if fields.len() > MOST_CELLS {
