@@ -1,6 +1,41 @@
 //! Plywood: a distributed, parallel game-tree search cluster.
 //!
-//! This crate is the command line. To search with knowledge of your own, add it to a [`Registry`] and hand that to
+//! # Searching
+//!
+//! Load a [`Game`], set up a [`Position`], and analyse it on an [`Engine`]:
+//!
+//! ```
+//! use std::ops::ControlFlow::Continue;
+//! use plywood::{Engine, Game, Options, Outcome};
+//!
+//! let mut position = Game::bundled("tic-tac-toe")?.start();
+//! position.play("b2")?;
+//! position.play("b1")?;
+//! assert_eq!(position.moves()?.len(), 7);
+//! let report = position.analyze(&mut Engine::threads(2)?, Options::solving(), |_| Continue(()))?;
+//! assert_eq!((report.verdict.outcome, report.verdict.plies), (Some(Outcome::Win), Some(5)));
+//! # Ok::<(), plywood::Error>(())
+//! ```
+//!
+//! The closure hears each [`Update`], and cancels the search by breaking. With [`Engine::cluster`] the same program
+//! searches on a lab:
+//!
+//! ```no_run
+//! use std::ops::ControlFlow::{Break, Continue};
+//! use plywood::{Engine, Game, Options, Security, Update};
+//!
+//! let mut engine = Engine::cluster("127.0.0.1:7300", Security::LoopbackOnly)?;
+//! let report = Game::from_file("hex.mg")?.start().analyze(&mut engine, Options::solving(), |update| match update {
+//!     Update::Iteration(report) if report.depth >= 20 => Break(()),
+//!     _ => Continue(()),
+//! })?;
+//! println!("{:?}", report.verdict.line);
+//! # Ok::<(), plywood::Error>(())
+//! ```
+//!
+//! # Adding knowledge
+//!
+//! To search with an evaluation of your own, add it to a [`Registry`]. Give that to [`Game::with_knowledge`], or to
 //! [`run`] from your own `main`: the binary then has every command, `worker` included.
 //!
 //! ```no_run
@@ -24,35 +59,13 @@
 //! ```
 #![forbid(unsafe_code)]
 
-mod arguments;
-mod commands;
-mod compile_arguments;
-mod connection;
-mod databases;
-mod display;
-mod engine;
-mod entrants;
-mod failure;
-mod input;
-mod interrupt;
-mod listener;
-mod local_cluster;
-mod output;
-mod positions;
-mod results;
-mod review;
-mod search_arguments;
-
-use std::process::ExitCode;
-
-use clap::Parser;
+pub use plywood_cli::run;
+pub use plywood_client::{
+    Algorithm, Claim, Credentials, Depth, Engine, Error, Game, Limits, Options, Outcome, Position, Report, Security,
+    StealingPolicy, TableStrategy, TableUse, Update, Verdict, Work,
+};
 pub use plywood_game::{
-    Bounds, Children, Endgame, Estimate, Fault, Knowledge, Outlook, Quiescence, Role, State, Worth,
+    Bounds, Children, Endgame, Estimate, Fault, Goal, Knowledge, Outlook, Quiescence, Role, State, Worth,
 };
 pub use plywood_games::{LoadedGame, Registry};
 pub use plywood_multigame::{Board, Field, Multigame, Piece, Selection};
-
-/// Runs the command in the process's arguments, with this knowledge on offer.
-pub fn run(registry: Registry) -> ExitCode {
-    commands::Cli::parse().run(registry).map_or_else(failure::Failure::exit, |()| ExitCode::SUCCESS)
-}

@@ -7,9 +7,10 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
+use plywood_mesh::{Handler, Link, Links};
 use plywood_proto::wire::{Hello, Member, Vitals, Welcome};
-use plywood_proto::{COORDINATOR, Handler, Link, Links, Request};
-use plywood_search::{Action, AnalysisId, Checkpoint, Context, Crew, Machine, Message, PeerId, PeerKind};
+use plywood_proto::{COORDINATOR, Request};
+use plywood_search::{Action, AnalysisId, Checkpoint, Crew, Machine, Message, PeerId, PeerKind, Search};
 use plywood_table::Table;
 use tokio::sync::{Notify, mpsc};
 use tonic::Status;
@@ -24,7 +25,7 @@ const LONGEST_ADDRESS: usize = 300;
 
 struct Entered {
     request: Request,
-    context: Arc<Context>,
+    search: Search,
     crew: Crew,
     /// What to resume from, until it is opened.
     past: Option<Vec<Checkpoint>>,
@@ -130,7 +131,7 @@ impl Cluster {
     pub fn enter(
         &self,
         request: Request,
-        context: Arc<Context>,
+        search: Search,
         past: Vec<Checkpoint>,
     ) -> Result<(AnalysisId, mpsc::UnboundedReceiver<Action>), Status> {
         self.update(|state, now| {
@@ -138,7 +139,7 @@ impl Cluster {
             (state.last_analysis, state.is_turn_open) = (state.last_analysis + 1, true);
             let id = AnalysisId(state.last_analysis);
             state.turns.add(id, &request.user, now);
-            state.analyses.insert(id, Entered { request, context, crew, past: Some(past), news });
+            state.analyses.insert(id, Entered { request, search, crew, past: Some(past), news });
             Ok((id, receiver))
         })
     }
@@ -149,7 +150,7 @@ impl Cluster {
             if let Some(entered) = state.analyses.get_mut(&id)
                 && let Some(past) = entered.past.take()
             {
-                state.machine.resume(id, entered.context.clone(), entered.crew, past, now);
+                state.machine.resume(id, entered.search.clone(), entered.crew, past, now);
             }
             state.machine.stop(id, now);
         });
@@ -208,7 +209,7 @@ impl Cluster {
         match entered.past.take() {
             Some(past) => {
                 state.members.values().for_each(|member| self.invite(member, id, entered));
-                state.machine.resume(id, entered.context.clone(), entered.crew, past, now);
+                state.machine.resume(id, entered.search.clone(), entered.crew, past, now);
             }
             None => state.machine.set_paused(id, false, now),
         }

@@ -12,7 +12,7 @@ use plywood_games::Library;
 use plywood_proto::wire::analyze_event::Event;
 use plywood_proto::wire::{self, AnalyzeEvent};
 use plywood_proto::{JobId, Request, report_to_wire};
-use plywood_search::{Action, Context, Progress, SearchError};
+use plywood_search::{Action, Progress, Search, SearchError};
 use tokio::sync::{mpsc, watch};
 use tokio::time::Instant;
 use tonic::{Code, Status};
@@ -221,19 +221,19 @@ impl Jobs {
         mut past: Vec<wire::Checkpoint>,
         news: &watch::Sender<News>,
     ) -> Result<wire::Report, Status> {
-        let (request, context) = self.prepare(request, position).await?;
-        let context = elsewhere(move || {
-            context.prepare_root();
-            Ok(context)
+        let (request, search) = self.prepare(request, position).await?;
+        let search = elsewhere(move || {
+            search.prepare_root();
+            Ok(search)
         })
         .await?;
         let (build, recorded) = (build_of(&request), past.len());
-        past.retain(|checkpoint| still_holds(checkpoint, build, &context));
+        past.retain(|checkpoint| still_holds(checkpoint, build, &search));
         if past.len() < recorded {
             tracing::warn!("job {id} searches again what another build had found of its position");
         }
         let (analysis, mut actions) =
-            self.cluster.enter(request, context.clone(), past.into_iter().map(Into::into).collect())?;
+            self.cluster.enter(request, search.clone(), past.into_iter().map(Into::into).collect())?;
         let (mut cancellation, mut is_stopped) = (news.subscribe(), false);
         let (mut unsaved, mut save_at) = (Vec::new(), Instant::now() + CHECKPOINT_INTERVAL);
         loop {
@@ -255,12 +255,12 @@ impl Jobs {
                     Some(Action::Checkpoint(_, checkpoint)) => unsaved.extend(self.is_durable.then(|| wire::Checkpoint { build, ..checkpoint.into() })),
                     Some(Action::Iteration(_, progress)) => {
                         // If the moves cannot be named, the final report says so.
-                        let event = report(progress, context.clone()).await.ok().map(Event::Iteration);
+                        let event = report(progress).await.ok().map(Event::Iteration);
                         let position = Some(position.clone());
                         news.send_modify(|news| news.events.extend(event.is_some().then_some(AnalyzeEvent { event, position, interrupted: false })));
                     }
                     Some(Action::Finished(_, Ok(progress))) => {
-                        let report = report(progress, context).await?;
+                        let report = report(progress).await?;
                         if is_stopped && report.depth == 0 {
                             return Err(Status::aborted("it was stopped before its first iteration"));
                         }
@@ -278,14 +278,13 @@ impl Jobs {
         self: &Arc<Self>,
         request: &wire::AnalyzeRequest,
         position: &wire::Position,
-    ) -> Result<(Request, Arc<Context>), Status> {
+    ) -> Result<(Request, Search), Status> {
         let (position, moves) = (position.text.clone(), [&position.moves[..], &request.moves].concat());
         let request = Request::try_from(wire::AnalyzeRequest { position, moves, ..request.clone() })?;
         let jobs = self.clone();
         elsewhere(move || {
-            let context =
-                request.prepare(&jobs.library).map_err(|error| Status::invalid_argument(error.to_string()))?;
-            Ok((request, context))
+            let search = request.prepare(&jobs.library).map_err(|error| Status::invalid_argument(error.to_string()))?;
+            Ok((request, search))
         })
         .await
     }
@@ -299,8 +298,8 @@ fn build_of(prepared: &Request) -> Option<wire::Build> {
 ///
 /// One that names no build is from release 0.1. Its proofs hold with bundled knowledge, except that a puzzle's could rest
 /// on an estimate, and a repetition could be missed.
-fn still_holds(checkpoint: &wire::Checkpoint, build: Option<wire::Build>, context: &Context) -> bool {
-    let profile = context.game().profile();
+fn still_holds(checkpoint: &wire::Checkpoint, build: Option<wire::Build>, search: &Search) -> bool {
+    let profile = search.game().profile();
     match checkpoint.build {
         Some(_) => checkpoint.build == build,
         None => {
@@ -316,9 +315,9 @@ async fn elsewhere<T: Send + 'static>(work: impl FnOnce() -> Result<T, Status> +
     tokio::task::spawn_blocking(work).await.map_err(|error| Status::internal(error.to_string()))?
 }
 
-async fn report(progress: Progress, context: Arc<Context>) -> Result<wire::Report, Status> {
+async fn report(progress: Progress) -> Result<wire::Report, Status> {
     elsewhere(move || {
-        progress.report(&context).map(report_to_wire).map_err(|fault| Status::invalid_argument(fault.to_string()))
+        progress.report().map(report_to_wire).map_err(|fault| Status::invalid_argument(fault.to_string()))
     })
     .await
 }

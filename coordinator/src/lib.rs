@@ -13,8 +13,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use plywood_games::Library;
+use plywood_mesh::{ClusterError, MESSAGE_BYTES, MeshService, Security, bind, listen};
 use plywood_proto::wire::analyses_server::AnalysesServer;
-use plywood_proto::{ClusterError, MESSAGE_BYTES, MeshService, Security, bind, listen};
 use plywood_table::Table;
 use tonic::service::Routes;
 
@@ -67,5 +67,5 @@ pub async fn serve(config: Config, library: Library, listening: impl FnOnce(Sock
     let analyses = AnalysesServer::new(AnalysisService(jobs)).max_decoding_message_size(MESSAGE_BYTES);
     let services = Routes::new(mesh).add_service(analyses).into_axum_router().merge(metrics);
     listening(bound);
-    plywood_proto::serve(services.into(), incoming, &config.security).await
+    plywood_mesh::serve(services.into(), incoming, &config.security).await
 }

@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
+use crate::outcome::{DeployError, failed};
 use crate::tool::last_lines;
-use crate::{DeployError, failed};
 
 /// A process that cannot start has ended by then.
 const PROBATION: Duration = Duration::from_millis(700);
@@ -37,20 +37,13 @@ pub fn start(folder: &Path, name: &str, arguments: &[String]) -> Result<String, 
         let log = File::options().append(true).create(true).open(&log_path)?;
         let earlier_log = log.metadata()?.len() as usize;
         let mut command = Command::new(std::env::current_exe()?);
-        command
-            .args(arguments)
-            .current_dir(folder)
-            .stdin(pid_file)
-            .stdout(log.try_clone()?)
-            .stderr(log)
-            .process_group(0);
-        let mut child = command.spawn()?;
+        command.args(arguments).current_dir(folder).process_group(0);
+        let mut child = command.stdin(pid_file).stdout(log.try_clone()?).stderr(log).spawn()?;
         std::fs::write(&pid_path, child.id().to_string())?;
         std::thread::sleep(PROBATION);
         if child.try_wait()?.is_some() {
-            return Err(std::io::Error::other(last_lines(
-                std::fs::read(&log_path)?.get(earlier_log..).unwrap_or_default(),
-            )));
+            let log = std::fs::read(&log_path)?;
+            return Err(std::io::Error::other(last_lines(log.get(earlier_log..).unwrap_or_default())));
         }
         Ok(format!("{name} started"))
     };

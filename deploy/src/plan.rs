@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use bytesize::ByteSize;
 use serde::Deserialize;
 
-use crate::DeployError;
+use crate::outcome::DeployError;
 
 const VERSION: i64 = 1;
 
@@ -87,6 +87,7 @@ pub(crate) struct Slurm {
 }
 
 /// One kind of process: its name, and its arguments but for the credentials.
+#[derive(Clone)]
 pub(crate) struct Service {
     pub name: String,
     pub arguments: Vec<String>,
@@ -100,10 +101,8 @@ impl TryFrom<String> for Name {
         if is_plain && text.len() <= 200 && !text.starts_with(['-', '.']) && !text.is_empty() {
             return Ok(Self(text));
         }
-        Err(format!(
-            "`{}` is not a name: use letters, digits and `._-@:`, and start with none of `.-`",
-            text.escape_debug()
-        ))
+        let text = text.escape_debug();
+        Err(format!("`{text}` is not a name: use letters, digits and `._-@:`, and start with none of `.-`"))
     }
 }
 
@@ -128,11 +127,8 @@ impl Plan {
     /// Reads the text of the file at this path.
     pub fn parse(text: &str, path: &Path) -> Result<Self, DeployError> {
         let unfit = |reason: &dyn std::fmt::Display| DeployError(format!("{}: {reason}", path.display()));
-        let version = text
-            .parse::<toml::Table>()
-            .map_err(|error| unfit(&error))?
-            .get("version")
-            .and_then(toml::Value::as_integer);
+        let table: toml::Table = text.parse().map_err(|error| unfit(&error))?;
+        let version = table.get("version").and_then(toml::Value::as_integer);
         if let Some(other) = version.filter(|&version| version != VERSION) {
             return Err(unfit(&format_args!("it has format {other}, and this release reads format {VERSION}")));
         }

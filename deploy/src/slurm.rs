@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use crate::plan::{Group, Service};
-use crate::{DeployError, Outcome, Plan, daemon, failed, tool};
+use crate::outcome::{DeployError, Outcome, failed};
+use crate::plan::{Group, Plan, Service};
+use crate::{daemon, tool};
 
 const CANCEL_PATIENCE: Duration = Duration::from_secs(60);
 /// Status 2 is bad usage or input, which another try would not mend. `srun` does not inherit the number of cores.
@@ -53,11 +54,8 @@ pub fn up(plan: &Plan, report: &dyn Fn(Outcome)) -> Result<(), DeployError> {
             Some((id, name)) => Ok(format!("{name} was there, as job {id}")),
             None => submit(plan, group, &with_credentials(service)),
         };
-        report(Outcome {
-            place: "Slurm".to_owned(),
-            members: group.count.map_or(0, |count| count.get().into()),
-            result,
-        });
+        let members = group.count.map_or(0, |count| count.get().into());
+        report(Outcome { place: "Slurm".to_owned(), members, result });
     }
     Ok(())
 }

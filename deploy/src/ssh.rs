@@ -10,8 +10,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
 
-use crate::plan::{Name, Service};
-use crate::{DeployError, Outcome, Plan, failed, tool};
+use crate::outcome::{DeployError, Outcome, failed};
+use crate::plan::{Name, Plan, Service};
+use crate::tool;
 
 const HOSTS_AT_ONCE: usize = 16;
 const DEFAULT_FOLDER: &str = ".plywood";
@@ -21,7 +22,7 @@ const OPTIONS: [&str; 5] =
     ["-oBatchMode=yes", "-oConnectTimeout=10", "-oServerAliveInterval=5", "-oServerAliveCountMax=3", "-T"];
 
 /// These run in the host's folder.
-const SURVEY: &str = r#"cat digest 2>/dev/null; test -d journal && echo " journal"; echo " surveyed""#;
+const INSPECT: &str = r#"cat digest 2>/dev/null; test -d journal && echo " journal"; echo " surveyed""#;
 const PUT_BINARY: &str = r#"cat >plywood.part && chmod 700 plywood.part && { ./plywood.part --version || { echo "the binary cannot run there, on $(uname -sm)" >&2; exit 1; }; } && mv plywood.part plywood && echo "$1" >digest"#;
 const PUT_CREDENTIALS: &str = "cat >credentials.part && mv credentials.part credentials.pem";
 const PUT_JOURNAL: &str =
@@ -62,9 +63,7 @@ fn on_every_host<'a>(
             let place = hosts.iter().position(|host| host.name == name).unwrap_or(hosts.len());
             hosts.extend((place == hosts.len()).then(|| Host { plan, name, services: Vec::new() }));
             if hosts[place].services.iter().all(|other| other.name != service.name) {
-                hosts[place]
-                    .services
-                    .push(Service { name: service.name.clone(), arguments: service.arguments.clone() });
+                hosts[place].services.push(service.clone());
             }
         }
     }
@@ -91,12 +90,12 @@ impl Host<'_> {
     }
 
     fn up(&self, binary: &Path, digest: &str) -> Result<String, DeployError> {
-        let survey = self.run(SURVEY, &[], None)?;
-        if !survey.contains(digest) {
+        let found = self.run(INSPECT, &[], None)?;
+        if !found.contains(digest) {
             self.run(PUT_BINARY, &[digest], Some(binary))?;
         }
         self.run(PUT_CREDENTIALS, &[], Some(&self.plan.credentials()))?;
-        if self.has_coordinator() && !survey.contains(" journal") && self.archive().exists() {
+        if self.has_coordinator() && !found.contains(" journal") && self.archive().exists() {
             self.run(PUT_JOURNAL, &[], Some(&self.archive()))?;
         }
         let started = self.services.iter().map(|service| {
@@ -108,7 +107,7 @@ impl Host<'_> {
     }
 
     fn down(&self) -> Result<String, DeployError> {
-        let has_journal = self.run(&format!("{STOP} && {{ {SURVEY}; }}"), &[], None)?.contains(" journal");
+        let has_journal = self.run(&format!("{STOP} && {{ {INSPECT}; }}"), &[], None)?.contains(" journal");
         if has_journal {
             self.fetch_journal()?;
         }
@@ -163,11 +162,8 @@ impl Host<'_> {
         let words = ["sh", "-c", &script, "sh", &folder].into_iter().chain(arguments.iter().copied());
         let remote = shlex::try_join(words).map_err(|error| DeployError(error.to_string()))?;
         let mut command = Command::new("ssh");
-        command.current_dir(&self.plan.folder).args(&self.plan.ssh.options).args(OPTIONS).args([
-            "--",
-            &self.name.0,
-            &remote,
-        ]);
+        command.current_dir(&self.plan.folder).args(&self.plan.ssh.options).args(OPTIONS);
+        command.args(["--", &self.name.0, &remote]);
         Ok(command)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::Plan;
+use crate::plan::Plan;
 
 /// One word of a command line, with nothing in it that systemd would expand.
 fn quote(word: &str) -> String {

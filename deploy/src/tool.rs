@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::{DeployError, failed};
+use crate::outcome::{DeployError, failed};
 
 /// Gives its output or, if it fails, the end of what it complained of.
 pub fn run(command: &mut Command) -> Result<String, DeployError> {

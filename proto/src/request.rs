@@ -1,12 +1,12 @@
 //! A request for an analysis, in the form that every machine can rebuild the same search from.
 
 use std::num::NonZero;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use plywood_game::{InputError, Record};
 use plywood_games::suites::Entry;
 use plywood_games::{Backend, Build, KnowledgeError, Library, LoadError, LoadedGame, NamedKnowledge, Source};
-use plywood_search::{Context, Options, SearchError};
+use plywood_search::{Options, Search, SearchError};
 
 use crate::wire;
 
@@ -65,7 +65,7 @@ pub enum RequestError {
 }
 
 impl Request {
-    /// A request to solve a game's initial position.
+    /// A request to solve a game's initial position, for the user that the environment names.
     pub fn new(source: Source) -> Self {
         Self {
             source,
@@ -75,17 +75,17 @@ impl Request {
             knowledge: None,
             build: OnceLock::new(),
             options: Options::default(),
-            user: String::new(),
+            user: ["USER", "LOGNAME"].into_iter().find_map(|name| std::env::var(name).ok()).unwrap_or_default(),
             processors: None,
         }
     }
 
     /// Compiles the rules, unless the library has them, and reads the position.
-    pub fn prepare(&self, library: &Library) -> Result<Arc<Context>, RequestError> {
+    pub fn prepare(&self, library: &Library) -> Result<Search, RequestError> {
         let loaded = library.load_at(&self.source, self.backend, self.position.as_deref())?;
         let knowledge = self.look_up(&loaded, library)?;
         let record = Record::read(&**loaded.game(), self.position.as_deref(), &self.moves)?;
-        Ok(Arc::new(Context::new(loaded.game().clone(), knowledge.advisor, record, self.options)?))
+        Ok(Search::new(loaded.game().clone(), knowledge.advisor, record, self.options)?)
     }
 
     /// Sets [`Request::build`] without compiling, for a client that does not prepare the request.

@@ -2,7 +2,7 @@
 set -euo pipefail
 
 repository=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
-plywood=$repository/target/release/plywood
+plywood=${CARGO_TARGET_DIR:-$repository/target}/quick/plywood
 scratch=$(mktemp -d)
 chmod 755 "$scratch"
 namespaces=()

@@ -7,6 +7,7 @@ mod commands;
 mod docs;
 mod gdl;
 mod jobs;
+mod library;
 mod matches;
 mod patterns;
 mod player;
@@ -17,6 +18,7 @@ mod recovery;
 mod scale;
 mod security;
 mod shell;
+mod stored;
 mod suites;
 #[path = "../support/mod.rs"]
 mod support;

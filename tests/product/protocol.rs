@@ -4,18 +4,23 @@ use plywood_proto::PROTOCOL_VERSION;
 use plywood_proto::wire::analyses_client::AnalysesClient;
 use plywood_proto::wire::envelope::Content;
 use plywood_proto::wire::mesh_client::MeshClient;
-use plywood_proto::wire::{AnalyzeRequest, Envelope, Hello, JobOrder, JobResult, Member, Window, member};
+use plywood_proto::wire::{AnalyzeRequest, Envelope, Hello, Member, member};
+use plywood_search::{JobOrder, Payload, SearchMessage};
 use tonic::Code;
+use tonic::transport::Channel;
 
 use crate::processes::Cluster;
+
+async fn channel(cluster: &Cluster) -> Channel {
+    Channel::from_shared(format!("http://{}", cluster.address)).unwrap().connect().await.unwrap()
+}
 
 #[tokio::test]
 async fn bad_messages_get_errors_and_the_cluster_keeps_serving() {
     let mut cluster = Cluster::start();
     let _worker = cluster.add("worker --threads 1");
-    let address = format!("http://{}", cluster.address);
-    let mut analyses = AnalysesClient::connect(address.clone()).await.unwrap();
-    let chess = include_str!("../../games/rules/chess.mg").to_owned();
+    let mut analyses = AnalysesClient::new(channel(&cluster).await);
+    let chess = include_str!("../../rules/games/rules/chess.mg").to_owned();
     let requests = [
         ("dimensions (".to_owned(), None, Code::InvalidArgument),
         (chess, Some("8/8/9".to_owned()), Code::InvalidArgument),
@@ -27,7 +32,7 @@ async fn bad_messages_get_errors_and_the_cluster_keeps_serving() {
         assert_eq!(analyses.analyze(request).await.unwrap_err().code(), code);
     }
 
-    let mut mesh = MeshClient::connect(address).await.unwrap();
+    let mut mesh = MeshClient::new(channel(&cluster).await);
     let envelope = |content| Envelope { content: Some(content), ..Default::default() };
     let member = Member { kind: member::Kind::TableServer.into(), ..Default::default() };
     let hello =
@@ -35,19 +40,19 @@ async fn bad_messages_get_errors_and_the_cluster_keeps_serving() {
     let refusal = mesh.link(tokio_stream::iter([hello(99)])).await.unwrap_err();
     assert!(refusal.message().contains("not 99: run the same release"), "{refusal}");
     let mut link = mesh
-        .link(tokio_stream::iter([hello(PROTOCOL_VERSION), envelope(Content::Result(JobResult::default()))]))
+        .link(tokio_stream::iter([hello(PROTOCOL_VERSION), envelope(Content::Search(vec![0xff]))]))
         .await
         .unwrap()
         .into_inner();
     while let Ok(Some(_)) = link.message().await {}
-    cluster.coordinator.wait_for_log("it sent a bad message: a bound is missing");
+    cluster.coordinator.wait_for_log("it sent a bad message: it cannot be decoded");
     assert_eq!(cluster.ask("analyze tic-tac-toe --solve")[0]["outcome"], "draw");
 }
 
 #[tokio::test]
 async fn a_malformed_state_fails_its_analysis_and_no_other() {
     let mut cluster = Cluster::start();
-    let mut mesh = MeshClient::connect(format!("http://{}", cluster.address)).await.unwrap();
+    let mut mesh = MeshClient::new(channel(&cluster).await);
     let _worker = cluster.add("worker --threads 1");
     let (outbound, queue) = tokio::sync::mpsc::channel(4);
     let envelope = |content| Envelope { analysis: 1, content: Some(content), ..Default::default() };
@@ -58,9 +63,8 @@ async fn a_malformed_state_fails_its_analysis_and_no_other() {
 
     let mut client = crate::processes::Process::start(&cluster.line("analyze chess --solve"), &[]);
     while !matches!(link.message().await.unwrap().unwrap().content, Some(Content::Open(_))) {}
-    let order =
-        JobOrder { state: vec![0xff; 7], depth: 3, window: Some(Window { alpha: 0, beta: 1 }), ..Default::default() };
-    for content in [Content::Tunnel(member), Content::Grant(order)] {
+    let order = JobOrder { state: vec![0xff; 7], ..JobOrder::default() };
+    for content in [Content::Tunnel(member), Content::Search(Payload::of(&SearchMessage::Grant(order)).0)] {
         outbound.send(Envelope { far_end: 1, ..envelope(content) }).await.unwrap();
     }
     let failure = tokio::task::spawn_blocking(move || client.wait_for_log("error: ")).await.unwrap();

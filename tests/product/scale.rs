@@ -44,10 +44,13 @@ fn every_platform_gives_its_rows_in_the_order_asked_for() {
 fn a_running_cluster_lends_its_first_processors_with_cleared_tables() {
     let mut cluster = Cluster::start();
     let _workers = [cluster.add("worker --threads 2"), cluster.add("worker --threads 2")];
-    let line = format!("checkers --depth 9 {SMALL} --cluster {}", cluster.address);
+    let line = format!("checkers --depth 9 --no-history --repeat 1 {SMALL} --cluster {}", cluster.address);
     let measured = rows(&line, &["--processors", "1,3"]);
     assert_eq!(column(&measured, "processors"), json!([1, 3]));
-    assert!(measured[0]["search_overhead"].as_f64().unwrap() > -0.3, "{}", measured[0]);
+    // One processor does the sequential search each time, unless a table has kept something.
+    for row in [&measured[0], &rows(&line, &["--processors", "1"])[0]] {
+        assert!(row["search_overhead"].as_f64().unwrap().abs() < 0.02, "{row}");
+    }
     let refused = run(&format!("scale {line} --processors 5"), &[], "");
     assert_eq!(refused.status, Some(2));
     assert!(refused.stderr.contains("5 processors were asked for, and the cluster has 4"), "{}", refused.stderr);

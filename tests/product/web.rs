@@ -68,7 +68,7 @@ fn other_hosts_origins_and_files_are_refused() {
         "{checked}"
     );
     // Neither a game's name nor its text is taken for a path.
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/games/rules/tic-tac-toe.mg");
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/rules/games/rules/tic-tac-toe.mg");
     assert_eq!(
         call(&site, "POST /api/check", json!({ "game": { "name": path, "rules": path }, "plays": false }))["ok"],
         false

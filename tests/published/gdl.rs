@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use plywood_game::{Advisor, Game, GoalSum, Leaves, Move, NoKnowledge, Record, Role, perft};
+use plywood_game::{Advisor, GoalSum, Leaves, Move, NoKnowledge, Record, Role, Ruleset, perft};
 use plywood_gdl::{Budget, Conversion, Gdl, Notation, Rules, Vectors};
-use plywood_search::{Context, Options, search_sequentially};
+use plywood_search::{Options, Search, search_sequentially};
 use plywood_table::Table;
 use serde_json::{Value, json};
 
@@ -42,7 +42,7 @@ impl Rulesheet {
         Rules::parse(self.name(), &String::from_utf8_lossy(&std::fs::read(&self.path).unwrap())).unwrap()
     }
 
-    fn check_perft(&self, game: &dyn Game, most: u64) {
+    fn check_perft(&self, game: &dyn Ruleset, most: u64) {
         let counts = self.answers["perft"].as_array().unwrap().iter().map(|count| count.as_u64().unwrap());
         for (count, depth) in counts.zip(1..).take_while(|&(count, depth)| count <= most || depth == 1) {
             assert_eq!(perft(game, game.initial().as_state(), depth, Leaves::Counted), Ok(count), "depth {depth}");
@@ -50,7 +50,7 @@ impl Rulesheet {
     }
 
     /// `game` is this one, or else its `conversion`.
-    fn check_walks(&self, game: &dyn Game, conversion: Option<&Conversion>, most: usize) {
+    fn check_walks(&self, game: &dyn Ruleset, conversion: Option<&Conversion>, most: usize) {
         let translate = |name: &Value| {
             let name = name.as_str().unwrap();
             conversion.map_or(name.to_owned(), |conversion| conversion.translate(name).unwrap())
@@ -206,12 +206,12 @@ fn endings() {
             let (game, mut options) = (compiled.game(), Options::default());
             let record = Record::read(&**game, None, &steps[..steps.len().saturating_sub(left)]).unwrap();
             (options.solve, options.metagame, options.limits.nodes) = (true, metagame, Some(in_full(300_000, 10_000)));
-            let context = Arc::new(
-                Context::new(game.clone(), Advisor::new(Arc::new(NoKnowledge), "none"), record, options).unwrap(),
+            let search = Arc::new(
+                Search::new(game.clone(), Advisor::new(Arc::new(NoKnowledge), "none"), record, options).unwrap(),
             );
             let progress =
-                search_sequentially(&context, &Arc::new(Table::new(1 << 20).unwrap()), || Some(Duration::ZERO));
-            let verdict = progress.unwrap().report(&context).unwrap().verdict;
+                search_sequentially(&search, &Arc::new(Table::new(1 << 20).unwrap()), || Some(Duration::ZERO));
+            let verdict = progress.unwrap().report().unwrap().verdict;
             verdict.goals.map(|goals| (goals, verdict.role))
         };
         let pairs = [2, 4, 8].into_iter().filter_map(|left| solve(left, true).zip(solve(left, false)));

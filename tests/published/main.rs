@@ -1,7 +1,12 @@
 //! The real binary against published answers. `PLYWOOD_TEST_DATA` names the folder that holds them.
 
 mod gdl;
+#[allow(dead_code, reason = "the product's tests use the rest")]
+#[path = "../product/processes.rs"]
+mod processes;
 mod sheet;
+#[path = "../support/stored.rs"]
+mod stored;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -40,6 +45,7 @@ fn main() {
     }
     add("perft::checkers_with_duplicates_merged".to_owned(), Box::new(merged_checkers_perft));
     add("connect_four::as_published".to_owned(), Box::new(pons_files));
+    add("stored_by_the_first_release".to_owned(), Box::new(released_files));
     add("korf::all_with_pattern_databases".to_owned(), Box::new(all_of_korf));
     for (engine, flags) in ENGINES {
         let suites = [
@@ -63,6 +69,15 @@ fn main() {
     // Each trial uses several cores by itself.
     arguments.test_threads.get_or_insert(1);
     libtest_mimic::run(&arguments, trials).exit();
+}
+
+fn released_files() {
+    let results = stored::open_all(&sheet::data_folder().join("released"));
+    assert_eq!(
+        Value::from_iter(results.iter().map(|it| it["outcome"].clone())),
+        json!(["draw", "loss", "draw", "win"])
+    );
+    assert_eq!(results[3]["score"], 38);
 }
 
 fn perft(game: &str, sheet: &str, depth: &str, leaves: &str) {

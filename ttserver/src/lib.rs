@@ -7,7 +7,8 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use plywood_proto::{COORDINATOR, ClusterError, Handler, Links, MemberConfig, MemberHandler, Request, serve_as_member};
+use plywood_mesh::{ClusterError, Handler, Links, MemberConfig, MemberHandler, serve_as_member};
+use plywood_proto::{COORDINATOR, Request};
 use plywood_search::{AnalysisId, Crew, Message, PeerId, PeerKind, TableServer, Vitals};
 use plywood_table::Table;
 

@@ -2,15 +2,14 @@
 
 use std::num::NonZero;
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam::channel::{Receiver, unbounded};
-use plywood_search::{Action, AnalysisId, Context, Crew, PeerId, Progress, Report, SearchError, Vitals};
+use plywood_search::{Action, AnalysisId, Crew, PeerId, Report, Search, SearchError, Vitals};
 use plywood_table::Table;
 
 use crate::threads::Threads;
-use crate::{CoreShare, Manners};
+use crate::throttle::{CoreShare, CpuLimits};
 
 const WAITING_INTERVAL: Duration = Duration::from_millis(20);
 
@@ -21,16 +20,6 @@ pub struct InProcess {
     analyses: u64,
 }
 
-/// What the caller of [`InProcess::analyze`] is told meanwhile.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Update<'a> {
-    /// An iteration has finished.
-    Iteration(&'a Report),
-    /// Nothing has happened for some milliseconds.
-    Waiting,
-}
-
 impl InProcess {
     /// Starts the threads.
     pub fn new(threads: NonZero<usize>, table: Table) -> std::io::Result<Self> {
@@ -39,7 +28,7 @@ impl InProcess {
             PeerId(0),
             table,
             threads,
-            Manners { share: CoreShare::WHOLE, niceness: 0 },
+            CpuLimits { share: CoreShare::WHOLE, niceness: 0 },
             move |action| drop(sender.send(action)),
         )?;
         Ok(Self { threads, actions, analyses: 0 })
@@ -50,27 +39,30 @@ impl InProcess {
         self.threads.tell(|machine, _| machine.vitals())
     }
 
-    /// Analyses a position. If `watch` breaks, the search stops and gives its last finished iteration.
+    /// Analyses a position. `watch` gets each iteration, and `None` every few milliseconds between them.
+    /// If it breaks, the search stops and gives its last finished iteration.
     pub fn analyze(
         &mut self,
-        context: &Arc<Context>,
-        mut watch: impl FnMut(Update<'_>) -> ControlFlow<()>,
+        search: &Search,
+        mut watch: impl FnMut(Option<&Report>) -> ControlFlow<()>,
     ) -> Result<Report, SearchError> {
+        // If the last caller's `watch` panicked, its analysis is still here, and must not answer for this one.
+        self.threads.tell(|machine, now| machine.stop(AnalysisId(self.analyses), now));
+        self.actions.try_iter().for_each(drop);
         self.analyses += 1;
         let id = AnalysisId(self.analyses);
-        let report = |progress: Progress| progress.report(context);
-        self.threads.tell(|machine, now| machine.submit(id, context.clone(), Crew::ALL, now));
+        self.threads.tell(|machine, now| machine.submit(id, search.clone(), Crew::ALL, now));
         loop {
             let verdict = match self.actions.recv_timeout(WAITING_INTERVAL) {
-                Ok(Action::Finished(_, result)) => return Ok(report(result?)?),
+                Ok(Action::Finished(_, result)) => return Ok(result?.report()?),
                 // If the moves cannot be named, the final report says so.
                 Ok(Action::Iteration(_, progress)) => {
-                    report(progress).map_or(ControlFlow::Break(()), |report| watch(Update::Iteration(&report)))
+                    progress.report().map_or(ControlFlow::Break(()), |report| watch(Some(&report)))
                 }
                 Ok(Action::Send(..) | Action::Checkpoint(..)) => continue,
                 Err(_) => {
                     assert!(!self.threads.has_died(), "a search thread has panicked");
-                    watch(Update::Waiting)
+                    watch(None)
                 }
             };
             if verdict.is_break() {

@@ -2,11 +2,11 @@
 #![forbid(unsafe_code)]
 
 mod in_process;
-mod lobby;
+mod pending;
 mod service;
 mod threads;
 mod throttle;
 
-pub use in_process::{InProcess, Update};
+pub use in_process::InProcess;
 pub use service::serve;
-pub use throttle::{CoreShare, Manners};
+pub use throttle::{CoreShare, CpuLimits};

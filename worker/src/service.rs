@@ -7,19 +7,19 @@ use std::time::Duration;
 
 use crossbeam::channel::{Receiver, Sender, TrySendError, bounded};
 use plywood_games::Library;
-use plywood_proto::{COORDINATOR, ClusterError, Handler, Links, MemberConfig, MemberHandler, Request, serve_as_member};
-use plywood_search::{Action, AnalysisId, Context, Crew, Message, PeerId, PeerKind, SearchMessage, Vitals};
+use plywood_mesh::{ClusterError, Handler, Links, MemberConfig, MemberHandler, serve_as_member};
+use plywood_proto::{COORDINATOR, Request};
+use plywood_search::{Action, AnalysisId, Crew, Message, PeerId, PeerKind, Search, SearchMessage, Vitals};
 use plywood_table::Table;
 
-use crate::Manners;
-use crate::lobby::{Lobby, build_game, must_build};
+use crate::pending::{Pending, build_game, must_build};
 use crate::threads::Threads;
-use crate::throttle::{Throttle, thread_time};
+use crate::throttle::{CpuLimits, Throttle, thread_time};
 
 /// Searches for a cluster until `watch` breaks. Its links then close, and the others take its jobs back at once.
 pub fn serve(
     config: &MemberConfig,
-    (threads, manners): (NonZero<usize>, Manners),
+    (threads, limits): (NonZero<usize>, CpuLimits),
     table: Table,
     library: Library,
     watch: &dyn Fn() -> ControlFlow<()>,
@@ -31,25 +31,26 @@ pub fn serve(
             outbound.send(to, message);
         }
     };
-    let started = Threads::start(COORDINATOR, table, threads, manners, send);
+    let started = Threads::start(COORDINATOR, table, threads, limits, send);
     let started = started.map_err(|error| ClusterError::Failed(format!("cannot start the search threads: {error}")))?;
-    let (bell, rings) = bounded(1);
-    let (lobby, charged) = (Lobby::default(), Mutex::new(thread_time()));
-    let worker = Arc::new(Worker { threads: started, library, links: links.clone(), lobby, bell, charged });
+    let (wake_builder, wakeups) = bounded(1);
+    let (pending, charged) = (Pending::default(), Mutex::new(thread_time()));
+    let worker = Arc::new(Worker { threads: started, library, links: links.clone(), pending, wake_builder, charged });
     let served = Arc::downgrade(&worker);
     // It is not waited for: a build that is cut short leaves nothing in the cache.
-    let builder = std::thread::Builder::new().name("builder".to_owned()).spawn(move || build(&rings, &served, manners));
+    let builder =
+        std::thread::Builder::new().name("builder".to_owned()).spawn(move || build(&wakeups, &served, limits));
     builder.map_err(|error| ClusterError::Failed(format!("cannot start a thread: {error}")))?;
     serve_as_member(config, threads.get(), &links, worker, watch)
 }
 
-/// Builds what the analyses in the lobby lack, and has the worker join them.
-fn build(rings: &Receiver<()>, worker: &Weak<Worker>, manners: Manners) {
-    Throttle::start(manners);
-    for worker in rings.iter().map_while(|()| worker.upgrade()) {
-        while let Some((ticket, (request, crew))) = worker.lobby.next_build() {
-            let context = build_game(&request, &worker.library).and_then(|()| worker.prepare(&request));
-            worker.lobby.leave(ticket, |is_paused| worker.join(ticket.analysis, context, crew, is_paused));
+/// Builds what the pending analyses lack, and has the worker join them.
+fn build(wakeups: &Receiver<()>, worker: &Weak<Worker>, limits: CpuLimits) {
+    Throttle::start(limits);
+    for worker in wakeups.iter().map_while(|()| worker.upgrade()) {
+        while let Some((id, (request, crew))) = worker.pending.next_build() {
+            let search = build_game(&request, &worker.library).and_then(|()| worker.prepare(&request));
+            worker.pending.leave(id, |is_paused| worker.join(id.analysis, search, crew, is_paused));
         }
     }
 }
@@ -58,22 +59,22 @@ struct Worker {
     threads: Threads,
     library: Library,
     links: Links,
-    lobby: Lobby,
-    /// Tells the builder to look into the lobby.
-    bell: Sender<()>,
+    pending: Pending,
+    /// Tells the builder to look at the pending analyses.
+    wake_builder: Sender<()>,
     /// The network thread's processor time, up to which analyses have been charged.
     charged: Mutex<Duration>,
 }
 
 impl Worker {
-    fn prepare(&self, request: &Request) -> Result<Arc<Context>, String> {
+    fn prepare(&self, request: &Request) -> Result<Search, String> {
         request.prepare(&self.library).map_err(|error| error.to_string())
     }
 
-    fn join(&self, id: AnalysisId, context: Result<Arc<Context>, String>, crew: Crew, is_paused: bool) {
-        match context {
-            Ok(context) => self.threads.tell(|machine, now| {
-                machine.join(id, context, COORDINATOR, crew, now);
+    fn join(&self, id: AnalysisId, search: Result<Search, String>, crew: Crew, is_paused: bool) {
+        match search {
+            Ok(search) => self.threads.tell(|machine, now| {
+                machine.join(id, search, COORDINATOR, crew, now);
                 if is_paused {
                     machine.receive(COORDINATOR, Message::Search(id, SearchMessage::Paused(true)), now);
                 }
@@ -113,14 +114,14 @@ impl Handler for Worker {
 
     fn lost(&self, peer: PeerId) {
         if peer == COORDINATOR {
-            self.lobby.clear();
+            self.pending.clear();
         }
         self.threads.tell(|machine, now| machine.peer_lost(peer, now));
     }
 
     fn receive(&self, from: PeerId, message: Message) {
         if let (COORDINATOR, Message::Search(id, message)) = (from, &message) {
-            self.lobby.overhear(*id, message);
+            self.pending.note(*id, message);
         }
         let mut communicating = Duration::ZERO;
         if matches!(message, Message::Search(_, SearchMessage::Close(_))) {
@@ -137,8 +138,8 @@ impl Handler for Worker {
         if !must_build(&request, &self.library) {
             return self.join(id, self.prepare(&request), crew, false);
         }
-        self.lobby.enter(id, request, crew);
-        if let Err(TrySendError::Disconnected(())) = self.bell.try_send(()) {
+        self.pending.enter(id, request, crew);
+        if let Err(TrySendError::Disconnected(())) = self.wake_builder.try_send(()) {
             let reason = "the thread that compiles games and builds pattern databases has panicked";
             self.join(id, Err(reason.to_owned()), crew, false);
         }

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use plywood_search::{Action, Machine, PeerId, Processor};
 use plywood_table::Table;
 
-use crate::throttle::{Manners, Throttle};
+use crate::throttle::{CpuLimits, Throttle};
 
 const POISONED: &str = "a search thread has panicked";
 
@@ -44,7 +44,7 @@ impl Threads {
         me: PeerId,
         table: Table,
         count: NonZero<usize>,
-        manners: Manners,
+        limits: CpuLimits,
         carry_out: impl Fn(Action) + Send + Sync + 'static,
     ) -> std::io::Result<Self> {
         let guarded = Guarded {
@@ -65,7 +65,7 @@ impl Threads {
             threads.handles.push(
                 std::thread::Builder::new()
                     .name(format!("search-{index}"))
-                    .spawn(move || shared.search(index, manners))?,
+                    .spawn(move || shared.search(index, limits))?,
             );
         }
         Ok(threads)
@@ -112,8 +112,8 @@ impl Shared {
         }
     }
 
-    fn search(&self, index: usize, manners: Manners) {
-        let (mut processor, mut throttle) = (Processor::new(index), Throttle::start(manners));
+    fn search(&self, index: usize, limits: CpuLimits) {
+        let (mut processor, mut throttle) = (Processor::new(index), Throttle::start(limits));
         let (mut guarded, mut paused_at) = (self.lock(), None);
         while !guarded.stopping {
             let now = self.epoch.elapsed();

@@ -31,14 +31,14 @@ impl FromStr for CoreShare {
 
 /// How search threads leave room for a machine's other users.
 #[derive(Clone, Copy, Debug)]
-pub struct Manners {
+pub struct CpuLimits {
     /// The most that each may use.
     pub share: CoreShare,
     /// What is added to their niceness.
     pub niceness: u8,
 }
 
-/// It rests after every few stretches, so that the thread looks evenly slow to the rest of the search.
+/// It rests after every few slices, so that the thread looks evenly slow to the rest of the search.
 pub(crate) struct Throttle {
     share: CoreShare,
     /// Seconds of rest that are owed. Oversleeping makes it negative.
@@ -47,7 +47,7 @@ pub(crate) struct Throttle {
 
 impl Throttle {
     /// On Linux only the calling thread gets nicer, so the one that answers heartbeats keeps its priority.
-    pub fn start(Manners { share, niceness }: Manners) -> Self {
+    pub fn start(CpuLimits { share, niceness }: CpuLimits) -> Self {
         if niceness > 0
             && let Err(error) = rustix::process::nice(niceness.into())
         {

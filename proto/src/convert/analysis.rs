@@ -4,27 +4,27 @@ use std::num::NonZero;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use plywood_game::{Goal, MAX_ROLES, Role};
+use plywood_game::{Goal, Role};
 use plywood_games::{Backend, Build, Source};
 use plywood_search::{
-    Algorithm, Claim, Depth, Idleness, Options, Outcome, Prospect, Report, TableStrategy, Timeline, Verdict, Vitals,
-    Work,
+    Algorithm, Claim, Depth, Idleness, Options, Outcome, Report, StealingPolicy, TableStrategy, Timeline, Verdict,
+    Vitals, Work,
 };
 use tonic::Status;
 
-use crate::Request;
+use crate::request::Request;
 use crate::wire::search_options::{Algorithm as WireAlgorithm, Table};
 use crate::wire::{self, verdict};
 
 const ALGORITHMS: [(Algorithm, WireAlgorithm); 8] = [
-    (Algorithm::MonteCarlo, WireAlgorithm::Mcts),
-    (Algorithm::Auto, WireAlgorithm::Auto),
-    (Algorithm::AlphaBeta, WireAlgorithm::Alphabeta),
-    (Algorithm::Mtdf, WireAlgorithm::Mtdf),
-    (Algorithm::Ida, WireAlgorithm::Ida),
-    (Algorithm::ProofNumber, WireAlgorithm::Pn),
-    (Algorithm::MaxN, WireAlgorithm::Maxn),
-    (Algorithm::Paranoid, WireAlgorithm::Paranoid),
+    (Algorithm::MONTE_CARLO, WireAlgorithm::Mcts),
+    (Algorithm::AUTO, WireAlgorithm::Auto),
+    (Algorithm::ALPHA_BETA, WireAlgorithm::Alphabeta),
+    (Algorithm::MTDF, WireAlgorithm::Mtdf),
+    (Algorithm::IDA, WireAlgorithm::Ida),
+    (Algorithm::PROOF_NUMBER, WireAlgorithm::Pn),
+    (Algorithm::MAX_N, WireAlgorithm::Maxn),
+    (Algorithm::PARANOID, WireAlgorithm::Paranoid),
 ];
 const TABLES: [(Option<TableStrategy>, Table); 4] = [
     (None, Table::None),
@@ -86,6 +86,8 @@ impl From<&Request> for wire::AnalyzeRequest {
             processors: request.processors.map(|count| count.get().try_into().unwrap_or(u32::MAX)),
             options: Some(wire::SearchOptions {
                 algorithm: encode(ALGORITHMS, options.algorithm),
+                algorithm_name: options.algorithm.name().to_owned(),
+                stealing: options.stealing.name().to_owned(),
                 depth: options.limits.depth.map(|depth| depth.plies().into()),
                 microseconds: options.limits.time.map(microseconds),
                 nodes: options.limits.nodes,
@@ -112,7 +114,12 @@ impl TryFrom<wire::AnalyzeRequest> for Request {
         let (given, mut options) = (request.options.unwrap_or_default(), Options::default());
         let unknown =
             |what: &str| Status::invalid_argument(format!("this release of the coordinator does not have that {what}"));
-        options.algorithm = decode(ALGORITHMS, given.algorithm).ok_or_else(|| unknown("algorithm"))?;
+        let by_name = (!given.algorithm_name.is_empty()).then(|| Algorithm::named(&given.algorithm_name));
+        options.algorithm =
+            by_name.unwrap_or(decode(ALGORITHMS, given.algorithm)).ok_or_else(|| unknown("algorithm"))?;
+        if !given.stealing.is_empty() {
+            options.stealing = StealingPolicy::named(&given.stealing).ok_or_else(|| unknown("stealing policy"))?;
+        }
         if given.table != i32::from(Table::Default) {
             options.table = decode(TABLES, given.table).ok_or_else(|| unknown("table strategy"))?;
         }
@@ -152,20 +159,7 @@ fn goal_from_wire(points: u32) -> Option<Goal> {
     Goal::new(points.try_into().ok()?)
 }
 
-pub(super) fn prospect_to_wire(Prospect { goals, is_final, takes_turns }: Prospect) -> wire::Prospect {
-    let count = goals.iter().rposition(|&goal| goal != Goal::WORST).map_or(0, |last| last + 1);
-    wire::Prospect { goals: goals[..count].iter().map(|goal| goal.points()).collect(), is_final, takes_turns }
-}
-
-pub(super) fn prospect_from_wire(given: wire::Prospect) -> Option<Prospect> {
-    let mut goals = [Goal::WORST; MAX_ROLES];
-    for (goal, &points) in goals.get_mut(..given.goals.len())?.iter_mut().zip(&given.goals) {
-        *goal = Goal::new(points)?;
-    }
-    Some(Prospect { goals, is_final: given.is_final, takes_turns: given.takes_turns })
-}
-
-pub(super) fn work_to_wire(work: Work) -> wire::Work {
+fn work_to_wire(work: Work) -> wire::Work {
     let Work { nodes, evaluations, steals, table_hits, shared_hits, messages, bytes, .. } = work;
     wire::Work {
         nodes,
@@ -182,7 +176,7 @@ pub(super) fn work_to_wire(work: Work) -> wire::Work {
     }
 }
 
-pub(super) fn work_from_wire(given: Option<wire::Work>) -> Work {
+fn work_from_wire(given: Option<wire::Work>) -> Work {
     let (given, mut work) = (given.unwrap_or_default(), Work::default());
     (work.nodes, work.evaluations, work.steals) = (given.nodes, given.evaluations, given.steals);
     (work.table_hits, work.shared_hits) = (given.table_hits, given.shared_hits);
@@ -194,7 +188,7 @@ pub(super) fn work_from_wire(given: Option<wire::Work>) -> Work {
 }
 
 /// With the rates since some earlier work, for a machine with so many threads.
-pub(crate) fn vitals_to_wire(vitals: Vitals, earlier: Work, interval: Duration, threads: u32) -> wire::Vitals {
+pub fn vitals_to_wire(vitals: Vitals, earlier: Work, interval: Duration, threads: u32) -> wire::Vitals {
     let busy = vitals.work.busy.saturating_sub(earlier.busy).div_duration_f64(interval * threads.max(1));
     let idleness = match vitals.idleness {
         None => wire::vitals::Idleness::None,
@@ -229,7 +223,7 @@ pub fn report_to_wire(report: Report) -> wire::Report {
     wire::Report {
         verdict: Some(verdict(report.verdict)),
         moves: report.moves.into_iter().map(verdict).collect(),
-        depth: report.depth.plies().into(),
+        depth: report.depth,
         microseconds: microseconds(report.elapsed),
         timelines: report.timelines.into_iter().map(|timeline| timeline.0).collect(),
         workers: report
@@ -240,7 +234,8 @@ pub fn report_to_wire(report: Report) -> wire::Report {
     }
 }
 
-pub(crate) fn report_from_wire(given: wire::Report) -> Report {
+/// A report from its wire form.
+pub fn report_from_wire(given: wire::Report) -> Report {
     let verdict = |given: wire::Verdict| {
         let mut verdict = Verdict::default();
         (verdict.score, verdict.outcome) = (given.score, decode(OUTCOMES, given.outcome).flatten());
@@ -256,7 +251,7 @@ pub(crate) fn report_from_wire(given: wire::Report) -> Report {
     let mut report = Report::default();
     report.verdict = verdict(given.verdict.unwrap_or_default());
     report.moves = given.moves.into_iter().map(verdict).collect();
-    (report.depth, report.elapsed) = (Depth::new(given.depth), Duration::from_micros(given.microseconds));
+    (report.depth, report.elapsed) = (given.depth, Duration::from_micros(given.microseconds));
     report.timelines = given.timelines.into_iter().map(Timeline).collect();
     report.workers = given.workers.into_iter().map(|worker| (worker.name, work_from_wire(worker.work))).collect();
     report

@@ -1,0 +1,121 @@
+//! `plywood jobs`
+
+use plywood_client::{Connection, Event};
+use plywood_games::Library;
+use plywood_present::job_object;
+use plywood_proto::JobId;
+use plywood_proto::wire::job::State;
+use plywood_search::Aim;
+
+use crate::arguments::SecurityArgs;
+use crate::display::Display;
+use crate::failure::{Failure, Result, note};
+use crate::interrupt::Interrupt;
+use crate::output::{job_table, print};
+use crate::results::Analysed;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Action {
+    /// List the jobs
+    List,
+    /// Show a job's progress and results until it ends
+    Watch,
+    /// Print a job's results, as `analyze` does
+    Result,
+    /// End a job, with the best result so far for the position under way
+    Cancel,
+}
+
+#[derive(clap::Args)]
+pub struct Jobs {
+    action: Action,
+    /// The id that `analyze --detach` printed
+    #[arg(required_if_eq_any = [("action", "watch"), ("action", "result"), ("action", "cancel")])]
+    id: Option<u64>,
+    /// The coordinator
+    #[arg(long, value_name = "HOST:PORT")]
+    cluster: String,
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    security: SecurityArgs,
+}
+
+impl Jobs {
+    pub fn run(self, library: &Library) -> Result {
+        let connection = Connection::open(&self.cluster, self.security.security()?)?;
+        let jobs = match (self.action, self.id.map(JobId)) {
+            (Action::Watch | Action::Result, Some(id)) => return self.show_results(&connection, id, library),
+            (action, Some(id)) => {
+                if action == Action::Cancel {
+                    connection.ask(async |client| client.stop(id).await)?;
+                }
+                vec![connection.ask(async |client| client.job(id).await)?.0]
+            }
+            (_, None) => connection.ask(async |client| client.jobs(false).await)?,
+        };
+        if self.json { jobs.iter().map(job_object).try_for_each(print) } else { print(job_table(&jobs)) }
+    }
+
+    fn show_results(&self, connection: &Connection, id: JobId, library: &Library) -> Result {
+        let (follow, interrupt) = (self.action == Action::Watch, Interrupt::catch()?);
+        let (job, request) = connection.ask(async |client| client.job(id).await)?;
+        let loaded = library.load(&request.source, request.backend)?;
+        let (game, aim) = (&**loaded.game(), Aim::of(&request.options));
+        let mut display = Display::new(game, Some(job.positions as usize), aim, !follow, self.json);
+        let (mut showing, mut outcome) = (display.next_position(), Ok(()));
+        let mut events = connection.ask(async |client| client.watch(id, follow).await)?;
+        // After a reconnection, the results start again from the first.
+        let (mut received, mut shown) = (0, 0);
+        loop {
+            match connection.poll(&mut events) {
+                _ if interrupt.is_raised() => return Err(Failure::other(format!("interrupted: job {id} goes on"))),
+                Some(Ok(Some(Event::Iteration(report)))) => showing.iteration(&report),
+                Some(Ok(Some(Event::Finished { .. }))) if received < shown => received += 1,
+                Some(Ok(Some(Event::Finished { position, result, interrupted }))) => {
+                    drop(showing);
+                    (received, shown) = (received + 1, shown + 1);
+                    let given = &request.entry(position, &loaded);
+                    match result {
+                        Ok(report) => {
+                            let record = &given.record(game)?;
+                            let analysed = Analysed { game, given, record, report: &report, aim, interrupted };
+                            if self.json { print(analysed.json(0.0)) } else { print(analysed.text()?) }?;
+                        }
+                        Err(error) => {
+                            note(format_args!("error: position {shown}: {error}"));
+                            outcome = Err(Failure::other("some positions have no result"));
+                        }
+                    }
+                    showing = display.next_position();
+                }
+                Some(Ok(None)) => break,
+                Some(Err(error)) => {
+                    (events, received) = (
+                        connection.watch_again(
+                            error,
+                            follow.then_some((id, job.stamp)),
+                            &mut interrupt.watch(|_| ()),
+                        )?,
+                        0,
+                    )
+                }
+                _ => {}
+            }
+        }
+        drop(showing);
+        let job = connection.ask(async |client| client.job(id).await)?.0;
+        let progress = format!("{shown} of its {} positions", job.positions);
+        match job.state() {
+            _ if shown == job.positions => {}
+            State::Cancelled => note(format_args!("job {id} was cancelled after {progress}")),
+            _ => {
+                return Err(Failure::other(format!(
+                    "job {id} has finished only {progress}: `plywood jobs watch` waits for it"
+                )));
+            }
+        }
+        outcome
+    }
+}

@@ -1,0 +1,86 @@
+//! The flags that say where an analysis runs: on this process's threads, on a local cluster, or on a running one.
+
+use std::num::NonZero;
+
+use plywood_client::{Connection, Engine, LocalPlan, MOST_LOCAL_PROCESSES};
+use plywood_games::Budget;
+
+use crate::arguments::{SecurityArgs, TableArgs, all_cores};
+use crate::failure::Result;
+use crate::interrupt::Interrupt;
+use crate::quantities::parse_count;
+
+#[derive(Clone, clap::Args)]
+pub struct EngineArgs {
+    /// The number of search threads [default: one a core; with --local, one a worker]
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    pub threads: Option<NonZero<usize>>,
+    /// Start a coordinator and this many worker processes on loopback, and remove them afterwards
+    #[arg(long, value_name = "WORKERS", value_parser = clap::value_parser!(u8).range(1..=MOST_LOCAL_PROCESSES))]
+    local: Option<u8>,
+    /// With --local, start this many table servers too
+    #[arg(long, value_name = "N", requires = "local", value_parser = clap::value_parser!(u8).range(0..=MOST_LOCAL_PROCESSES))]
+    table_servers: Option<u8>,
+    /// Search on the running cluster with this coordinator. Its workers have their own threads and tables
+    #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["local", "threads", "table_size", "table_servers"])]
+    cluster: Option<String>,
+    #[command(flatten)]
+    pub table: TableArgs,
+    #[command(flatten)]
+    security: SecurityArgs,
+}
+
+impl EngineArgs {
+    /// Whether the search runs on this machine.
+    pub fn is_here(&self) -> bool {
+        self.cluster.is_none()
+    }
+
+    pub fn is_in_process(&self) -> bool {
+        self.is_here() && self.local.is_none()
+    }
+
+    /// Searches on a running cluster from now on, or with `None` in this process.
+    pub fn move_to(&mut self, cluster: Option<String>) {
+        (self.cluster, self.local) = (cluster, None);
+    }
+
+    pub fn connect(&self) -> Result<Connection> {
+        Ok(Connection::open(self.cluster.as_deref().unwrap_or_default(), self.security.security()?)?)
+    }
+
+    /// The engine in `slot`, which is started if there is none.
+    pub fn ensure<'s>(
+        &self,
+        slot: &'s mut Option<Engine>,
+        budget: Budget,
+        say: &dyn Fn(&str),
+        interrupt: &Interrupt,
+    ) -> Result<&'s mut Engine> {
+        match slot {
+            Some(engine) => Ok(engine),
+            None => Ok(slot.insert(self.start(budget, say, interrupt)?)),
+        }
+    }
+
+    fn start(&self, budget: Budget, say: &dyn Fn(&str), interrupt: &Interrupt) -> Result<Engine> {
+        if self.cluster.is_some() {
+            return Ok(self.connect()?.into());
+        }
+        let Some(workers) = self.local else {
+            return Ok(Engine::threads_with_table(self.threads.unwrap_or_else(all_cores).get(), self.table.bytes())?);
+        };
+        let mut plan = local_plan(workers.into(), self.table.bytes(), budget)?;
+        (plan.threads, plan.table_servers) =
+            (self.threads.unwrap_or(plan.threads), self.table_servers.unwrap_or(0).into());
+        let connection = Connection::start_local(plan, &mut |_| interrupt.flow())?;
+        let names: Vec<_> = connection.members()?.iter().map(|member| member.name()).collect();
+        say(&format!("local cluster: a coordinator on {}, {}", connection.cluster.address, names.join(", ")));
+        Ok(connection.into())
+    }
+}
+
+/// Workers of one thread each, which run this same program.
+pub fn local_plan(workers: usize, table_bytes: u64, budget: Budget) -> Result<LocalPlan> {
+    Ok(LocalPlan::new(std::env::current_exe()?, workers, table_bytes, budget))
+}

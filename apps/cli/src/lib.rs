@@ -1,0 +1,30 @@
+//! Plywood's command line.
+#![forbid(unsafe_code)]
+
+mod arguments;
+mod commands;
+mod compile_arguments;
+mod databases;
+mod display;
+mod engine;
+mod entrants;
+mod failure;
+mod input;
+mod interrupt;
+mod listener;
+mod output;
+mod positions;
+mod quantities;
+mod results;
+mod review;
+mod search_arguments;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use plywood_games::Registry;
+
+/// Runs the command in the process's arguments, with this knowledge on offer.
+pub fn run(registry: Registry) -> ExitCode {
+    commands::Cli::parse().run(registry).map_or_else(failure::Failure::exit, |()| ExitCode::SUCCESS)
+}

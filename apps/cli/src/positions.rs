@@ -1,0 +1,154 @@
+//! The positions that a command is given.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use clap::Args;
+use plywood_game::Record;
+use plywood_games::LoadedGame;
+use plywood_games::suites::{self, BadLine, Entry};
+
+use crate::failure::{Failure, Result, note};
+use crate::input;
+
+#[derive(Args)]
+pub struct PositionArgs {
+    /// A position in the game's notation [default: the initial one]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    position: Option<String>,
+    /// A file of positions or games (one a line, EPD, OBF, CSV, PGN, PDN, GGF and more), or - for standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "position")]
+    positions: Option<PathBuf>,
+    /// Moves to play on from the position, such as "e2e4 e7e5", "1. e4 e5" or "f5d6c3"
+    #[arg(long, value_name = "MOVES", allow_hyphen_values = true)]
+    moves: Option<String>,
+    /// Standard input can be read only once.
+    #[arg(skip)]
+    file: OnceLock<String>,
+    /// Why standard input broke off, if it did.
+    #[arg(skip)]
+    broken: OnceLock<String>,
+}
+
+type Items<'a> = Box<dyn Iterator<Item = std::result::Result<Entry, BadLine>> + 'a>;
+
+/// The positions to work on. They are read as they are needed.
+pub struct Entries<'a> {
+    arguments: &'a PositionArgs,
+    game: &'a LoadedGame,
+    items: Items<'a>,
+    moves: Vec<String>,
+}
+
+impl PositionArgs {
+    /// Whether any flag says what to work on.
+    pub fn are_given(&self) -> bool {
+        self.position.is_some() || self.positions.is_some() || self.moves.is_some()
+    }
+
+    pub fn are_many(&self) -> bool {
+        self.positions.is_some()
+    }
+
+    pub fn read<'a>(&'a self, game: &'a LoadedGame) -> Result<Entries<'a>> {
+        let moves = suites::read_moves(game, self.moves.as_deref().unwrap_or_default())?;
+        let items: Items<'a> = match (&self.positions, &self.position) {
+            (Some(_), _) if self.is_stream() => {
+                let lines = plywood_games::text::lines(std::io::stdin())
+                    .map_while(|line| line.map_err(|error| self.broken.set(error.to_string())).ok());
+                Box::new(suites::read_lines(game, lines))
+            }
+            (Some(path), _) => Box::new(
+                suites::read_file(game, self.whole(path)?)
+                    .map_err(|error| Failure::input(format!("{}: {error}", input::name(path))))?,
+            ),
+            (None, Some(text)) => Box::new([Ok(suites::read_position(game, text)?)].into_iter()),
+            (None, None) => Box::new([Ok(Entry::default())].into_iter()),
+        };
+        Ok(Entries { arguments: self, game, items, moves })
+    }
+
+    /// The text of every position. It waits for the end of standard input.
+    pub fn texts(&self, game: &LoadedGame) -> Result<Vec<String>> {
+        self.positions.as_deref().map(|path| self.whole(path)).transpose()?;
+        Ok(self.read(game)?.items.filter_map(|item| item.ok()?.position).collect())
+    }
+
+    /// Like [`Entries::for_each`], with the moves played.
+    pub fn for_each_record(&self, game: &LoadedGame, mut work: impl FnMut(&Entry, Record) -> Result) -> Result {
+        self.read(game)?.for_each(|entry| work(entry, entry.record(&**game.game())?))
+    }
+
+    fn is_stream(&self) -> bool {
+        self.positions.as_deref().is_some_and(input::is_standard_input) && self.file.get().is_none()
+    }
+
+    fn whole(&self, path: &Path) -> Result<&str> {
+        match self.file.get() {
+            Some(whole) => Ok(whole),
+            None => input::read_text(path).map(|whole| self.file.get_or_init(|| whole).as_str()),
+        }
+    }
+}
+
+impl Entries<'_> {
+    /// Reads them all ahead, unless they come from standard input, and adds up a figure of the good ones.
+    pub fn total(&mut self, figure: impl Fn(&Entry, &[String]) -> usize) -> Option<usize> {
+        if self.arguments.is_stream() {
+            return None;
+        }
+        let items: Vec<_> = self.items.by_ref().collect();
+        let total = items.iter().flatten().map(|entry| figure(entry, &self.moves)).sum();
+        self.items = Box::new(items.into_iter());
+        Some(total)
+    }
+
+    /// The first, which must be good.
+    pub fn first(mut self) -> Result<Entry> {
+        let mut first = Entry::default();
+        self.items = Box::new(self.items.take(1));
+        self.for_each(|entry| {
+            first = entry.clone();
+            Ok(())
+        })?;
+        Ok(first)
+    }
+
+    /// Does `work` for each position. A bad line of a file is reported, and fails the command only after the rest.
+    pub fn for_each(self, mut work: impl FnMut(&Entry) -> Result) -> Result {
+        let name = self.arguments.positions.as_deref().map(input::name);
+        let (mut outcome, mut has_noted) = (None, false);
+        for item in self.items {
+            let line = item.as_ref().map_or_else(|bad| Some(bad.line), |entry| entry.line);
+            let place = name.as_ref().zip(line).map(|(name, line)| format!("{name}, line {line}: "));
+            let done = item.map_err(|bad| bad.cause.into()).and_then(|mut entry| {
+                if !entry.unused.is_empty() && !std::mem::replace(&mut has_noted, true) {
+                    let (place, unused) = (place.as_deref().unwrap_or_default(), entry.unused.join(" "));
+                    note(format_args!("note: {place}`{}` is neither position nor answer", unused.escape_debug()));
+                }
+                entry.play_on(self.game, &self.moves)?;
+                work(&entry)
+            });
+            match (done, place) {
+                (Err(Failure::Input(message)), Some(place)) => {
+                    note(format_args!("error: {place}{message}"));
+                    outcome = Some(Err(Failure::Reported));
+                }
+                (done, _) => outcome = outcome.or(Some(Ok(done?))),
+            }
+        }
+        let name = name.unwrap_or_default();
+        if let Some(error) = self.arguments.broken.get() {
+            return Err(Failure::input(format!("cannot read {name}: {error}")));
+        }
+        outcome.unwrap_or_else(|| Err(Failure::input(format!("{name} has no positions"))))
+    }
+}
+
+/// Adds the id that a position has in its file to its JSON object.
+pub fn with_id(mut object: serde_json::Value, entry: &Entry) -> serde_json::Value {
+    if let Some(id) = &entry.id {
+        object["id"] = id.as_str().into();
+    }
+    object
+}

@@ -1,0 +1,18 @@
+//! How positions, results and clusters read, in words and as JSON. The command line and the browser say the same.
+#![forbid(unsafe_code)]
+
+mod check;
+mod cluster;
+mod line;
+mod picture;
+mod rules;
+mod state;
+mod verdict;
+
+pub use check::Check;
+pub use cluster::{job_object, member_object, members_object};
+pub use line::{describe_line, describe_move};
+pub use picture::draw_picture;
+pub use rules::{describe_kind, diagnostic_objects};
+pub use state::{describe_status, natural_order, sorted_choices, state_object};
+pub use verdict::{describe_certainty, describe_value, report_object};

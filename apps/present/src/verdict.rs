@@ -1,0 +1,155 @@
+//! What a search found.
+
+use plywood_game::{Goal, Kind, Record, Ruleset};
+use plywood_search::{Aim, Claim, Depth, Outcome, Report, Score, Verdict};
+use serde_json::{Value, json};
+
+fn outcome_name(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Win => "win",
+        Outcome::Loss => "loss",
+        Outcome::Draw => "draw",
+    }
+}
+
+fn claim_name(claim: Claim) -> &'static str {
+    match claim {
+        Claim::Minimax => "minimax",
+        Claim::Guaranteed => "guaranteed",
+        Claim::MaxN => "maxn",
+        Claim::Shortest => "shortest",
+    }
+}
+
+/// What is proven. A journal can hold proofs that name no claim, and those get the one that their search made sure of:
+/// it took no sum for constant by proof, and no estimate for a bound.
+fn claim(verdict: &Verdict, game: &dyn Ruleset) -> Option<Claim> {
+    verdict.outcome?;
+    let bounds_meet = verdict.floor.is_some() && verdict.floor == verdict.ceiling;
+    Some(verdict.claim.unwrap_or(match game.profile().kind {
+        Kind::ZeroSum => Claim::Minimax,
+        Kind::General if game.profile().roles.len() == 1 && verdict.plies.is_some() => Claim::Shortest,
+        Kind::General if verdict.goals.is_some() && !bounds_meet => Claim::MaxN,
+        Kind::General | Kind::Puzzle => Claim::Guaranteed,
+    }))
+}
+
+fn count(number: u16, one: &str, many: &str) -> String {
+    format!("{number} {}", if number == 1 { one } else { many })
+}
+
+fn role_name<'g>(verdict: &Verdict, game: &'g dyn Ruleset) -> Option<&'g str> {
+    game.profile().roles.get(verdict.role?.index()).map(String::as_str)
+}
+
+/// The value of a general game.
+fn describe_goals(verdict: &Verdict, game: &dyn Ruleset, aim: Aim) -> String {
+    let (roles, role) = (&game.profile().roles, role_name(verdict, game).unwrap_or_default());
+    let length = verdict.plies.map(|plies| format!(" in {}", count(plies, "ply", "plies"))).unwrap_or_default();
+    if let Some(goals) = &verdict.goals {
+        let each: Vec<_> = roles.iter().zip(goals).map(|(role, goal)| format!("{role} {}", goal.points())).collect();
+        return each.join(", ") + &length;
+    }
+    match (verdict.outcome, verdict.floor.map(Goal::points), verdict.ceiling.map(Goal::points)) {
+        (Some(outcome), ..) if aim != Aim::Score => format!("{} for {role}", outcome_name(outcome)),
+        (Some(_), ..) => format!("{role} {}{length} against the rest", verdict.score),
+        (None, Some(floor), Some(ceiling)) if floor < ceiling => format!("{role} {floor} to {ceiling}"),
+        (None, Some(floor), _) => format!("{role} at least {floor}"),
+        (None, None, _) if aim == Aim::Proof || (roles.len() == 1 && aim != Aim::Expectation) => "unknown".to_owned(),
+        (None, None, _) => format!("{role} {}?", verdict.score),
+    }
+}
+
+/// Such as `win in 5 plies` or `+18 (win)`.
+pub fn describe_value(verdict: &Verdict, game: &dyn Ruleset, aim: Aim) -> String {
+    if game.profile().kind == Kind::General {
+        return describe_goals(verdict, game, aim);
+    }
+    let is_puzzle = game.profile().kind == Kind::Puzzle && aim != Aim::Expectation;
+    match (verdict.outcome, verdict.plies, Score::new(verdict.score).distance()) {
+        (Some(_), Some(moves), _) if is_puzzle => format!("solved in {}", count(moves, "move", "moves")),
+        (Some(_), None, _) if is_puzzle => "no solution".to_owned(),
+        (None, ..) if is_puzzle && verdict.line.len() as i32 == -verdict.score => {
+            format!("at most {} moves", verdict.line.len())
+        }
+        (None, ..) if is_puzzle => format!("at least {} moves", -verdict.score),
+        (Some(outcome), Some(plies), _) => format!("{} in {}", outcome_name(outcome), count(plies, "ply", "plies")),
+        (Some(outcome), None, _) if aim != Aim::Score || verdict.score == 0 => outcome_name(outcome).to_owned(),
+        (Some(outcome), None, _) => format!("{:+} ({})", verdict.score, outcome_name(outcome)),
+        (None, ..) if aim == Aim::Proof => "unknown".to_owned(),
+        (None, _, Some(plies)) => format!("{} in {plies}?", if verdict.score > 0 { "win" } else { "loss" }),
+        (None, _, None) => format!("{:+}", verdict.score),
+    }
+}
+
+fn verdict_object(verdict: &Verdict, game: &dyn Ruleset, move_key: &str) -> Value {
+    json!({
+        move_key: verdict.line.first(), "pv": verdict.line, "score": verdict.score, "proven": verdict.outcome.is_some(),
+        "outcome": verdict.outcome.map(outcome_name), "plies": verdict.plies,
+        "claim": claim(verdict, game).map(claim_name), "assumption": verdict.assumption,
+        "goals": verdict.goals.as_ref().map(|goals| goals.iter().map(|goal| goal.points()).collect::<Vec<_>>()),
+        "floor": verdict.floor.map(Goal::points), "ceiling": verdict.ceiling.map(Goal::points),
+    })
+}
+
+/// What a proof says, where the kind of game leaves that open.
+fn describe_claim(verdict: &Verdict, game: &dyn Ruleset, aim: Aim) -> Option<String> {
+    let (kind, role) = (game.profile().kind, role_name(verdict, game).unwrap_or_default());
+    let only_outcome = verdict.goals.is_none() && aim != Aim::Score;
+    Some(match (kind, claim(verdict, game)?) {
+        (Kind::Puzzle, Claim::Guaranteed) if verdict.outcome == Some(Outcome::Win) => {
+            "a solution, which need not be the shortest".to_owned()
+        }
+        (Kind::Puzzle | Kind::ZeroSum, _) => return None,
+        (_, Claim::Shortest) => "the best goal, by the shortest way".to_owned(),
+        (_, Claim::Minimax) if only_outcome => "the minimax outcome, as the goals have a constant sum".to_owned(),
+        (_, Claim::Minimax) => "the minimax value, as the goals have a constant sum".to_owned(),
+        (_, Claim::MaxN) => "the max-n goals, where each role plays for its own".to_owned(),
+        (_, Claim::Guaranteed) if only_outcome => format!("the outcome that {role} is guaranteed against any play"),
+        (_, Claim::Guaranteed) if verdict.goals.is_some() => {
+            "each role is guaranteed its goal, though both might get more by cooperating".to_owned()
+        }
+        (_, Claim::Guaranteed) => format!("the most that {role} is guaranteed against any play"),
+    })
+}
+
+/// How far a result can be trusted, such as `proven` or `at depth 12`.
+pub fn describe_certainty(report: &Report, game: &dyn Ruleset, aim: Aim, interrupted: bool) -> String {
+    match report.verdict {
+        Verdict { outcome: Some(_), .. } => {
+            let claim = describe_claim(&report.verdict, game, aim).map(|claim| format!(": {claim}"));
+            let assumption =
+                report.verdict.assumption.as_ref().map(|assumption| format!(", assuming that {assumption}"));
+            format!("proven{}{}", claim.unwrap_or_default(), assumption.unwrap_or_default())
+        }
+        _ if aim == Aim::Expectation => format!("expected from {} random games", report.work().evaluations),
+        _ if interrupted => format!("interrupted after {} {}", aim.iteration(), report.depth),
+        _ if report.depth == u32::from(Depth::MAX.plies()) => {
+            format!("not proven: the search gave up at its limit of {} plies", Depth::MAX.plies())
+        }
+        Verdict { ceiling: Some(_), .. } if game.profile().roles.len() > 1 => {
+            "not proven: the rest depends on what the others choose".to_owned()
+        }
+        _ if aim == Aim::Proof => "not proven within the limit".to_owned(),
+        _ => format!("at depth {}", report.depth),
+    }
+}
+
+/// The fields of `analyze --json` that come from the search.
+pub fn report_object(report: &Report, game: &dyn Ruleset, record: &Record) -> Value {
+    let workers = report.workers.iter().map(|(name, work)| {
+        json!({
+            "name": name, "nodes": work.nodes, "steals": work.steals, "table_hits": work.table_hits,
+            "shared_hits": work.shared_hits,
+        })
+    });
+    let (mut object, work) = (verdict_object(&report.verdict, game, "best_move"), report.work());
+    let rest = json!({
+        "role": role_name(&report.verdict, game), "depth": report.depth, "nodes": work.nodes,
+        "evaluations": work.evaluations, "seconds": report.elapsed.as_secs_f64(), "workers": workers.collect::<Value>(),
+        "position": game.position_text(record.state()), "goal": game.profile().goal,
+        "moves": report.moves.iter().map(|verdict| verdict_object(verdict, game, "move")).collect::<Value>(),
+    });
+    rest.as_object().into_iter().flatten().for_each(|(key, value)| object[key] = value.clone());
+    object
+}

@@ -1,0 +1,29 @@
+//! The one way to run an analysis: on threads, on a local cluster or on a remote one.
+//!
+//! A program needs [`Game`], [`Position`] and [`Engine`], which the `plywood` package re-exports. The rest serves
+//! Plywood's own commands and pages.
+#![forbid(unsafe_code)]
+
+mod analysis;
+mod cluster;
+mod connection;
+mod engine;
+mod error;
+mod game;
+mod local;
+mod rpc;
+mod update;
+
+pub use analysis::Analysis;
+pub use cluster::Cluster;
+pub use connection::Connection;
+pub use engine::{Engine, TableUse};
+pub use error::Error;
+pub use game::{Game, Position};
+pub use local::{LocalPlan, MOST_LOCAL_PROCESSES};
+pub use plywood_mesh::{Credentials, Security};
+pub use plywood_search::{
+    Algorithm, Claim, Depth, Limits, Options, Outcome, Report, StealingPolicy, TableStrategy, Verdict, Work,
+};
+pub use rpc::{Client, Event, Events};
+pub use update::{Update, Watch};

@@ -1,0 +1,143 @@
+//! The calls that a coordinator answers.
+
+use plywood_mesh::{Callee, ClusterError, MESSAGE_BYTES, Security, root_cause};
+use plywood_proto::wire::analyses_client::AnalysesClient;
+use plywood_proto::wire::{self, analyze_event};
+use plywood_proto::{JobId, Request, report_from_wire};
+use plywood_search::Report;
+use tonic::transport::Channel;
+use tonic::{Code, Status, Streaming};
+
+/// A connection to a coordinator.
+#[derive(Clone)]
+pub struct Client {
+    address: String,
+    analyses: AnalysesClient<Channel>,
+}
+
+/// News of a job.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event {
+    /// It is in the queue.
+    Accepted(wire::Accepted),
+    /// An iteration has finished.
+    Iteration(Report),
+    /// A position is done with.
+    Finished {
+        /// Which.
+        position: wire::Position,
+        /// What came of it.
+        result: Result<Report, ClusterError>,
+        /// The job was stopped first.
+        interrupted: bool,
+    },
+}
+
+/// The news of one job.
+pub struct Events {
+    address: String,
+    stream: Streaming<wire::AnalyzeEvent>,
+}
+
+fn cluster_error(address: &str, status: &Status) -> ClusterError {
+    match status.code() {
+        Code::InvalidArgument | Code::FailedPrecondition | Code::NotFound | Code::OutOfRange => {
+            ClusterError::Rejected(status.message().to_owned())
+        }
+        Code::Aborted | Code::ResourceExhausted | Code::DataLoss => ClusterError::Failed(status.message().to_owned()),
+        _ => ClusterError::Lost { address: address.to_owned(), cause: root_cause(status) },
+    }
+}
+
+impl Client {
+    /// Connects, and checks that a coordinator answers.
+    pub(crate) async fn connect(address: &str, security: &Security) -> Result<Self, ClusterError> {
+        let callee = Callee { what: "the coordinator", address, security };
+        let mut analyses = AnalysesClient::new(callee.connect().await?.0).max_decoding_message_size(MESSAGE_BYTES);
+        callee.first_answer(analyses.list_members(wire::ListMembersRequest {})).await?;
+        Ok(Self { address: address.to_owned(), analyses })
+    }
+
+    /// The workers and table servers that have joined.
+    pub async fn members(&self) -> Result<Vec<wire::Member>, ClusterError> {
+        Ok(self.answer(self.analyses.clone().list_members(wire::ListMembersRequest {}).await)?.members)
+    }
+
+    /// Analyses a position. Dropping the events cancels it.
+    pub async fn analyze(&self, request: &Request) -> Result<Events, ClusterError> {
+        let stream = self.answer(self.analyses.clone().analyze(wire::AnalyzeRequest::from(request)).await)?;
+        Ok(Events { address: self.address.clone(), stream })
+    }
+
+    /// Queues a job that goes on without this client.
+    pub async fn submit(
+        &self,
+        request: &Request,
+        positions: Vec<wire::Position>,
+    ) -> Result<wire::Accepted, ClusterError> {
+        self.answer(
+            self.analyses.clone().submit(wire::SubmitRequest { request: Some(request.into()), positions }).await,
+        )
+    }
+
+    /// A job's results so far and, to follow it, all its news until it ends.
+    pub async fn watch(&self, id: JobId, follow: bool) -> Result<Events, ClusterError> {
+        let stream = self.answer(self.analyses.clone().watch(wire::WatchRequest { id: id.0, follow }).await)?;
+        Ok(Events { address: self.address.clone(), stream })
+    }
+
+    /// A job, and what it asks for.
+    pub async fn job(&self, id: JobId) -> Result<(wire::Job, Request), ClusterError> {
+        let mut job = self.answer(self.analyses.clone().get_job(wire::GetJobRequest { id: id.0 }).await)?;
+        let request = Request::try_from(job.request.take().unwrap_or_default());
+        Ok((job, request.map_err(|status| cluster_error(&self.address, &status))?))
+    }
+
+    /// The jobs, or only those that have not ended, the oldest first.
+    pub async fn jobs(&self, unfinished: bool) -> Result<Vec<wire::Job>, ClusterError> {
+        let mut jobs: Vec<wire::Job> = Vec::new();
+        loop {
+            let wanted = wire::ListJobsRequest { before: jobs.last().map(|job| job.id), unfinished };
+            let page = self.answer(self.analyses.clone().list_jobs(wanted).await)?.jobs;
+            if page.is_empty() {
+                return Ok(jobs.into_iter().rev().collect());
+            }
+            jobs.extend(page);
+        }
+    }
+
+    /// Ends a job early. The position under way still gets a result.
+    pub async fn stop(&self, id: JobId) -> Result<(), ClusterError> {
+        self.answer(self.analyses.clone().stop(wire::StopRequest { id: id.0 }).await).map(drop)
+    }
+
+    fn answer<T>(&self, reply: Result<tonic::Response<T>, Status>) -> Result<T, ClusterError> {
+        reply.map(tonic::Response::into_inner).map_err(|status| cluster_error(&self.address, &status))
+    }
+}
+
+impl Events {
+    /// Waits for the next event, if there is one. No event is lost if the wait is given up.
+    pub async fn next(&mut self) -> Result<Option<Event>, ClusterError> {
+        while let Some(next) = self.stream.message().await.map_err(|status| cluster_error(&self.address, &status))? {
+            let finished = |result| Event::Finished {
+                position: next.position.unwrap_or_default(),
+                result,
+                interrupted: next.interrupted,
+            };
+            return Ok(Some(match next.event {
+                Some(analyze_event::Event::Accepted(accepted)) => Event::Accepted(accepted),
+                Some(analyze_event::Event::Iteration(report)) => Event::Iteration(report_from_wire(report)),
+                Some(analyze_event::Event::Finished(report)) => finished(Ok(report_from_wire(report))),
+                Some(analyze_event::Event::Failed(failure)) if failure.bad_input => {
+                    finished(Err(ClusterError::Rejected(failure.reason)))
+                }
+                Some(analyze_event::Event::Failed(failure)) => finished(Err(ClusterError::Failed(failure.reason))),
+                // An event that a later release has added is passed over.
+                None => continue,
+            }));
+        }
+        Ok(None)
+    }
+}

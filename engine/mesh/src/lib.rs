@@ -1,0 +1,14 @@
+//! The links between a cluster's machines, the credentials that guard them, and how a machine joins.
+#![forbid(unsafe_code)]
+
+mod credentials;
+mod greeting;
+mod links;
+mod membership;
+mod network;
+
+pub use credentials::{Credentials, CredentialsError};
+pub use greeting::{Link, MeshService};
+pub use links::{Handler, Links};
+pub use membership::{MemberConfig, MemberHandler, serve_as_member};
+pub use network::{Callee, ClusterError, MESSAGE_BYTES, Security, bind, listen, root_cause, serve};

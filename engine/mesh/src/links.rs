@@ -1,0 +1,222 @@
+//! Long-lived links between machines: direct ones, and tunnels through the coordinator.
+//!
+//! Invariants: there is at most one link between two machines, so messages arrive in the order sent. A new link
+//! replaces the old one, which the handler is first told is lost, and nothing more is taken from that. All but sending
+//! happens on one thread. Sending never blocks, and may be done from a search thread. A queue that fills up loses
+//! table traffic first, which is only a cache, and then the link itself, which the search recovers from.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use plywood_proto::wire::envelope::Content;
+use plywood_proto::wire::{Envelope, Member, Open, Vitals};
+use plywood_proto::{COORDINATOR, Request, message_from_wire, message_to_wire};
+use plywood_search::{AnalysisId, Crew, Message, PeerId, PeerKind, SearchMessage};
+use tokio::sync::{Notify, mpsc};
+use tonic::{Status, Streaming};
+
+use crate::greeting::{QUEUED_MESSAGES, envelope};
+use crate::{Link, root_cause};
+
+/// What a process does with the events on its links. Only `open` may take long.
+pub trait Handler: Send + Sync + 'static {
+    /// A link is up.
+    fn linked(&self, peer: PeerId, kind: PeerKind);
+    /// A link is down.
+    fn lost(&self, peer: PeerId);
+    /// A message has arrived.
+    fn receive(&self, from: PeerId, message: Message);
+    /// The coordinator asks this process to take part in an analysis.
+    fn open(&self, _id: AnalysisId, _request: Request, _crew: Crew) {}
+    /// A member has told the coordinator how it is doing.
+    fn heard_from(&self, _member: PeerId, _vitals: Vitals) {}
+}
+
+enum Outlet {
+    /// With a signal that ends its reader.
+    Direct(mpsc::Sender<Envelope>, Arc<Notify>),
+    Tunnel,
+}
+
+#[derive(Default)]
+struct Outlets {
+    open: HashMap<PeerId, Outlet>,
+    /// The members that the coordinator has declared gone.
+    departed: HashSet<PeerId>,
+}
+
+/// The sending ends of a process's links.
+#[derive(Clone, Default)]
+pub struct Links(Arc<RwLock<Outlets>>);
+
+impl Links {
+    /// Sends a message, if the link is still up.
+    pub fn send(&self, to: PeerId, message: Message) {
+        let is_expendable = matches!(message, Message::Table(..));
+        self.send_envelope(to, message_to_wire(message), is_expendable);
+    }
+
+    /// Asks a member to take part in an analysis.
+    pub fn send_open(&self, to: PeerId, id: AnalysisId, request: &Request, crew: Crew) {
+        let open = Open {
+            request: Some(request.into()),
+            last_worker: crew.last.0,
+            processors_on_last: crew.processors_on_last as u64,
+        };
+        self.send_envelope(to, Envelope { analysis: id.0, ..envelope(Content::Open(open)) }, false);
+    }
+
+    /// Tells every member that one is gone, so that they need not find out for themselves.
+    pub fn announce_departure(&self, member: PeerId) {
+        let others: Vec<_> = self.read().open.keys().copied().collect();
+        others.into_iter().for_each(|other| self.send_envelope(other, envelope(Content::Left(member.0)), false));
+    }
+
+    /// Puts a link to use, and hands what arrives on it to the handler until it breaks. Gives the reason.
+    pub async fn run(&self, peer: PeerId, kind: PeerKind, link: Link, handler: Arc<dyn Handler>) -> String {
+        let closed = Arc::new(Notify::new());
+        if !self.attach(peer, kind, Outlet::Direct(link.outbound, closed.clone()), &*handler) {
+            return "it has left".to_owned();
+        }
+        let reason = tokio::select! {
+            biased;
+            () = closed.notified() => "it stopped reading".to_owned(),
+            reason = self.take_in(peer, link.inbound, &handler) => reason,
+        };
+        if matches!(self.read().open.get(&peer), Some(Outlet::Direct(_, signal)) if Arc::ptr_eq(signal, &closed)) {
+            self.detach(peer, &*handler);
+        }
+        reason
+    }
+
+    /// Links to a member through the coordinator, unless there is a link.
+    pub(crate) fn tunnel(&self, me: &Member, peer: PeerId, kind: PeerKind, handler: &dyn Handler) {
+        if !self.read().open.contains_key(&peer) {
+            self.send_envelope(
+                COORDINATOR,
+                Envelope { far_end: peer.0, ..envelope(Content::Tunnel(me.clone())) },
+                false,
+            );
+            self.attach(peer, kind, Outlet::Tunnel, handler);
+        }
+    }
+
+    pub(crate) fn send_vitals(&self, vitals: Vitals) {
+        let tunnels = self.read().open.values().filter(|outlet| matches!(outlet, Outlet::Tunnel)).count() as u32;
+        self.send_envelope(COORDINATOR, envelope(Content::Vitals(Vitals { tunnels, ..vitals })), true);
+    }
+
+    pub(crate) fn has_departed(&self, peer: PeerId) -> bool {
+        self.read().departed.contains(&peer)
+    }
+
+    /// Forgets everything, for a new membership.
+    pub(crate) fn reset(&self) {
+        *self.write() = Outlets::default();
+    }
+
+    fn attach(&self, peer: PeerId, kind: PeerKind, outlet: Outlet, handler: &dyn Handler) -> bool {
+        if self.has_departed(peer) {
+            return false;
+        }
+        self.detach(peer, handler);
+        self.write().open.insert(peer, outlet);
+        handler.linked(peer, kind);
+        true
+    }
+
+    fn detach(&self, peer: PeerId, handler: &dyn Handler) {
+        let Some(outlet) = self.write().open.remove(&peer) else { return };
+        if let Outlet::Direct(_, closed) = outlet {
+            closed.notify_one();
+        }
+        handler.lost(peer);
+    }
+
+    fn send_envelope(&self, to: PeerId, mut envelope: Envelope, is_expendable: bool) {
+        let outlets = self.read();
+        let mut outlet = outlets.open.get(&to);
+        // The coordinator is spared the table traffic.
+        if matches!(outlet, Some(Outlet::Tunnel)) && !is_expendable {
+            (outlet, envelope.far_end) = (outlets.open.get(&COORDINATOR), to.0);
+        }
+        let Some(Outlet::Direct(queue, closed)) = outlet else { return };
+        if !(is_expendable && queue.capacity() < QUEUED_MESSAGES / 2) && queue.try_send(envelope).is_err() {
+            closed.notify_one();
+        }
+    }
+
+    async fn take_in(&self, peer: PeerId, mut inbound: Streaming<Envelope>, handler: &Arc<dyn Handler>) -> String {
+        loop {
+            let handled = match inbound.message().await {
+                Ok(Some(envelope)) if peer == COORDINATOR => self.take_from_coordinator(envelope, handler).await,
+                Ok(Some(envelope)) => self.deliver(peer, envelope, &**handler),
+                Ok(None) => return "it closed the connection".to_owned(),
+                Err(status) => return root_cause(&status),
+            };
+            if let Err(status) = handled {
+                return format!("it sent a bad message: {}", status.message());
+            }
+        }
+    }
+
+    /// Takes in what comes from a member.
+    fn deliver(&self, from: PeerId, envelope: Envelope, handler: &dyn Handler) -> Result<(), Status> {
+        if let Some(Content::Vitals(vitals)) = envelope.content {
+            handler.heard_from(from, vitals);
+        } else if envelope.far_end == 0 {
+            handler.receive(from, message_from_wire(AnalysisId(envelope.analysis), envelope.content)?);
+        } else if !self.read().open.contains_key(&COORDINATOR) {
+            // Only the coordinator has no link to itself.
+            self.send_envelope(PeerId(envelope.far_end), Envelope { far_end: from.0, ..envelope }, false);
+        }
+        Ok(())
+    }
+
+    /// Takes in what comes from the coordinator.
+    async fn take_from_coordinator(&self, envelope: Envelope, handler: &Arc<dyn Handler>) -> Result<(), Status> {
+        let (id, far_end) = (AnalysisId(envelope.analysis), PeerId(envelope.far_end));
+        match envelope.content {
+            Some(Content::Tunnel(member)) if far_end != COORDINATOR => {
+                member
+                    .peer_kind()
+                    .into_iter()
+                    .for_each(|kind| _ = self.attach(far_end, kind, Outlet::Tunnel, &**handler));
+            }
+            content if far_end != COORDINATOR => {
+                let is_tunnelled = matches!(self.read().open.get(&far_end), Some(Outlet::Tunnel));
+                match message_from_wire(id, content) {
+                    _ if !is_tunnelled => {}
+                    Ok(message) => handler.receive(far_end, message),
+                    Err(_) => self.detach(far_end, &**handler),
+                }
+            }
+            Some(Content::Left(member)) => {
+                self.write().departed.insert(PeerId(member));
+                self.detach(PeerId(member), &**handler);
+            }
+            Some(Content::Open(open)) => {
+                let (request, handler) = (Request::try_from(open.request.unwrap_or_default())?, handler.clone());
+                let crew =
+                    Crew { last: PeerId(open.last_worker), processors_on_last: open.processors_on_last as usize };
+                // Compiling takes a while, and what follows on this link must wait for it.
+                let opening = tokio::task::spawn_blocking(move || handler.open(id, request, crew));
+                // Leaving would not help: it would be asked again as soon as it was back.
+                if let Err(error) = opening.await {
+                    let reason = format!("a member cannot take part: {error}");
+                    self.send(COORDINATOR, Message::Search(id, SearchMessage::Failed(reason)));
+                }
+            }
+            content => handler.receive(COORDINATOR, message_from_wire(id, content)?),
+        }
+        Ok(())
+    }
+
+    fn read(&self) -> RwLockReadGuard<'_, Outlets> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, Outlets> {
+        self.0.write().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,91 @@
+//! Alpha-beta, set up for one problem.
+
+use std::sync::Arc;
+
+use plywood_game::{Fault, Signature, State};
+use plywood_table::{Keyed, Table};
+
+use super::deepening::{Deepening, QuickerWin, Windows};
+use super::kernel::Pvs;
+use super::node::Query;
+use crate::algorithm::{Kernel, Root, SearchAlgorithm, Task, children};
+use crate::context::Context;
+use crate::zero_sum::{Driver, ZeroSum, ZeroSumRoot};
+use crate::{Depth, Score};
+
+const LONGEST_LINE: usize = 32;
+
+pub(crate) struct AlphaBeta {
+    context: Arc<Context>,
+    windows: Windows,
+}
+
+impl AlphaBeta {
+    pub fn new(context: Context, windows: Windows) -> Self {
+        Self { context: Arc::new(context), windows }
+    }
+}
+
+fn depth_of(task: &Task) -> Depth {
+    task.query.read().map_or(Depth::default(), |query: Query| query.depth)
+}
+
+impl SearchAlgorithm for AlphaBeta {
+    fn context(&self) -> &Arc<Context> {
+        &self.context
+    }
+
+    fn root(self: Arc<Self>) -> Result<Box<dyn Root>, Fault> {
+        Ok(Box::new(ZeroSumRoot::new(self)?))
+    }
+
+    fn kernel(&self) -> Box<dyn Kernel> {
+        Box::new(Pvs::new(self.context.game.profile().state_words))
+    }
+
+    /// Those along the best line.
+    fn entries_for(&self, task: &Task, table: &Table) -> Vec<Keyed> {
+        let (context, mut entries) = (&*self.context, Vec::new());
+        let (mut state, mut trail, mut depth) = (task.state.clone(), task.trail.clone(), depth_of(task));
+        while context.options.shares_table() && depth.plies() > 0 && entries.len() < LONGEST_LINE {
+            let (here, mut moves) = (state.as_state(), Vec::new());
+            let mut keys = [depth, depth.less_one()].map(|depth| context.locate(here, &trail, depth)).into_iter();
+            let Some((key, entry)) = keys.find_map(|key| Some((key, table.probe(key.signature)?))) else { break };
+            entries.push((key.signature, entry.pack()));
+            // A fault in the rules is left for the search to report.
+            let step =
+                context.game.moves(here, &mut moves).ok().and_then(|()| moves.get(usize::from(key.best(entry)?)));
+            let Some(next) = step.and_then(|&step| context.game.successor(here, step).ok()) else { break };
+            trail.push(here.signature());
+            (state, depth) = (next, depth.less_one());
+        }
+        entries
+    }
+
+    fn child_keys(&self, task: &Task) -> Vec<Signature> {
+        let (trail, depth) =
+            ([&task.trail[..], &[task.state.as_state().signature()]].concat(), depth_of(task).less_one());
+        children(&self.context, task).iter().map(|child| self.context.key(child.as_state(), &trail, depth)).collect()
+    }
+
+    /// Stored journals have this one.
+    fn pass_key(&self, task: &Task) -> Signature {
+        let Ok(Query { depth, window }) = task.query.read() else { return Signature(0) };
+        let [alpha, beta] = [window.alpha, window.beta].map(|score| u64::from(score.get() as u16));
+        Signature(alpha << 24 | beta << 8 | u64::from(depth.plies())).scrambled()
+    }
+}
+
+impl ZeroSum for AlphaBeta {
+    fn driver(&self, state: State<'_>, depths: (Depth, Depth), is_won_or_lost: bool) -> Box<dyn Driver> {
+        Box::new(Deepening::new(&self.context, self.windows, state, depths, is_won_or_lost))
+    }
+
+    fn first_guess(&self) -> Result<Score, Fault> {
+        self.context.knowledge.evaluate(self.context.record.state()).map(Score::points)
+    }
+
+    fn confirm_quickest(&self, win: Score) -> Option<Box<dyn Driver>> {
+        win.distance().map(|_| Box::new(QuickerWin(win)) as _)
+    }
+}

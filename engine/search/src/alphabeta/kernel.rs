@@ -1,0 +1,370 @@
+//! Principal variation search, for games of two.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use plywood_game::{Arena, Fault, Fingerprint, Move, Signature, Signing, State, Word};
+use plywood_table::Entry;
+
+use super::endgame::{EndgameSolver, MOST_MOVES_LEFT};
+use super::entries::{cutoff, entry, wants_whole_lines};
+use super::lookahead::{Lookahead, Parent};
+use super::node::{Minimax, Query, SplitNode};
+use super::ordering::{Killers, Rank, Ranked};
+use super::quiescence::QuiescenceSearch;
+use crate::algorithm::{Attempt, Effect, Handover, Kernel, Node, Task, Workspace, adopt_line};
+use crate::context::Key;
+use crate::score::Window;
+use crate::{Bound, Depth, Score, Solved, Value};
+
+/// Nearer the horizon than this, playing every move to rank it costs more than the order saves.
+const LEAST_RANKED_DEPTH: u8 = 2;
+
+/// From this depth on, and wherever the end is in sight, every child is looked up before any is searched.
+const LEAST_LOOKAHEAD_DEPTH: u8 = 4;
+
+struct Frame {
+    minimax: Minimax,
+    depth: Depth,
+    key: Key,
+    /// Its moves, in [`Pvs::moves`].
+    moves: Range<usize>,
+    /// The table's move, which is searched before the others are ranked.
+    hint: Option<u16>,
+    /// Its children's entries are in the cache already, if it needs them.
+    has_looked_ahead: bool,
+    /// Its untried moves in [`Pvs::order`], once they are ranked.
+    untried: Option<Range<usize>>,
+    /// Where its part of [`Pvs::order`] starts.
+    order_start: usize,
+    current: Attempt,
+    nodes_at_entry: u64,
+}
+
+/// Frame `n`'s state is in slot `n`. Between runs, the slot above the last frame holds the node to enter next,
+/// or the one whose quiescence search has paused.
+pub(super) struct Pvs {
+    states: Arena,
+    frames: Vec<Frame>,
+    /// The frames below this one have been handed over.
+    base: usize,
+    /// The depth and window of the task, until it is entered.
+    task: (Depth, Window),
+    /// The node count when the task was entered.
+    nodes_at_start: Option<u64>,
+    moves: Vec<Move>,
+    order: Vec<Ranked>,
+    trail: Vec<Signature>,
+    /// The best line from each slot.
+    lines: Vec<Vec<Fingerprint>>,
+    /// Room for a state that is being ranked.
+    scratch: Vec<Word>,
+    quiescence: QuiescenceSearch,
+    killers: Killers,
+    lookahead: Lookahead,
+    solver: EndgameSolver,
+}
+
+impl Pvs {
+    pub fn new(state_words: usize) -> Self {
+        let slots = usize::from(Depth::MAX.plies()) + 2;
+        Self {
+            states: Arena::new(state_words, slots),
+            frames: Vec::with_capacity(slots),
+            base: 0,
+            task: (Depth::default(), Window::FULL),
+            nodes_at_start: None,
+            moves: Vec::new(),
+            order: Vec::new(),
+            trail: Vec::new(),
+            lines: vec![Vec::new(); slots],
+            scratch: vec![0; state_words],
+            quiescence: QuiescenceSearch::new(state_words),
+            killers: Killers::new(slots),
+            lookahead: Lookahead::default(),
+            solver: EndgameSolver::new(),
+        }
+    }
+
+    /// Gives the value of the next node if it needs no children, and otherwise pushes its frame or pauses in its quiescence
+    /// search.
+    #[inline]
+    fn enter(
+        &mut self,
+        space: &mut Workspace,
+        (depth, window): (Depth, Window),
+        pause_at: u64,
+    ) -> Result<Option<Value>, Fault> {
+        let slot = self.frames.len();
+        let (state, context) = (self.states.get(slot), &*space.context);
+        let game = &*context.game;
+        space.work.nodes += 1;
+        self.lines[slot].clear();
+
+        // 1. Where the game ends, is drawn, cannot end soon enough to matter, or is at the horizon, nothing is expanded.
+        let draw = if state.has_ended() { None } else { context.draw(state, &self.trail, depth)? };
+        let (best_possible, worst_possible) = (Score::win_in(1), -Score::win_in(1));
+        let too_late = window.alpha >= best_possible || window.beta <= worst_possible;
+        if state.has_ended() || draw.is_some() || too_late || depth.plies() == 0 {
+            let value = if game.is_over(state, &mut self.moves)? {
+                Value::exactly(Bound::certain(Score::at_end(game, state)?))
+            } else if let Some(draw) = draw {
+                Value::exactly(draw.into())
+            } else if too_late {
+                return Ok(Some(Value {
+                    floor: Bound::certain(worst_possible),
+                    ceiling: Bound::certain(best_possible),
+                }));
+            } else {
+                return self.quiescence.start(space, state, window, pause_at);
+            };
+            space.work.evaluations += 1;
+            return Ok(Some(value));
+        }
+
+        // 2. Near the end of the game, the solver or the knowledge may settle it. A wide window is always searched, to
+        // get its line.
+        let moves_left = context.end_in_sight(state, depth);
+        if let Some(moves_left) = moves_left.filter(|_| !window.is_wide()) {
+            let known = if moves_left <= MOST_MOVES_LEFT {
+                self.solver.test((context, &mut space.work), state, (depth, window), moves_left)?
+            } else {
+                context.endgame().map(|endgame| Value::within(endgame.bounds(state, window.alpha.worth())))
+            };
+            if let Some(known) = known.filter(|known| known.settles(window)) {
+                return Ok(Some(known));
+            }
+        }
+
+        // 3. So may the table.
+        let key = context.locate(state, &self.trail, depth);
+        let shallower_key = context.options.reproducible.then(|| context.key(state, &self.trail, depth.less_one()));
+        let stored = space.probe(key.signature);
+        if let Some(stored) = stored.filter(|_| !window.is_wide())
+            && let Some(known) = cutoff(&space.context, stored, state, depth, window)
+        {
+            return Ok(Some(known));
+        }
+        // Endgame knowledge orders moves better than a shallow iteration does.
+        let is_sound =
+            |stored: &Entry| space.context.endgame().and(moves_left).is_none_or(|left| left <= stored.depth.into());
+        let hint =
+            stored.filter(is_sound).and_then(|stored| key.best(stored)).or_else(|| space.probe(shallower_key?)?.best);
+        self.expand(space, (depth, window), key, hint, moves_left)
+    }
+
+    /// Pushes the next node's frame, unless it has no moves or a look at its children settles it.
+    #[inline]
+    fn expand(
+        &mut self,
+        space: &mut Workspace,
+        (depth, window): (Depth, Window),
+        key: Key,
+        hint: Option<u16>,
+        moves_left: Option<u16>,
+    ) -> Result<Option<Value>, Fault> {
+        let (state, game, start) = (self.states.get(self.frames.len()), &*space.context.game, self.moves.len());
+        let looks_ahead = moves_left.is_some() || (depth.plies() >= LEAST_LOOKAHEAD_DEPTH && !window.is_wide());
+        if looks_ahead {
+            game.expand(state, Signing::Signed, &mut self.moves, &mut self.lookahead.children, 0)?;
+        } else {
+            game.moves(state, &mut self.moves)?;
+        }
+        let moves = start..self.moves.len();
+        if moves.is_empty() {
+            space.work.evaluations += 1;
+            return Ok(Some(Value::exactly(Bound::certain(Score::at_end(game, state)?))));
+        }
+        self.trail.push(state.signature());
+        let mut frame = Frame {
+            minimax: Minimax::new(window),
+            hint: if moves.len() == 1 { Some(0) } else { hint.filter(|&place| usize::from(place) < moves.len()) },
+            has_looked_ahead: looks_ahead,
+            untried: None,
+            order_start: self.order.len(),
+            current: Attempt::test(Move(0), 0),
+            nodes_at_entry: space.work.nodes - 1,
+            depth,
+            key,
+            moves,
+        };
+        if looks_ahead {
+            let (trail, moves, hint, killers) = (&self.trail, &self.moves[start..], frame.hint.take(), &self.killers);
+            let node = Parent { state, trail, moves, depth, moves_left, hint, killers };
+            self.lookahead.run(space, &node, &mut frame.minimax, &mut self.order)?;
+            self.order[frame.order_start..].sort_unstable();
+            frame.untried = Some(frame.order_start..self.order.len());
+        }
+        let is_cut = frame.minimax.is_cut();
+        self.frames.push(frame);
+        Ok(is_cut.then(|| self.conclude(space)))
+    }
+
+    /// Appends the moves of a frame, except the table's, to `order`, sorted with the best last.
+    fn rank(&mut self, space: &Workspace, slot: usize) -> Result<Range<usize>, Fault> {
+        let (frame, parent, context) = (&self.frames[slot], self.states.get(slot), &*space.context);
+        let start = self.order.len();
+        for place in (0..frame.moves.len()).filter(|&place| frame.hint != Some(place as u16)) {
+            let (step, mut rank) = (self.moves[frame.moves.start + place], Rank::default());
+            if frame.depth.plies() >= LEAST_RANKED_DEPTH {
+                context.game.play(parent, step, &mut self.scratch)?;
+                let states = (parent, State::new(&self.scratch));
+                rank = Rank::of(context, states, (frame.depth, frame.minimax.window), &mut self.moves)?;
+            }
+            self.order.push(Ranked::new(rank, self.killers.credit(&space.history, frame.depth, step), place));
+        }
+        self.order[start..].sort_unstable();
+        Ok(start..self.order.len())
+    }
+
+    /// Plays the top frame's next move into the next slot. False if it has none left.
+    #[inline]
+    fn advance(&mut self, space: &Workspace) -> Result<bool, Fault> {
+        let slot = self.frames.len() - 1;
+        let frame = &self.frames[slot];
+        let place = match frame.hint {
+            Some(hint) if frame.minimax.settled == 0 => hint,
+            _ => {
+                if frame.untried.is_none() {
+                    self.frames[slot].untried = Some(self.rank(space, slot)?);
+                }
+                let Some(next) = self.frames[slot].untried.as_mut().and_then(Range::next_back) else {
+                    return Ok(false);
+                };
+                self.order[next].place()
+            }
+        };
+        let frame = &mut self.frames[slot];
+        let step = self.moves[frame.moves.start + usize::from(place)];
+        let (parent, room) = self.states.parent_and_child(slot);
+        space.context.game.play(parent, step, room)?;
+        let child = State::new(room);
+        if let Some(table) = space.table.as_ref().filter(|_| frame.depth.plies() > 1 && !frame.has_looked_ahead) {
+            table.prefetch(space.context.key(child, &self.trail, frame.depth.less_one()));
+        }
+        frame.current = Attempt {
+            wide: frame.minimax.settled == 0,
+            flips: child.mover() != parent.mover(),
+            ..Attempt::test(step, place)
+        };
+        Ok(true)
+    }
+
+    /// Pops the top frame, and records what it found.
+    #[inline]
+    fn conclude(&mut self, space: &mut Workspace) -> Value {
+        let frame = self.frames.pop().expect("a frame is being searched");
+        let (value, nodes) = (frame.minimax.value(), space.work.nodes - frame.nodes_at_entry);
+        let best = frame.minimax.best.and_then(|best| frame.key.stored_best(best.1));
+        space.store(frame.key.signature, entry(value, frame.depth, best, nodes), nodes);
+        if let Some((step, _)) = frame.minimax.best.filter(|_| space.context.options.history) {
+            space.history.reward(step, frame.depth);
+            self.killers.reward(frame.depth, step);
+        }
+        self.moves.truncate(frame.moves.start);
+        self.order.truncate(frame.order_start);
+        self.trail.pop();
+        value
+    }
+
+    /// Makes the line from the top frame's child, with the move to it, the frame's own.
+    fn adopt_line(&mut self) {
+        let slot = self.frames.len();
+        adopt_line(&mut self.lines, slot, self.states.get(slot).fingerprint());
+    }
+}
+
+impl Kernel for Pvs {
+    fn start(&mut self, task: &Task) -> Result<(), Fault> {
+        let Query { depth, window } = task.query.read()?;
+        self.frames.clear();
+        self.moves.clear();
+        self.order.clear();
+        self.quiescence.abandon();
+        self.states.set(0, task.state.as_state());
+        self.trail.clone_from(&task.trail);
+        (self.base, self.task, self.nodes_at_start) = (0, (depth, window), None);
+        if window.alpha < window.beta { Ok(()) } else { Err(Fault::Garbled) }
+    }
+
+    fn run(&mut self, space: &mut Workspace, pause_at: u64) -> Result<Option<Solved>, Fault> {
+        let nodes_at_start = *self.nodes_at_start.get_or_insert(space.work.nodes);
+        while space.work.nodes < pause_at {
+            let (depth, window) = match self.frames[self.base..].last() {
+                Some(frame) => (frame.depth.less_one(), frame.minimax.child_window(frame.current)),
+                None => self.task,
+            };
+            let mut returned = if self.quiescence.is_paused() {
+                self.quiescence.resume(space, pause_at)?
+            } else {
+                self.enter(space, (depth, window), pause_at)?
+            };
+            if self.quiescence.is_paused() {
+                break;
+            }
+            // Pass values down the stack until some frame has a child to search.
+            loop {
+                if let Some(value) = returned {
+                    let Some(frame) = self.frames[self.base..].last_mut() else {
+                        let line = std::mem::take(&mut self.lines[self.base]);
+                        return Ok(Some(Solved::new(&value, line, space.work.nodes - nodes_at_start)));
+                    };
+                    let effect = frame.minimax.absorb(frame.current, value);
+                    if let Effect::Again { wide } = effect {
+                        frame.current.wide = wide;
+                        break;
+                    }
+                    if effect != Effect::Refuted
+                        && (frame.minimax.window.is_wide() || wants_whole_lines(&space.context))
+                    {
+                        self.adopt_line();
+                    }
+                    if effect == Effect::Cutoff {
+                        returned = Some(self.conclude(space));
+                        continue;
+                    }
+                }
+                if self.advance(space)? {
+                    break;
+                }
+                returned = Some(self.conclude(space));
+            }
+        }
+        Ok(None)
+    }
+
+    fn hand_over(&mut self, space: &mut Workspace, least_nodes: u64) -> Result<Option<Handover>, Fault> {
+        let slot = self.base;
+        let Some(frame) = self.frames.get(slot).filter(|frame| space.work.nodes - frame.nodes_at_entry >= least_nodes)
+        else {
+            return Ok(None);
+        };
+        let in_use = self.order.len();
+        let untried = frame.untried.clone().map_or_else(|| self.rank(space, slot), Ok)?;
+        let (frame, state) = (&self.frames[slot], self.states.get(slot));
+        let attempt = |ranked: &Ranked| {
+            Attempt::test(self.moves[frame.moves.start + usize::from(ranked.place())], ranked.place())
+        };
+        let mut waiting: VecDeque<_> = self.order[untried].iter().rev().map(attempt).collect();
+        self.order.truncate(in_use);
+        let child_entered_at = self.frames.get(slot + 1).map(|child| child.nodes_at_entry);
+        if child_entered_at.is_none() {
+            waiting.push_front(frame.current);
+        }
+        let node = Node {
+            state: state.to_buf(),
+            trail: space
+                .context
+                .repeatable(state, &self.trail[..self.trail.len() - (self.frames.len() - slot)])
+                .to_vec(),
+            depth: frame.depth,
+            settled: frame.minimax.settled,
+            line: std::mem::take(&mut self.lines[slot]),
+            nodes: child_entered_at.unwrap_or(space.work.nodes) - frame.nodes_at_entry,
+            waiting,
+            backup: Box::new(SplitNode { minimax: frame.minimax, depth: frame.depth, key: frame.key }),
+        };
+        (self.base, self.nodes_at_start) = (slot + 1, child_entered_at);
+        Ok(Some((node, child_entered_at.map(|_| (frame.current, self.states.get(slot + 1).fingerprint())))))
+    }
+}

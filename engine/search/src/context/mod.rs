@@ -1,0 +1,7 @@
+//! What every node of one analysis has in common: the position under analysis, the keys of nodes, and draws by history.
+
+mod folding;
+mod setup;
+
+pub(crate) use folding::Key;
+pub(crate) use setup::{Context, Draw, Problem};

@@ -1,0 +1,232 @@
+//! The context of an analysis.
+//!
+//! # Proofs and history
+//!
+//! Draws by repetition or by the clock make a value depend on the path. A history can only move a value toward the
+//! draw, which gives three rules:
+//!
+//! - A proven bound that rests on such a draw above its node is not stored.
+//! - A stored proof of a win or a loss is used only if the clock leaves time for it.
+//! - Positions from before the root that would end the game by recurring are mixed into every key.
+//!
+//! Under the first rule, proving a draw takes exponential time. But a shortest win repeats nothing, so a move clock alone
+//! gives the same values. Where the search is deep enough to see the clock run out, it therefore ignores repetitions
+//! and puts the clock into the key, and its proofs hold on any path.
+
+use std::sync::Arc;
+
+use plywood_game::{
+    Advisor, DrawRules, Endgame, Fault, Fingerprint, Game, Kind, Knowledge, Move, Record, Ruleset, Signature, State,
+};
+
+use super::folding::{self, Key};
+use crate::{Depth, Options};
+
+/// What a user asks for.
+#[derive(Clone)]
+pub(crate) struct Problem {
+    pub rules: Arc<dyn Ruleset>,
+    pub advisor: Advisor,
+    pub record: Record,
+    pub options: Options,
+}
+
+/// A problem, as kernels search it.
+pub(crate) struct Context {
+    /// The rules, or a view of them.
+    pub game: Arc<dyn Game>,
+    pub knowledge: Arc<dyn Knowledge>,
+    pub record: Record,
+    pub options: Options,
+    pub roles: usize,
+    pub draws: DrawRules,
+    /// What an author has declared, and every proof rests on.
+    pub assumption: Option<String>,
+    /// For naming moves.
+    pub rules: Arc<dyn Ruleset>,
+    /// Positions from before the root that end the game if they occur once more.
+    last_chances: Vec<Signature>,
+    /// Keeps apart the entries of different games, knowledge and histories.
+    salt: Signature,
+    /// Mirror images share their entries.
+    folds: bool,
+    /// Nothing but the state decides a value, so a node's children can be searched with no signatures.
+    is_timeless: bool,
+    trusts_endgame: bool,
+}
+
+/// A draw by history or material.
+#[derive(Clone, Copy)]
+pub(crate) struct Draw {
+    /// How many moves above its node the history reaches that makes it one. At 0 it is a draw on any path.
+    pub reach: u8,
+}
+
+impl Context {
+    pub fn new(Problem { rules, advisor, record, options }: Problem) -> Self {
+        let (Advisor { knowledge, identity, assumption, .. }, profile) = (advisor, rules.profile());
+        let (last_chances, is_puzzle) =
+            (last_chances(&record, profile.draws, options.all_moves), profile.kind == Kind::Puzzle);
+        let is_timeless = !profile.draws.depend_on_history() && !profile.draws.dead_positions;
+        let holds = knowledge.endgame().is_some_and(|endgame| endgame.holds_from(record.state()));
+        let trusts_endgame = holds && is_timeless && !options.reproducible;
+        // The table's buckets go by the high bits, so node counts do not depend on the knowledge's build.
+        let build = Signature(profile.digest.key(identity.as_bytes()).0 >> 32);
+        let salt = profile.digest.key(format!("table {}", options.reproducible).as_bytes()) ^ build;
+        Self {
+            game: rules.clone(),
+            roles: profile.roles.len(),
+            draws: profile.draws,
+            assumption: assumption.filter(|_| is_puzzle || trusts_endgame),
+            salt: last_chances.iter().fold(salt, |salt, position| salt ^ position.scrambled()),
+            folds: false,
+            last_chances,
+            is_timeless,
+            trusts_endgame,
+            knowledge,
+            record,
+            options,
+            rules,
+        }
+    }
+
+    /// Keeps this search's entries apart from those of searches without the same `variant`.
+    fn salt_with(&mut self, variant: Signature) {
+        self.salt = self.salt ^ variant.scrambled();
+    }
+
+    /// Has mirror images in `game` share their entries, where that is sound and pays. Reduced rules have entries of their own.
+    pub fn fold_symmetries(&mut self, game: &dyn Game, is_reduced: bool) {
+        // An evaluation need not be symmetric, and the past is not.
+        let may_fold = game.profile().folds && !self.options.reproducible && self.last_chances.is_empty();
+        self.folds = may_fold && self.options.table.is_some() && folding::pays(game, self.record.state());
+        self.salt_with(Signature(u64::from(self.folds) | u64::from(is_reduced) << 1));
+    }
+
+    /// Counts a line that comes back to the root as drawn.
+    pub fn bar_the_root(&mut self) {
+        let root = self.record.state().signature();
+        if self.draws.repetitions.is_some() && !self.last_chances.contains(&root) {
+            self.last_chances.push(root);
+            self.salt_with(root);
+        }
+    }
+
+    /// About the moves that are left, if a search to this depth sees the end of the game.
+    #[inline]
+    pub fn end_in_sight(&self, state: State<'_>, depth: Depth) -> Option<u16> {
+        self.is_timeless.then(|| self.knowledge.moves_left(state))?.filter(|&left| left <= depth.plies().into())
+    }
+
+    /// The facts about the end of the game, if the search may use them.
+    #[inline]
+    pub fn endgame(&self) -> Option<&dyn Endgame> {
+        self.trusts_endgame.then(|| self.knowledge.endgame())?
+    }
+
+    /// The names of the moves in a line from the root.
+    pub fn name_line(&self, line: &[Fingerprint]) -> Result<Vec<String>, Fault> {
+        let (rules, mut record, mut names) = (&*self.rules, self.record.clone(), Vec::new());
+        for &wanted in line {
+            // A line to the end of the move clock may be drawn by repetition first.
+            if record.end(rules)?.is_some() {
+                break;
+            }
+            let state = record.state();
+            let leads_there =
+                |step: Move| rules.successor(state, step).is_ok_and(|it| it.as_state().fingerprint() == wanted);
+            let named = rules.named_moves(state)?.into_iter().find(|named| leads_there(named.0));
+            let (step, name) = named.ok_or(Fault::IllegalMove)?;
+            names.push(name);
+            record.play(rules, step)?;
+        }
+        Ok(names)
+    }
+
+    /// The signature of [`Context::locate`].
+    #[inline]
+    pub fn key(&self, state: State<'_>, trail: &[Signature], depth: Depth) -> Signature {
+        self.locate(state, trail, depth).signature
+    }
+
+    /// A node's key in the table. `trail` ends with its parent.
+    #[inline]
+    pub fn locate(&self, state: State<'_>, trail: &[Signature], depth: Depth) -> Key {
+        let Key { signature: key, orientation } = self.position_key(state);
+        let signature = if self.clock_decides(state, depth) && state.clock() > 0 {
+            key ^ Signature(state.clock().into()).scrambled()
+        } else if !self.options.reproducible {
+            key
+        } else {
+            let circumstances = Signature(u64::from(state.clock()) << 8 | u64::from(depth.plies())).scrambled();
+            self.repeatable(state, trail).iter().fold(key ^ circumstances, |key, earlier| key ^ earlier.scrambled())
+        };
+        Key { signature, orientation }
+    }
+
+    /// The part of a key that does not depend on the path.
+    #[inline]
+    pub fn position_key(&self, state: State<'_>) -> Key {
+        if !self.folds {
+            return Key { signature: state.signature() ^ self.salt, orientation: None };
+        }
+        let folded = self.game.fold(state);
+        Key { signature: folded.signature ^ self.salt, orientation: Some(folded.orientation) }
+    }
+
+    /// Whether every reversible line from a node reaches the move clock's limit before the horizon.
+    #[inline]
+    pub fn clock_decides(&self, state: State<'_>, depth: Depth) -> bool {
+        self.draws.clock.is_some_and(|limit| state.clock().saturating_add(depth.plies().into()) >= limit)
+            && !self.options.reproducible
+    }
+
+    /// The part of the trail that a state could repeat.
+    #[inline]
+    pub fn repeatable<'t>(&self, state: State<'_>, trail: &'t [Signature]) -> &'t [Signature] {
+        &trail[trail.len().saturating_sub(state.clock().into())..]
+    }
+
+    /// The draw that history or material makes of a state, if it still has moves.
+    ///
+    /// Within the search one repetition is a draw: whoever could do better the second time could have done so the first.
+    #[inline]
+    pub fn draw(&self, state: State<'_>, trail: &[Signature], depth: Depth) -> Result<Option<Draw>, Fault> {
+        self.draw_given(state, trail, self.clock_decides(state, depth))
+    }
+
+    /// The same for a search with no horizon.
+    #[inline]
+    pub fn draw_at_any_depth(&self, state: State<'_>, trail: &[Signature]) -> Result<Option<Draw>, Fault> {
+        self.draw_given(state, trail, self.draws.clock.is_some())
+    }
+
+    #[inline]
+    fn draw_given(&self, state: State<'_>, trail: &[Signature], clock_decides: bool) -> Result<Option<Draw>, Fault> {
+        let reaching = |plies: usize| Ok(Some(Draw { reach: plies.min(u8::MAX.into()) as u8 }));
+        if self.draws.repetitions.is_some() && state.clock() > 0 {
+            if !clock_decides
+                && let Some(back) =
+                    self.repeatable(state, trail).iter().rev().position(|&earlier| earlier == state.signature())
+            {
+                return reaching(back + 1);
+            }
+            if self.last_chances.contains(&state.signature()) {
+                return reaching(0);
+            }
+        }
+        if self.draws.clock.is_some_and(|limit| state.clock() >= limit) {
+            return reaching(if clock_decides { 0 } else { state.clock().into() });
+        }
+        if self.draws.dead_positions && self.game.is_dead(state)? { reaching(0) } else { Ok(None) }
+    }
+}
+
+/// When every move is searched as a root of its own, the position itself is part of the past.
+fn last_chances(record: &Record, draws: DrawRules, includes_current: bool) -> Vec<Signature> {
+    let mut past = record.earlier().to_vec();
+    past.extend(includes_current.then(|| record.state().signature()));
+    past.sort();
+    let is_due = |run: &&[Signature]| draws.repetitions.is_some_and(|limit| run.len() + 1 >= limit.into());
+    past.chunk_by(|one, other| one == other).filter(is_due).map(|run| run[0]).collect()
+}

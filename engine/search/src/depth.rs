@@ -1,0 +1,35 @@
+//! The depth of a search.
+
+use serde::{Deserialize, Serialize};
+
+/// Moves left to search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "u8")]
+pub struct Depth(u8);
+
+impl Depth {
+    /// The deepest search.
+    pub const MAX: Self = Self(250);
+
+    /// A depth, cut to [`Depth::MAX`].
+    pub fn new(plies: u32) -> Self {
+        Self(plies.min(Self::MAX.0.into()) as u8)
+    }
+
+    /// The number of moves.
+    #[inline]
+    pub const fn plies(self) -> u8 {
+        self.0
+    }
+
+    #[inline]
+    pub(crate) fn less_one(self) -> Self {
+        Self(self.0.saturating_sub(1))
+    }
+}
+
+impl From<u8> for Depth {
+    fn from(plies: u8) -> Self {
+        Self::new(plies.into())
+    }
+}

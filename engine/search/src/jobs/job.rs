@@ -1,0 +1,63 @@
+//! A job, and where it is.
+
+use plywood_game::{Fault, Fingerprint};
+
+use super::split::Split;
+use crate::algorithm::{Attempt, LeafId, Node, Task};
+use crate::{JobId, Payload, PeerId, Solved};
+
+/// Who is waiting for a job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Client {
+    /// The root driver on this machine.
+    Root,
+    /// The machine that it was stolen from, and its id there.
+    Owner(PeerId, JobId),
+}
+
+pub(super) enum Parent {
+    Client(Client, Box<Task>),
+    Node(JobId, Attempt, Fingerprint),
+    TopTree(LeafId),
+}
+
+pub(super) enum Place {
+    Queued(Task),
+    /// In a kernel. If its query has changed since, it must come out to take the new one.
+    Running {
+        retargeted: bool,
+    },
+    Split(Box<Split>),
+    Stolen(PeerId),
+}
+
+pub(super) struct Job {
+    pub parent: Parent,
+    pub query: Payload,
+    pub place: Place,
+}
+
+/// Where a new job can come from.
+#[derive(Clone, Copy)]
+pub(crate) enum Source {
+    Node(JobId),
+    TopTree,
+}
+
+/// What the tree needs done outside it.
+pub(crate) enum Event {
+    Deliver(Client, Box<Task>, Solved),
+    Cancel(PeerId, JobId),
+    Retarget(PeerId, JobId, Payload),
+    /// A node is finished, and can be stored.
+    Finished(Node),
+    Failed(Fault),
+}
+
+/// A job that was just handed out.
+pub(crate) struct Assignment {
+    pub job: JobId,
+    pub task: Task,
+    /// The processor whose node it came from, or `None` for a job that was queued whole.
+    pub origin: Option<usize>,
+}

@@ -1,0 +1,60 @@
+//! One searching core.
+
+use std::time::Duration;
+
+use plywood_game::{Digest, Fault};
+
+use crate::algorithm::{Memory, Round, Sampled};
+use crate::node_rate::NodeRate;
+use crate::runner::Runner;
+use crate::{AnalysisId, Search};
+
+/// A processor's private state. Its driver calls [`Processor::run`] whenever [`crate::Machine::check_in`] says so.
+pub struct Processor {
+    pub(crate) index: usize,
+    pub(crate) runner: Option<Runner>,
+    /// In place of a job.
+    pub(crate) sampling: Option<SamplingRound>,
+    pub(crate) memory: Memory,
+    pub(crate) rate: NodeRate,
+    /// The game that the rate is for, and the size of its states, which tells its back ends apart.
+    rated: Option<(Digest, usize)>,
+}
+
+/// A round of sampling, and then what came of it.
+pub(crate) struct SamplingRound {
+    pub analysis: AnalysisId,
+    pub serial: u64,
+    pub search: Search,
+    pub round: Round,
+    pub started_at: Duration,
+    pub outcome: Option<Result<Sampled, Fault>>,
+}
+
+impl Processor {
+    /// A machine's processors are numbered from 0.
+    pub fn new(index: usize) -> Self {
+        Self { index, runner: None, sampling: None, memory: None, rate: NodeRate::default(), rated: None }
+    }
+
+    pub(crate) fn has_job(&self) -> bool {
+        self.sampling.is_some() || self.runner.as_ref().is_some_and(|runner| runner.job.is_some())
+    }
+
+    /// One game's node can take a million times as long as another's.
+    pub(crate) fn turn_to(&mut self, search: &Search) {
+        let game = (search.game().profile().digest, search.game().profile().state_words);
+        if self.rated.replace(game) != Some(game) {
+            self.rate = NodeRate::default();
+        }
+    }
+
+    /// Does a time slice of search, touching nothing shared but the table. Gives the number of nodes.
+    pub fn run(&mut self) -> u64 {
+        if let Some(SamplingRound { search, round, outcome, .. }) = &mut self.sampling {
+            *outcome = search.0.sampler().map(|sampler| sampler.sample(&mut self.memory, round));
+            return outcome.iter().flatten().map(|sampled| sampled.work.nodes).sum();
+        }
+        self.runner.as_mut().filter(|runner| runner.job.is_some()).map_or(0, Runner::run)
+    }
+}

@@ -1,0 +1,19 @@
+//! How idle machines find work.
+//!
+//! Most of the time in a large cluster, few machines are busy and they are on the critical path, so they must not pay
+//! for refusals. A request for work is therefore a lease. A busy victim keeps it without answering, and sends a job the
+//! moment it has one. Leases follow the work: they go along with jobs and results, and an idle machine passes them to
+//! the thieves that it is waiting for. Only a machine with nothing at all refuses.
+//!
+//! A thief has one lease out at a time, and asks elsewhere when it runs out. A lease that is lost costs only time, and
+//! a job that finds its thief busy is declined.
+
+mod exchange;
+mod leases;
+mod policies;
+mod policy;
+mod random;
+mod ring;
+mod thief;
+
+pub(crate) use exchange::Exchange;

@@ -1,0 +1,50 @@
+//! The iterations of one position, whichever algorithm searches it.
+
+use plywood_game::{Fault, Fingerprint, State};
+
+use crate::algorithm::SearchAlgorithm;
+use crate::{Depth, Payload, Score, Solved};
+
+/// How far a finding can be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Certainty {
+    /// It rests on evaluations.
+    Guess,
+    /// The score's sign is proven.
+    Outcome,
+    Exact,
+}
+
+/// What one finished iteration found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Finding {
+    /// Its depth, or its round.
+    pub iteration: u32,
+    pub score: Score,
+    pub certainty: Certainty,
+    pub line: Vec<Fingerprint>,
+}
+
+pub(crate) trait Driver: Send {
+    /// What to ask next, or `None` when there is no more to find out within the depth limit.
+    fn query(&self) -> Option<Payload>;
+
+    /// Takes in the answer. Gives a finding if it ends an iteration.
+    fn absorb(&mut self, solved: Solved) -> Result<Option<Finding>, Fault>;
+}
+
+/// An algorithm for games of two.
+pub(crate) trait ZeroSum: SearchAlgorithm {
+    /// The driver for a state, from a first depth to a last.
+    fn driver(&self, state: State<'_>, depths: (Depth, Depth), is_won_or_lost: bool) -> Box<dyn Driver>;
+
+    /// The root's score until the first iteration ends.
+    fn first_guess(&self) -> Result<Score, Fault> {
+        Ok(Score::default())
+    }
+
+    /// A driver whose finding is exact if the root has no quicker win than this one.
+    fn confirm_quickest(&self, _win: Score) -> Option<Box<dyn Driver>> {
+        None
+    }
+}

@@ -1,0 +1,56 @@
+//! The table's memory. This is the crate's only unsafe module.
+#![allow(unsafe_code)]
+
+use std::io;
+use std::sync::atomic::AtomicU64;
+
+use memmap2::{MmapOptions, MmapRaw};
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+
+const PAGE_BYTES: usize = 4096;
+
+/// The signature exclusive-ored with the entry, and the entry.
+pub type Slot = [AtomicU64; 2];
+/// One cache line.
+pub type Bucket = [Slot; 4];
+
+/// Zeroed buckets.
+pub struct Buckets(MmapRaw);
+
+impl Buckets {
+    pub fn new(count: usize) -> io::Result<Self> {
+        let mut map = MmapOptions::new().len(count * size_of::<Bucket>()).map_anon()?;
+        // Huge pages only make probes faster, so a system without them is no error.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        // Taking the pages now keeps their faults out of the search time.
+        map.chunks_mut(PAGE_BYTES).for_each(|page| *std::hint::black_box(&mut page[0]) = 0);
+        Ok(Self(map.into()))
+    }
+
+    #[inline]
+    pub fn as_slice(&self) -> &[Bucket] {
+        // SAFETY: the mapping is page-aligned, lives as long as `self` and is reached only through these atomics, for
+        // which every bit pattern is valid.
+        unsafe { std::slice::from_raw_parts(self.0.as_mut_ptr().cast(), self.0.len() / size_of::<Bucket>()) }
+    }
+}
+
+/// Starts to bring a bucket into the cache.
+#[inline]
+pub fn prefetch(bucket: &Bucket) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch changes nothing, and every x86-64 processor has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(bucket.as_ptr().cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = bucket;
+}
+
+/// The bytes that can be had without swapping, where the system says.
+pub fn available_bytes() -> Option<u64> {
+    let system =
+        System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()));
+    Some(system.available_memory()).filter(|&bytes| bytes > 0)
+}

@@ -1,0 +1,126 @@
+//! The games that a long-running process has compiled.
+//!
+//! Invariant: the list's lock is never held while a game loads, so only those who want that same game wait for it.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use plywood_knowledge::{BuildError, Size, Watch};
+
+use crate::knowledge::{Abstraction, PDB, SIZES};
+use crate::{Backend, Budget, Language, LoadError, LoadedGame, Registry, Source, load};
+
+const GAMES_KEPT: usize = 16;
+
+/// Compiles each game once, and keeps the ones used last. Its clones share them.
+#[derive(Clone)]
+pub struct Library {
+    registry: Arc<Registry>,
+    budget: Budget,
+    games: Arc<Mutex<VecDeque<Arc<Entry>>>>,
+}
+
+struct Entry {
+    text: String,
+    language: Language,
+    interpreted: OnceLock<Result<LoadedGame, LoadError>>,
+    compiled: OnceLock<Result<LoadedGame, LoadError>>,
+}
+
+impl Library {
+    /// An empty library whose games take their knowledge from `registry`.
+    pub fn new(registry: Registry) -> Self {
+        Self { registry: Arc::new(registry), budget: Budget::default(), games: Arc::default() }
+    }
+
+    /// Sets what compiling a GDL game may use.
+    pub fn with_budget(self, budget: Budget) -> Self {
+        Self { budget, games: Arc::default(), ..self }
+    }
+
+    /// A library that leaves GDL on the prover, for a process that only reads positions and names moves.
+    pub fn without_search(&self) -> Self {
+        self.clone().with_budget(Budget { time: std::time::Duration::ZERO, ..self.budget })
+    }
+
+    /// The knowledge on offer.
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// What compiling a GDL game may use.
+    pub fn budget(&self) -> Budget {
+        self.budget
+    }
+
+    /// Like [`load`], but within this library's budget, and without compiling the same text twice.
+    ///
+    /// A GDL game that does not compile is the very game that [`Backend::Interpreter`] gives.
+    pub fn load(&self, source: &Source, backend: Backend) -> Result<LoadedGame, LoadError> {
+        let entry = self.entry(source);
+        let interpreted = || entry.interpreted.get_or_init(|| load(source, Backend::Interpreter)).clone();
+        let loaded = match (backend, entry.language) {
+            (Backend::Interpreter, _) => interpreted(),
+            (_, Language::Multigame) => entry.compiled.get_or_init(|| load(source, backend)).clone(),
+            (_, Language::Gdl) => entry.compiled.get_or_init(|| Ok(interpreted()?.compiled(&self.budget))).clone(),
+        };
+        // An error has the file's name in it, which the next caller may not share.
+        loaded.inspect_err(|_| self.lock().retain(|other| !Arc::ptr_eq(other, &entry)))
+    }
+
+    /// Like [`Library::load`], but on the prover if only that takes the position. Compiled GDL has no place for a fact
+    /// that play never makes true.
+    pub fn load_at(&self, source: &Source, backend: Backend, position: Option<&str>) -> Result<LoadedGame, LoadError> {
+        let loaded = self.load(source, backend)?;
+        let takes = |game: &LoadedGame| position.is_none_or(|text| game.game().parse_position(text).is_ok());
+        if loaded.gdl().is_none() || takes(&loaded) {
+            return Ok(loaded);
+        }
+        Ok(Some(self.load(source, Backend::Interpreter)?).filter(takes).unwrap_or(loaded))
+    }
+
+    /// The compiled game, if that takes no waiting.
+    pub fn already_compiled(&self, source: &Source) -> Option<LoadedGame> {
+        self.entry(source).compiled.get()?.clone().ok()
+    }
+
+    fn entry(&self, source: &Source) -> Arc<Entry> {
+        let (language, mut games) = (source.language(), self.lock());
+        let known = games.iter().position(|entry| entry.language == language && entry.text == source.text);
+        let entry = known.and_then(|index| games.remove(index)).unwrap_or_else(|| {
+            let text = source.text.clone();
+            Arc::new(Entry { text, language, interpreted: OnceLock::new(), compiled: OnceLock::new() })
+        });
+        games.push_front(entry.clone());
+        games.truncate(GAMES_KEPT);
+        entry
+    }
+
+    fn lock(&self) -> MutexGuard<'_, VecDeque<Arc<Entry>>> {
+        self.games.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether this knowledge, or else the game's strongest, has pattern databases that this process lacks. Until they
+    /// are built, the registry gives a weak stand-in for it.
+    pub fn lacks_databases(&self, game: &LoadedGame, knowledge: Option<&str>) -> bool {
+        self.lacking_size(game, knowledge).is_some()
+    }
+
+    /// Maps those databases from the user's cache, after building any that it lacks.
+    pub fn build_databases(
+        &self,
+        game: &LoadedGame,
+        knowledge: Option<&str>,
+        watch: &mut Watch<'_>,
+    ) -> Result<(), BuildError> {
+        self.lacking_size(game, knowledge).map_or(Ok(()), |(abstraction, size)| abstraction.build(size, watch))
+    }
+
+    fn lacking_size<'a>(&self, game: &'a LoadedGame, knowledge: Option<&str>) -> Option<(&'a Abstraction, Size)> {
+        let (abstraction, wanted) = (game.abstraction()?, self.registry.knowledge(game, knowledge).ok()?);
+        // Databases confirm the solutions that an estimate finds, if that may be too high.
+        let name = if wanted.advisor.knowledge.is_admissible() { &wanted.name } else { PDB };
+        let (_, size) = SIZES.into_iter().find(|known| known.0 == name && abstraction.lacks(known.1))?;
+        Some((abstraction, size))
+    }
+}

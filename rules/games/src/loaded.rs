@@ -1,0 +1,147 @@
+//! Rule text to a game that is ready to search.
+
+use std::sync::Arc;
+
+use plywood_game::{Fault, InputError, Knowledge, Picture, Role, Route, Ruleset, State};
+use plywood_gdl::{Budget, Gdl, NotCompiled};
+use plywood_multigame::{Backend, Diagnostic, Multigame, RuleErrors};
+
+use crate::knowledge::{Abstraction, Fitted, HEURISTICS};
+use crate::{Language, Source, notation};
+
+/// Why rule text is not a game.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LoadError {
+    /// Mistakes in the rules.
+    #[error(transparent)]
+    Rules(#[from] RuleErrors),
+}
+
+/// A game with what its front end knows about it.
+#[derive(Clone)]
+pub struct LoadedGame(FrontEnd);
+
+#[derive(Clone)]
+enum FrontEnd {
+    Multigame(Multigame, Arc<Abstraction>),
+    /// Its heuristics keep their weights from one analysis to the next.
+    Gdl(Gdl, Option<NotCompiled>, Arc<[Arc<Fitted>]>),
+}
+
+impl LoadedGame {
+    /// The game.
+    pub fn game(&self) -> &Arc<dyn Ruleset> {
+        match &self.0 {
+            FrontEnd::Multigame(multigame, _) => multigame.game(),
+            FrontEnd::Gdl(gdl, ..) => gdl.game(),
+        }
+    }
+
+    /// The board and the rules, if the game is written in Multigame.
+    pub fn multigame(&self) -> Option<&Multigame> {
+        if let FrontEnd::Multigame(multigame, _) = &self.0 { Some(multigame) } else { None }
+    }
+
+    /// The rules and what the compiler made of them, if the game is written in GDL.
+    pub fn gdl(&self) -> Option<&Gdl> {
+        if let FrontEnd::Gdl(gdl, ..) = &self.0 { Some(gdl) } else { None }
+    }
+
+    /// Why a GDL game that was to be compiled is on the prover.
+    pub fn not_compiled(&self) -> Option<&NotCompiled> {
+        if let FrontEnd::Gdl(_, reason, _) = &self.0 { reason.as_ref() } else { None }
+    }
+
+    /// What reading the rules has found that may not be as it was meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        match &self.0 {
+            FrontEnd::Multigame(multigame, _) => multigame.rules().warnings(),
+            FrontEnd::Gdl(gdl, ..) => gdl.rules().warnings(),
+        }
+    }
+
+    /// What playing some random games finds.
+    pub fn try_out(&self) -> Vec<Diagnostic> {
+        match &self.0 {
+            FrontEnd::Multigame(multigame, _) => multigame.try_out(),
+            FrontEnd::Gdl(gdl, ..) => gdl.try_out(),
+        }
+    }
+
+    /// A state as boards.
+    pub fn picture(&self, state: State<'_>) -> Picture {
+        match &self.0 {
+            FrontEnd::Multigame(multigame, _) => multigame.picture(state),
+            FrontEnd::Gdl(gdl, ..) => gdl.picture(state),
+        }
+    }
+
+    /// A role's moves on those boards.
+    pub fn routes(&self, state: State<'_>, role: Role) -> Result<Vec<Route>, Fault> {
+        match &self.0 {
+            FrontEnd::Multigame(multigame, _) if state.mover() == Some(role) => multigame.routes(state),
+            FrontEnd::Multigame(..) => Ok(Vec::new()),
+            FrontEnd::Gdl(gdl, ..) => gdl.routes(state, role),
+        }
+    }
+
+    /// The text of a position like this one, but with these marks on the cells, and outside GDL this mover.
+    pub fn redrawn(&self, state: State<'_>, cells: &[Vec<usize>], mover: Option<Role>) -> Result<String, Fault> {
+        match &self.0 {
+            FrontEnd::Multigame(multigame, _) => Ok(multigame.redrawn(state, cells, mover)),
+            FrontEnd::Gdl(gdl, ..) => gdl.redrawn(state, cells),
+        }
+    }
+
+    /// The text of a puzzle's rules, with this position as the one to reach.
+    pub fn with_goal(&self, position: &str) -> Result<String, InputError> {
+        let puzzle = self.multigame().filter(|game| game.rules().target().is_some());
+        let puzzle =
+            puzzle.ok_or_else(|| InputError::new("only a puzzle with a `target` can be given another goal"))?;
+        puzzle.text_with_target(self.game().parse_position(position)?.as_state())
+    }
+
+    pub(crate) fn abstraction(&self) -> Option<&Abstraction> {
+        if let FrontEnd::Multigame(_, abstraction) = &self.0 { Some(abstraction) } else { None }
+    }
+
+    pub(crate) fn heuristic(&self, name: &str) -> Option<Arc<dyn Knowledge>> {
+        let FrontEnd::Gdl(gdl, _, heuristics) = &self.0 else { return None };
+        let place = HEURISTICS.iter().position(|known| known.0 == name && gdl.game().profile().roles.len() > 1)?;
+        Some(heuristics[place].clone())
+    }
+
+    fn of_gdl(gdl: Gdl, not_compiled: Option<NotCompiled>) -> Self {
+        let heuristics = HEURISTICS.map(|(_, features)| Arc::new(Fitted::new(gdl.game().clone(), features)));
+        Self(FrontEnd::Gdl(gdl, not_compiled, heuristics.into()))
+    }
+
+    /// A GDL game on the prover, compiled if the budget allows.
+    pub(crate) fn compiled(self, budget: &Budget) -> Self {
+        let FrontEnd::Gdl(prover, ..) = self.0 else { return self };
+        match prover.compile(budget) {
+            Ok(compiled) => Self::of_gdl(compiled, None),
+            Err(reason) => Self::of_gdl(prover, Some(reason)),
+        }
+    }
+}
+
+/// Picks the front end for the text, checks the rules and compiles them.
+///
+/// For GDL, [`Backend::Interpreter`] is the prover, which also stays if the default [`Budget`] runs out.
+pub fn load(source: &Source, backend: Backend) -> Result<LoadedGame, LoadError> {
+    match source.language() {
+        Language::Multigame => {
+            let rules = plywood_multigame::Rules::parse(&source.name, &source.text)?;
+            let notation = notation::declared_in(&rules)?;
+            let multigame = Multigame::new(rules, notation, backend)?;
+            Ok(LoadedGame(FrontEnd::Multigame(multigame.clone(), Arc::new(Abstraction::new(multigame)))))
+        }
+        Language::Gdl => {
+            let rules = plywood_gdl::Rules::parse(&source.name, &source.text)?;
+            let prover = LoadedGame::of_gdl(Gdl::new(rules)?, None);
+            Ok(if backend == Backend::Compiler { prover.compiled(&Budget::default()) } else { prover })
+        }
+    }
+}

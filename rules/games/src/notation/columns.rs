@@ -1,0 +1,49 @@
+//! Connect Four: a position is the columns played, and a move is a column.
+
+use plywood_game::InputError;
+use plywood_multigame::{Field, Notation, Piece, Position, Rules, Setup, Trace};
+
+use super::common::refuse;
+
+struct Columns;
+
+pub fn fitting(rules: &Rules) -> Option<Box<dyn Notation>> {
+    (rules.geometry().columns() <= 9).then(|| Box::new(Columns) as _)
+}
+
+impl Notation for Columns {
+    fn read(&self, rules: &Rules, text: &str) -> Result<Setup, InputError> {
+        let last = rules.geometry().columns() as u32;
+        let symbols = text.chars().filter(|&symbol| !symbol.is_whitespace() && symbol != ',');
+        let is_column = |symbol: &char| symbol.to_digit(10).is_some_and(|column| (1..=last).contains(&column));
+        if let Some(other) = symbols.clone().find(|symbol| !is_column(symbol)).map(char::escape_debug) {
+            return refuse(format!("`{other}` is not a column: a position is the columns played, 1 to {last}"));
+        }
+        Ok(Setup::Moves(symbols.map(String::from).collect()))
+    }
+
+    fn validate(&self, rules: &Rules, position: &Position, _successors: &[Position]) -> Result<(), InputError> {
+        let board = rules.geometry();
+        let floating = |position: &Position| {
+            let is_empty = |field: Field| position.cells[field.index()] == Piece::NONE;
+            board.reading_order().filter(|&field| !is_empty(field)).find(|&field| {
+                let under = board.row(field).checked_sub(1).map(|row| board.field(board.column(field), row));
+                under.is_some_and(|under| is_empty(under) && !board.is_hole(under))
+            })
+        };
+        // Rules that start with a piece in the air have other ideas of gravity.
+        let field = floating(position).filter(|_| floating(&Position::initial(rules)).is_none());
+        let Some(name) = field.map(|field| board.name(field)) else { return Ok(()) };
+        refuse(format!("the disc on {name} has an empty field under it: rows are written from the top"))
+    }
+
+    fn move_name(&self, rules: &Rules, _before: &Position, trace: &Trace) -> String {
+        let column = trace.route().last().map(|&field| rules.geometry().column(field) + 1);
+        column.map_or_else(|| trace.generic_name(rules), |column| column.to_string())
+    }
+
+    fn move_aliases(&self, rules: &Rules, _before: &Position, trace: &Trace) -> Vec<String> {
+        let field = trace.generic_name(rules);
+        vec![field.chars().take(1).collect(), field]
+    }
+}

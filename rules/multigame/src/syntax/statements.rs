@@ -1,0 +1,203 @@
+//! Parses statements and the patterns in them.
+
+use plywood_diagnostic::Problem;
+
+use super::ast::{Owned, Pattern, Statement, StatementKind as Kind, Whose};
+use super::tokens::{Class, Cursor};
+use crate::geometry::{Direction, Directions};
+use crate::limits::REPEAT_COUNT;
+
+const COMPASS: [&str; 8] = ["north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"];
+const RELATIVE: [&str; 4] = ["forward", "right", "backward", "left"];
+const KEYWORDS: &str = "either or try else test not as repeat find go return points any orthogonal diagonal rotate step \
+    pickup putdown replace remove cycle remember set win lose draw score pass irreversible move say count column row \
+    mobility weights own opponent evaluate";
+
+/// The words that statements and expressions are made of.
+pub fn statement_words() -> impl Iterator<Item = &'static str> {
+    KEYWORDS.split_whitespace().chain(COMPASS).chain(RELATIVE)
+}
+
+/// Whether a word cannot name a rule or a variable.
+pub fn is_reserved(word: &str) -> bool {
+    statement_words().any(|keyword| keyword == word)
+}
+
+impl Cursor {
+    /// Statements with commas between them.
+    pub(super) fn sequence(&mut self) -> Result<Statement, Problem> {
+        let start = self.peek().span;
+        let mut statements = vec![self.statement()?];
+        while self.accept(",") {
+            statements.push(self.statement()?);
+        }
+        Ok(if statements.len() == 1 { statements.remove(0) } else { self.spanned(start, Kind::Sequence(statements)) })
+    }
+
+    pub(super) fn statement(&mut self) -> Result<Statement, Problem> {
+        let start = self.peek().span;
+        if self.accept("[ ]") {
+            return Ok(self.spanned(start, Kind::Sequence(Vec::new())));
+        }
+        if self.accept("[") {
+            let group = self.nested(Self::sequence)?;
+            self.expect("]", "put `,` between statements, and close every `[`")?;
+            return Ok(group);
+        }
+        let kind = if self.at_comparison() { self.comparison()? } else { self.worded_statement()? };
+        Ok(self.spanned(start, kind))
+    }
+
+    fn operand(&mut self) -> Result<Box<Statement>, Problem> {
+        self.nested(Self::statement).map(Box::new)
+    }
+
+    fn worded_statement(&mut self) -> Result<Kind, Problem> {
+        let word =
+            self.name("a statement", "a statement is a word such as `step`, a rule's name, or a `[...]` group")?;
+        Ok(match word.value.as_str() {
+            "either" => self.alternatives()?,
+            "try" => Kind::Try(self.operand()?, if self.accept("else") { Some(self.operand()?) } else { None }),
+            "test" => Kind::Test(self.operand()?),
+            "not" => Kind::Not(self.operand()?),
+            "as" => Kind::AsOpponent(self.expect("opponent", "write `as opponent [...]`")?.operand()?),
+            "repeat" => self.repetition()?,
+            "find" => Kind::Find(self.pattern()?),
+            "go" | "return" => Kind::Find(self.expect("to", "write `return to` and a remembered name")?.pattern()?),
+            "points" => Kind::PointsAt(self.expect("at", "write `points at own piece`, for one")?.pattern()?),
+            "any" => self.expect("direction", "write `any direction`").map(|_| Kind::Face(Directions::ALL))?,
+            "orthogonal" => Kind::Face(Directions::ORTHOGONAL),
+            "diagonal" => Kind::Face(Directions::DIAGONAL),
+            "rotate" => Kind::Rotate(self.angle()?),
+            "step" => Kind::Step(if self.peek().class == Class::Number { self.count()? } else { 1 }),
+            "pickup" => Kind::Pickup,
+            "putdown" => Kind::Putdown,
+            "replace" | "remove" => self.replacement(word.value == "replace")?,
+            "cycle" => Kind::Cycle(self.cycle_fields()),
+            "remember" => Kind::Remember(self.name("a name for this field", "write `remember start`, for one")?),
+            "set" => Kind::Set(self.owned("a variable")?, self.expect("to", "write `set name to 1`")?.expression()?),
+            "win" => Kind::Win,
+            "lose" => Kind::Lose,
+            "draw" => Kind::Draw,
+            "score" => Kind::Score(self.expression()?),
+            "pass" => Kind::Say("pass".to_owned()),
+            "irreversible" => Kind::Irreversible,
+            "move" => self.expect("again", "write `move again`").map(|_| Kind::MoveAgain)?,
+            "say" => Kind::Say(self.text("write `say \"name\"`")?.value),
+            "or" | "else" => {
+                let hint = "`either` and `try` take one statement: put several in `[...]`, with no comma after it";
+                return Err(Problem::new(word.span, format!("this `{}` has nothing to belong to", word.value), hint));
+            }
+            other => match (COMPASS.iter().position(|&w| w == other), RELATIVE.iter().position(|&w| w == other)) {
+                (Some(eighths), _) => Kind::Face(Direction::NORTH.rotated(eighths as u8).into()),
+                (_, Some(quarters)) => Kind::FaceRelative(2 * quarters as u8),
+                _ => Kind::Call(word.value),
+            },
+        })
+    }
+
+    fn alternatives(&mut self) -> Result<Kind, Problem> {
+        let mut alternatives = vec![*self.operand()?];
+        self.expect("or", "`either` takes one statement before each `or`: put several in `[...]`")?;
+        alternatives.push(*self.operand()?);
+        while self.accept("or") {
+            alternatives.push(*self.operand()?);
+        }
+        Ok(Kind::Either(alternatives))
+    }
+
+    fn repetition(&mut self) -> Result<Kind, Problem> {
+        let start = self.peek().span;
+        let (mut least, mut most) = (0, None);
+        if self.peek().class == Class::Number {
+            least = self.count()?;
+            most =
+                if self.accept("or more") { None } else { Some(if self.accept("to") { self.count()? } else { least }) };
+            if !self.accept("time") {
+                self.expect("times", "write `repeat 3 times`, `repeat 1 to 3 times` or `repeat 1 or more times`")?;
+            }
+        }
+        if most.is_some_and(|most| most < least) {
+            return Err(Problem::new(start.to(self.previous()), "this range is empty", "put the smaller count first"));
+        }
+        Ok(Kind::Repeat { body: self.operand()?, least, most })
+    }
+
+    fn count(&mut self) -> Result<u16, Problem> {
+        let number = self.number("give a count")?;
+        let hint = format!("a count is from 0 to {REPEAT_COUNT}");
+        let count = u16::try_from(number.value).ok().filter(|&count| count <= REPEAT_COUNT);
+        count.ok_or_else(|| Problem::new(number.span, "this count is out of range", hint))
+    }
+
+    fn angle(&mut self) -> Result<u8, Problem> {
+        let hint = "turn by a multiple of 45 degrees; positive is clockwise";
+        let degrees = self.number(hint)?;
+        if degrees.value % 45 != 0 {
+            return Err(Problem::new(degrees.span, "there are only eight directions", hint));
+        }
+        Ok((degrees.value / 45).rem_euclid(8) as u8)
+    }
+
+    fn replacement(&mut self, has_piece: bool) -> Result<Kind, Problem> {
+        let all = if self.accept("all") { Some(Box::new(self.nested(Self::query)?)) } else { None };
+        let hint = "write `replace by own queen`, or `replace all [...] by own queen`";
+        let by = if has_piece { Some(self.expect("by", hint)?.owned("a piece")?) } else { None };
+        Ok(Kind::Replace { all, by })
+    }
+
+    fn cycle_fields(&mut self) -> Vec<super::ast::Name> {
+        let mut fields = Vec::new();
+        while !self.peek().is("or")
+            && !self.peek().is("else")
+            && let Ok(field) = self.name("", "")
+        {
+            fields.push(field);
+        }
+        fields
+    }
+
+    /// A `[...]` group, or a pattern that stands for `[find pattern]`.
+    pub(super) fn query(&mut self) -> Result<Statement, Problem> {
+        if self.peek().is("[") {
+            return self.statement();
+        }
+        let start = self.peek().span;
+        let pattern = self.pattern()?;
+        Ok(self.spanned(start, Kind::Find(pattern)))
+    }
+
+    pub(super) fn pattern(&mut self) -> Result<Pattern, Problem> {
+        let start = self.peek().span;
+        if self.accept("empty field") || self.accept("empty") {
+            return Ok(Pattern::Empty);
+        }
+        if self.accept("any field") {
+            return Ok(Pattern::AnyField);
+        }
+        if self.accept("misplaced piece") {
+            return Ok(Pattern::Misplaced(start));
+        }
+        let whose = self.whose();
+        let hint = "write `own knight`, `opponent (rook or queen)`, `empty field`, a region or a field";
+        if !self.accept("(") {
+            return Ok(Pattern::Named(Owned { whose, name: self.name("a piece, a region or a field", hint)? }));
+        }
+        let mut kinds = vec![self.name("a piece", hint)?];
+        while self.accept("or") {
+            kinds.push(self.name("a piece", hint)?);
+        }
+        self.expect(")", hint)?;
+        Ok(Pattern::Kinds(whose, kinds))
+    }
+
+    pub(super) fn owned(&mut self, what: &str) -> Result<Owned, Problem> {
+        let whose = self.whose();
+        Ok(Owned { whose, name: self.name(what, "give its name, after `own` or `opponent` if each player has one")? })
+    }
+
+    fn whose(&mut self) -> Whose {
+        let words = [("own", Whose::Own), ("opponent", Whose::Opponent), ("any", Whose::Any)];
+        words.into_iter().find(|(word, _)| self.accept(word)).map_or(Whose::Unsaid, |(_, whose)| whose)
+    }
+}
