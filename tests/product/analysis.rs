@@ -115,3 +115,14 @@ fn a_proof_says_what_it_has_and_has_not_shown() {
     assert!(text("tic-tac-toe --local 2").contains(": draw, proven"));
     assert!(text("chess --threads 2 --nodes 50000").contains(": unknown, not proven"));
 }
+
+#[test]
+fn an_unfinished_solve_does_not_read_like_a_result() {
+    let text = |flags: &str| run(&format!("analyze {flags} --solve --quiet {SMALL}"), &[], "").stdout;
+    assert!(text("othello --threads 1 --no-deepening --nodes 1").starts_with("no result: "));
+    for place in ["--threads 1", "--local 1"] {
+        let unfinished = text(&format!("connect-four --nodes 300000 {place}"));
+        assert!(unfinished.starts_with("most promising move ") && unfinished.contains("not solved"), "{unfinished}");
+        assert!(unfinished.contains("proven so far: no loss in under "), "{unfinished}");
+    }
+}

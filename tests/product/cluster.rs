@@ -67,7 +67,7 @@ fn ctrl_c_prints_the_best_so_far_and_leaves_no_process() {
         let run = client.finish();
         assert!(
             run.status == Some(0)
-                && run.stdout.starts_with("best move ")
+                && run.stdout.starts_with("most promising move ")
                 && run.stdout.contains("interrupted after depth"),
             "{}",
             run.stdout

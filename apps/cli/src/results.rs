@@ -4,7 +4,8 @@ use indicatif::HumanCount;
 use plywood_game::{Record, Ruleset};
 use plywood_games::suites::Entry;
 use plywood_present::{
-    describe_certainty, describe_line, describe_move, describe_status, describe_value, report_object,
+    describe_bounds, describe_certainty, describe_line, describe_move, describe_status, describe_value, has_no_result,
+    report_object,
 };
 use plywood_search::{Aim, Report, Verdict};
 use serde_json::Value;
@@ -42,9 +43,13 @@ impl Analysed<'_> {
             return Ok(lines.join("\n"));
         }
         let certainty = describe_certainty(report, self.game, self.aim, self.interrupted);
-        let value = format!("{}, {certainty}", describe(verdict));
-        let merit = if self.aim == Aim::Proof && verdict.outcome.is_none() { "most promising" } else { "best" };
-        lines.push(first_move(verdict).map_or(value.clone(), |best| format!("{merit} move {best}: {value}")));
+        let merit = if self.aim.wants_proof() && verdict.outcome.is_none() { "most promising" } else { "best" };
+        lines.push(match first_move(verdict) {
+            _ if has_no_result(report, self.game, self.aim) => certainty,
+            Some(best) => format!("{merit} move {best}: {}, {certainty}", describe(verdict)),
+            None => format!("{}, {certainty}", describe(verdict)),
+        });
+        lines.extend(describe_bounds(verdict, self.game).map(|bounds| format!("  proven so far: {bounds}")));
         lines.extend(
             (verdict.line.len() > 1).then(|| format!("  line: {}", describe_line(self.game, state, &verdict.line))),
         );

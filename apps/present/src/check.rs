@@ -58,7 +58,7 @@ impl Check {
             differences
                 .extend(wanted.filter(|it| *it != found).map(|it| format!("{what}: expected {it}, found {found}")));
         };
-        let is_exact = !matches!(aim, Aim::Outcome | Aim::Proof | Aim::Expectation);
+        let is_exact = aim.wants_score();
         let by_score = expected.score.filter(|_| game.profile().has_points && !is_exact);
         let outcome = expected.outcome.or(by_score.map(|score| Payoff::Points(score.signum() as i16)));
         let has_value = expected.score.is_some() || expected.outcome.is_some() || expected.plies.is_some();

@@ -15,4 +15,4 @@ pub use line::{describe_line, describe_move};
 pub use picture::draw_picture;
 pub use rules::{describe_kind, diagnostic_objects};
 pub use state::{describe_status, natural_order, sorted_choices, state_object};
-pub use verdict::{describe_certainty, describe_value, report_object};
+pub use verdict::{describe_bounds, describe_certainty, describe_value, has_no_result, report_object};

@@ -51,7 +51,7 @@ fn describe_goals(verdict: &Verdict, game: &dyn Ruleset, aim: Aim) -> String {
         return each.join(", ") + &length;
     }
     match (verdict.outcome, verdict.floor.map(Goal::points), verdict.ceiling.map(Goal::points)) {
-        (Some(outcome), ..) if aim != Aim::Score => format!("{} for {role}", outcome_name(outcome)),
+        (Some(outcome), ..) if !aim.wants_score() => format!("{} for {role}", outcome_name(outcome)),
         (Some(_), ..) => format!("{role} {}{length} against the rest", verdict.score),
         (None, Some(floor), Some(ceiling)) if floor < ceiling => format!("{role} {floor} to {ceiling}"),
         (None, Some(floor), _) => format!("{role} at least {floor}"),
@@ -74,12 +74,38 @@ pub fn describe_value(verdict: &Verdict, game: &dyn Ruleset, aim: Aim) -> String
         }
         (None, ..) if is_puzzle => format!("at least {} moves", -verdict.score),
         (Some(outcome), Some(plies), _) => format!("{} in {}", outcome_name(outcome), count(plies, "ply", "plies")),
-        (Some(outcome), None, _) if aim != Aim::Score || verdict.score == 0 => outcome_name(outcome).to_owned(),
+        (Some(outcome), None, _) if !aim.wants_score() || verdict.score == 0 => outcome_name(outcome).to_owned(),
         (Some(outcome), None, _) => format!("{:+} ({})", verdict.score, outcome_name(outcome)),
         (None, ..) if aim == Aim::Proof => "unknown".to_owned(),
         (None, _, Some(plies)) => format!("{} in {plies}?", if verdict.score > 0 { "win" } else { "loss" }),
         (None, _, None) => format!("{:+}", verdict.score),
     }
+}
+
+/// What is proven of a game of two that is not solved, such as `at least a draw, no win in under 9 plies`.
+pub fn describe_bounds(verdict: &Verdict, game: &dyn Ruleset) -> Option<String> {
+    let words = |score: i32, is_floor: bool| {
+        let (side, end) = (if is_floor { "at least" } else { "at most" }, if score > 0 { "win" } else { "loss" });
+        let forces_end = score != 0 && (score > 0) == is_floor;
+        match Score::new(score).distance().map(|plies| count(plies, "ply", "plies")) {
+            Some(plies) if forces_end => format!("a {end} within {plies}"),
+            Some(plies) => format!("no {end} in under {plies}"),
+            None if game.profile().has_points => format!("{side} {score:+}"),
+            // No end lies between a draw and the slowest win or loss.
+            None if forces_end => format!("a {end}"),
+            None => format!("{side} a draw"),
+        }
+    };
+    let (floor, ceiling) =
+        (verdict.least_score.map(|it| words(it, true)), verdict.most_score.map(|it| words(it, false)));
+    let known = Vec::from_iter(floor.into_iter().chain(ceiling));
+    (!known.is_empty()).then(|| known.join(", "))
+}
+
+/// Whether the search ended before it had anything to say of a game's value.
+pub fn has_no_result(report: &Report, game: &dyn Ruleset, aim: Aim) -> bool {
+    let is_iterative = aim != Aim::Expectation && game.profile().kind != Kind::Puzzle;
+    is_iterative && report.depth == 0 && report.verdict.outcome.is_none() && report.verdict.floor.is_none()
 }
 
 fn verdict_object(verdict: &Verdict, game: &dyn Ruleset, move_key: &str) -> Value {
@@ -89,13 +115,14 @@ fn verdict_object(verdict: &Verdict, game: &dyn Ruleset, move_key: &str) -> Valu
         "claim": claim(verdict, game).map(claim_name), "assumption": verdict.assumption,
         "goals": verdict.goals.as_ref().map(|goals| goals.iter().map(|goal| goal.points()).collect::<Vec<_>>()),
         "floor": verdict.floor.map(Goal::points), "ceiling": verdict.ceiling.map(Goal::points),
+        "least_score": verdict.least_score, "most_score": verdict.most_score,
     })
 }
 
 /// What a proof says, where the kind of game leaves that open.
 fn describe_claim(verdict: &Verdict, game: &dyn Ruleset, aim: Aim) -> Option<String> {
     let (kind, role) = (game.profile().kind, role_name(verdict, game).unwrap_or_default());
-    let only_outcome = verdict.goals.is_none() && aim != Aim::Score;
+    let only_outcome = verdict.goals.is_none() && !aim.wants_score();
     Some(match (kind, claim(verdict, game)?) {
         (Kind::Puzzle, Claim::Guaranteed) if verdict.outcome == Some(Outcome::Win) => {
             "a solution, which need not be the shortest".to_owned()
@@ -115,6 +142,7 @@ fn describe_claim(verdict: &Verdict, game: &dyn Ruleset, aim: Aim) -> Option<Str
 
 /// How far a result can be trusted, such as `proven` or `at depth 12`.
 pub fn describe_certainty(report: &Report, game: &dyn Ruleset, aim: Aim, interrupted: bool) -> String {
+    let unsolved = if aim.wants_proof() { "not solved: " } else { "" };
     match report.verdict {
         Verdict { outcome: Some(_), .. } => {
             let claim = describe_claim(&report.verdict, game, aim).map(|claim| format!(": {claim}"));
@@ -123,7 +151,8 @@ pub fn describe_certainty(report: &Report, game: &dyn Ruleset, aim: Aim, interru
             format!("proven{}{}", claim.unwrap_or_default(), assumption.unwrap_or_default())
         }
         _ if aim == Aim::Expectation => format!("expected from {} random games", report.work().evaluations),
-        _ if interrupted => format!("interrupted after {} {}", aim.iteration(), report.depth),
+        _ if has_no_result(report, game, aim) => "no result: the search ended before its first iteration".to_owned(),
+        _ if interrupted => format!("{unsolved}interrupted after {} {}", aim.iteration(), report.depth),
         _ if report.depth == u32::from(Depth::MAX.plies()) => {
             format!("not proven: the search gave up at its limit of {} plies", Depth::MAX.plies())
         }
@@ -131,6 +160,8 @@ pub fn describe_certainty(report: &Report, game: &dyn Ruleset, aim: Aim, interru
             "not proven: the rest depends on what the others choose".to_owned()
         }
         _ if aim == Aim::Proof => "not proven within the limit".to_owned(),
+        _ if game.profile().kind == Kind::Puzzle => "not proven within the limit".to_owned(),
+        _ if aim.wants_proof() => format!("{unsolved}an estimate at depth {}", report.depth),
         _ => format!("at depth {}", report.depth),
     }
 }

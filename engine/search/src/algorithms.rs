@@ -84,6 +84,7 @@ impl Aim {
     pub fn of(options: &Options) -> Self {
         match options.algorithm.definition().aim {
             Self::Score if options.outcome_only => Self::Outcome,
+            Self::Score if options.solve => Self::Solution,
             aim => aim,
         }
     }

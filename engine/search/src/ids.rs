@@ -1,4 +1,4 @@
-//! The names of machines, analyses and jobs.
+//! The names of machines, analyses, jobs and requests for work.
 
 use serde::{Deserialize, Serialize};
 
@@ -24,3 +24,12 @@ pub struct AnalysisId(pub u64);
 /// One search of one subtree. Its owner never uses the same id twice in an analysis, so a late result matches nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct JobId(pub u64);
+
+/// One of a machine's requests for work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LeaseId {
+    /// A machine has a slot for each processor. A later lease in the same slot replaces this one.
+    pub slot: u16,
+    /// Tells it from the earlier leases in that slot.
+    pub serial: u16,
+}

@@ -58,7 +58,7 @@ pub use crew::Crew;
 pub use depth::Depth;
 pub use error::SearchError;
 pub use host::Action;
-pub use ids::{AnalysisId, JobId, PeerId, PeerKind};
+pub use ids::{AnalysisId, JobId, LeaseId, PeerId, PeerKind};
 pub use machine::Machine;
 pub use message::{Audience, JobOrder, JobResult, Lease, Message, SearchMessage, TableMessage};
 pub use options::{Algorithm, Limits, Options, StealingPolicy, TableStrategy};

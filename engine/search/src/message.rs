@@ -6,13 +6,15 @@ use plywood_game::{Fault, Signature};
 use plywood_table::Keyed;
 use serde::{Deserialize, Serialize};
 
-use crate::{AnalysisId, JobId, Payload, PeerId, Solved, Timeline, Work};
+use crate::{AnalysisId, JobId, LeaseId, Payload, PeerId, Solved, Timeline, Work};
 
-/// An idle machine's request for work, which can be passed on.
+/// A request for work for one idle processor, which can be passed on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lease {
-    /// The idle machine.
+    /// The machine that asks.
     pub thief: PeerId,
+    /// Which of its requests this is.
+    pub id: LeaseId,
     /// How long it will wait.
     pub time: Duration,
     /// How long a node takes it, or zero if it does not know yet.
@@ -32,7 +34,9 @@ pub struct JobOrder {
     pub query: Payload,
     /// The owner's entries along its best line.
     pub entries: Vec<Keyed>,
-    /// Idle machines that can help with it.
+    /// The thief's lease that it answers.
+    pub lease: LeaseId,
+    /// Idle processors that can help with it.
     pub leases: Vec<Lease>,
     /// How long the owner has had work to give.
     pub on_offer: Duration,
@@ -47,19 +51,19 @@ pub struct JobResult {
     pub solved: Solved,
     /// The thief's entries along the best line.
     pub entries: Vec<Keyed>,
-    /// Machines that are idle now that it is done.
+    /// Processors that are idle now that it is done.
     pub leases: Vec<Lease>,
 }
 
 /// A message about one analysis.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SearchMessage {
-    /// These machines are idle. A job for one comes as a `Grant`.
+    /// These processors are idle. A job for one comes as a `Grant`.
     Steal(Vec<Lease>),
     /// Here is a job.
     Grant(JobOrder),
-    /// The sender has no job and expects none, so the receiver's lease is over.
-    Refuse,
+    /// The sender has no job and expects none, so this lease of the receiver's is over.
+    Refuse(LeaseId),
     /// The thief gives a job back unsearched.
     Decline(JobId),
     /// The thief has finished a job.

@@ -14,12 +14,14 @@ pub struct Progress {
     pub(crate) searchers: Vec<(Searcher, Work)>,
     pub(crate) timelines: Vec<Timeline>,
     pub(crate) elapsed: Duration,
+    pub(crate) critical_path: Option<u64>,
 }
 
 impl Progress {
     /// Names the moves.
     pub fn report(self) -> Result<Report, Fault> {
         let workers = self.searchers.iter().map(|&(searcher, work)| (searcher.to_string(), work)).collect();
-        Ok(Report { elapsed: self.elapsed, timelines: self.timelines, workers, ..(self.findings)()? })
+        let Self { elapsed, timelines, critical_path, findings, .. } = self;
+        Ok(Report { elapsed, timelines, workers, critical_path, ..findings()? })
     }
 }

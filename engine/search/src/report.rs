@@ -10,8 +10,10 @@ use crate::{Timeline, Work};
 /// What an analysis is after, which decides the words for what it finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aim {
-    /// The score.
+    /// The score, as far as the search sees.
     Score,
+    /// The exact score.
+    Solution,
     /// Win, loss or draw.
     Outcome,
     /// An outcome too, but with no evaluation to fall back on, and rounds in place of depths.
@@ -21,6 +23,16 @@ pub enum Aim {
 }
 
 impl Aim {
+    /// Whether it is after more than a win, a loss or a draw.
+    pub fn wants_score(self) -> bool {
+        matches!(self, Self::Score | Self::Solution)
+    }
+
+    /// Whether it has failed if nothing is proven.
+    pub fn wants_proof(self) -> bool {
+        matches!(self, Self::Solution | Self::Outcome | Self::Proof)
+    }
+
     /// What an iteration is called.
     pub fn iteration(self) -> &'static str {
         if self == Self::Proof { "round" } else { "depth" }
@@ -92,6 +104,10 @@ pub struct Verdict {
     pub floor: Option<Goal>,
     /// A goal that the others are proven able to hold it to.
     pub ceiling: Option<Goal>,
+    /// In a game of two that is not solved yet, a score that the side to move is proven to reach.
+    pub least_score: Option<i32>,
+    /// A score that it is proven not to pass.
+    pub most_score: Option<i32>,
 }
 
 /// The last finished iteration of an analysis, and the work done.
@@ -110,6 +126,8 @@ pub struct Report {
     pub workers: Vec<(String, Work)>,
     /// Once the search is over: when each processor was busy.
     pub timelines: Vec<Timeline>,
+    /// The longest chain of nodes that had to be searched one after another. Only a depth-first search has one.
+    pub critical_path: Option<u64>,
 }
 
 impl Report {

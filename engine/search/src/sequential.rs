@@ -50,5 +50,6 @@ pub fn search_sequentially(
         searchers: vec![(Searcher::Processor(0), Work { busy: elapsed, ..space.work })],
         timelines: Vec::new(),
         elapsed,
+        critical_path: None,
     })
 }

@@ -19,6 +19,7 @@ impl Summary<'_> {
             "seconds": totals.seconds(), "speedup": row.speedup, "speedup_deviation": row.spread.deviation,
             "speedup_min": row.spread.least, "speedup_max": row.spread.most,
             "efficiency": row.efficiency(), "ceiling": row.ceiling,
+            "work": totals.work_seconds(), "critical_path": totals.critical_path_seconds(), "most_speedup": row.most_speedup,
             "nodes": totals.count(|work| work.nodes), "evaluations": totals.count(|work| work.evaluations),
             "search_overhead": row.search_overhead, "idle": row.synchronisation + row.imbalance,
             "synchronisation": row.synchronisation, "load_imbalance": row.imbalance, "communication": row.communication,

@@ -17,6 +17,8 @@ pub struct Row {
     pub(crate) spread: Spread,
     /// The speedup that independent searches achieve.
     pub(crate) ceiling: Option<f64>,
+    /// The speedup if the search took only its critical path.
+    pub(crate) most_speedup: Option<f64>,
     pub(crate) search_overhead: f64,
     /// This and the next two are shares of the processors' time.
     pub(crate) synchronisation: f64,
@@ -32,6 +34,7 @@ pub struct Row {
 pub(crate) struct Totals {
     elapsed: Duration,
     pub work: Work,
+    critical_path: Option<Duration>,
     /// How many times the runs cover the suite.
     suites: f64,
 }
@@ -59,12 +62,22 @@ impl Totals {
         Self {
             elapsed: reports.clone().map(|report| report.elapsed).sum(),
             work: reports.clone().map(Report::work).sum(),
+            critical_path: reports.clone().map(critical_path).sum(),
             suites: reports.count() as f64 / positions as f64,
         }
     }
 
     pub fn seconds(&self) -> f64 {
         self.elapsed.as_secs_f64() / self.suites
+    }
+
+    /// The time that all processors spent searching.
+    pub fn work_seconds(&self) -> f64 {
+        self.work.busy.as_secs_f64() / self.suites
+    }
+
+    pub fn critical_path_seconds(&self) -> Option<f64> {
+        self.critical_path.map(|time| time.as_secs_f64() / self.suites)
     }
 
     pub fn count(&self, field: fn(&Work) -> u64) -> u64 {
@@ -87,6 +100,13 @@ impl Spread {
 /// A search that is settled at its root takes no time that can be measured, and so shows no speedup.
 fn speedup(sequential: Duration, parallel: Duration, work: Work) -> f64 {
     if work.nodes == 0 { 1.0 } else { ratio(sequential, parallel) }
+}
+
+/// A node on it takes as long as the run's mean node.
+fn critical_path(report: &Report) -> Option<Duration> {
+    let work = report.work();
+    let nodes = report.critical_path.or((work.nodes == 0).then_some(0))?;
+    Some(work.busy.mul_f64((nodes as f64 / work.nodes.max(1) as f64).min(1.0)))
 }
 
 fn ratio(time: Duration, to: Duration) -> f64 {
@@ -124,6 +144,7 @@ impl Experiment {
                     speedup: speedup(baseline.elapsed, totals.elapsed, totals.work),
                     spread: Spread::of(&speedups.collect::<Vec<_>>()),
                     ceiling: crowded.map(|crowded| processors as f64 * ratio(baseline.elapsed, crowded)),
+                    most_speedup: totals.critical_path.map(|path| speedup(baseline.elapsed, path, totals.work)),
                     search_overhead: totals.work.evaluations.max(1) as f64 / baseline.work.evaluations.max(1) as f64
                         - 1.0,
                     communication: share(totals.work.communicating),
@@ -162,7 +183,7 @@ pub(crate) mod tests {
     fn report(seconds: u64, evaluations: u64, score: i32) -> Report {
         let (mut report, mut work) = (Report::default(), Work::default());
         (report.elapsed, report.verdict.score) = (Duration::from_secs(seconds), score);
-        work.nodes = evaluations;
+        (work.nodes, report.critical_path) = (evaluations * 8, Some(evaluations));
         (work.evaluations, work.busy, work.synchronising) = (evaluations, report.elapsed * 3, report.elapsed / 4);
         report.workers = vec![(String::new(), work)];
         report
@@ -205,6 +226,8 @@ pub(crate) mod tests {
         let row = &summary.rows[0];
         assert_eq!((summary.baseline.0, summary.positions(), summary.is_complete()), ("mtdf", 2, false));
         assert_eq!((row.totals.seconds(), row.speedup, row.efficiency(), row.disagreements), (8.0, 3.0, 0.75, 1));
+        assert_eq!((row.totals.work_seconds(), row.totals.critical_path_seconds()), (24.0, Some(3.0)));
+        assert_eq!(row.most_speedup, Some(8.0));
         assert_eq!(experiment.rounds.iter().map(Round::disagreements).collect::<Vec<_>>(), [0, 1, 0]);
         assert_eq!((row.spread.least, row.spread.most, row.spread.deviation), (2.0, 4.0, Some(2f64.sqrt())));
         assert_eq!(((100.0 * row.search_overhead).round(), row.synchronisation, row.imbalance), (27.0, 0.0625, 0.1875));

@@ -19,7 +19,10 @@ const SPEED: [Column; 9] = [
     ("communication", |row| percent(row.communication)),
     ("imbalance", |row| percent(row.imbalance)),
 ];
-const COUNTS: [Column; 7] = [
+const COUNTS: [Column; 10] = [
+    ("work", |row| format!("{:.3} s", row.totals.work_seconds())),
+    ("critical path", |row| row.totals.critical_path_seconds().map(|it| format!("{it:.3} s")).unwrap_or_default()),
+    ("most speedup", |row| row.most_speedup.map(|most| format!("{most:.1}")).unwrap_or_default()),
     ("nodes", |row| rounded(row.totals.count(|work| work.nodes))),
     ("evaluations", |row| rounded(row.totals.count(|work| work.evaluations))),
     ("steals", |row| rounded(row.totals.count(|work| work.steals))),

@@ -58,6 +58,8 @@ pub(crate) struct Host {
     /// By peer.
     links: Vec<LinkView>,
     pub network_thread_busy_until: Duration,
+    /// A check-in holds the machine's lock, so the next must wait for it.
+    pub locked_until: Duration,
     next_to_delay: usize,
 }
 
@@ -76,6 +78,7 @@ impl Host {
             alarm: None,
             links: Vec::new(),
             network_thread_busy_until: Duration::ZERO,
+            locked_until: Duration::ZERO,
             next_to_delay: 0,
         }
     }

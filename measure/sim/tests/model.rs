@@ -99,3 +99,26 @@ fn with_every_worker_gone_the_run_ends_in_an_error() {
     schedule.failures.push((Duration::from_millis(3), Failure::Crash { machine: 1, downtime: None }));
     assert!(matches!(simulate(&schedule, |_| {}), Err(SimulationError::Stalled)));
 }
+
+#[test]
+fn a_check_in_waits_for_its_machines_lock() {
+    let elapsed = |each: usize| {
+        let change = |model: &mut Model| {
+            (model.processors_per_machine, model.check_in_time) =
+                (NonZero::new(each).unwrap(), Duration::from_micros(500))
+        };
+        simulate(&on(8, 1), change).unwrap().elapsed
+    };
+    assert!(elapsed(8) > elapsed(1).mul_f64(1.5), "{:?}, {:?}", elapsed(8), elapsed(1));
+}
+
+#[test]
+fn no_run_is_shorter_than_its_critical_path() {
+    for (processors, each) in [(2, 1), (16, 1), (32, 32)] {
+        let change = |model: &mut Model| model.processors_per_machine = NonZero::new(each).unwrap();
+        let report = simulate(&on(processors, 1), change).unwrap();
+        let path = report.critical_path.unwrap();
+        assert!(Duration::from_micros(2 * path) <= report.elapsed, "{processors} processors");
+        assert!(path > 51 && 16 * path < report.work().nodes, "{processors} processors: {path}");
+    }
+}

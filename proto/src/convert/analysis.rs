@@ -219,11 +219,14 @@ pub fn report_to_wire(report: Report) -> wire::Report {
         goals: verdict.goals.iter().flatten().map(|goal| goal.points().into()).collect(),
         floor: verdict.floor.map(|goal| goal.points().into()),
         ceiling: verdict.ceiling.map(|goal| goal.points().into()),
+        least_score: verdict.least_score,
+        most_score: verdict.most_score,
     };
     wire::Report {
         verdict: Some(verdict(report.verdict)),
         moves: report.moves.into_iter().map(verdict).collect(),
         depth: report.depth,
+        critical_path: report.critical_path,
         microseconds: microseconds(report.elapsed),
         timelines: report.timelines.into_iter().map(|timeline| timeline.0).collect(),
         workers: report
@@ -246,12 +249,14 @@ pub fn report_from_wire(given: wire::Report) -> Report {
         verdict.goals.take_if(|goals| goals.is_empty());
         (verdict.floor, verdict.ceiling) =
             (given.floor.and_then(goal_from_wire), given.ceiling.and_then(goal_from_wire));
+        (verdict.least_score, verdict.most_score) = (given.least_score, given.most_score);
         verdict
     };
     let mut report = Report::default();
     report.verdict = verdict(given.verdict.unwrap_or_default());
     report.moves = given.moves.into_iter().map(verdict).collect();
     (report.depth, report.elapsed) = (given.depth, Duration::from_micros(given.microseconds));
+    report.critical_path = given.critical_path;
     report.timelines = given.timelines.into_iter().map(Timeline).collect();
     report.workers = given.workers.into_iter().map(|worker| (worker.name, work_from_wire(worker.work))).collect();
     report

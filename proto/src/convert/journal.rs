@@ -35,7 +35,12 @@ impl From<wire::Checkpoint> for Checkpoint {
         Self {
             pass: Signature(given.pass),
             child: given.child.map(Fingerprint),
-            solved: Solved { value, line: given.line.into_iter().map(Fingerprint).collect(), nodes: given.nodes },
+            solved: Solved {
+                value,
+                line: given.line.into_iter().map(Fingerprint).collect(),
+                nodes: given.nodes,
+                critical_path: 0,
+            },
             elapsed: Duration::from_micros(given.microseconds),
             total_nodes: given.total_nodes,
         }

@@ -50,10 +50,12 @@ pub struct Solved {
     pub line: Vec<Fingerprint>,
     /// The size of the subtree.
     pub nodes: u64,
+    /// Those of its nodes that had to be searched one after another.
+    pub critical_path: u64,
 }
 
 impl Solved {
     pub(crate) fn new(value: &impl Serialize, line: Vec<Fingerprint>, nodes: u64) -> Self {
-        Self { value: Payload::of(value), line, nodes }
+        Self { value: Payload::of(value), line, nodes, critical_path: nodes }
     }
 }

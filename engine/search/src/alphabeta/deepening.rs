@@ -55,6 +55,8 @@ pub(super) struct Deepening {
     last_preview: Option<Depth>,
     mate_search: MateSearch,
     stage: Stage,
+    /// The best floor and ceiling that rest on no evaluation.
+    proven: (Score, Score),
 }
 
 impl Deepening {
@@ -88,6 +90,7 @@ impl Deepening {
             last_preview: last_preview.map(Depth::new),
             mate_search: MateSearch::new(is_free && is_won_or_lost && moves_left.is_none()),
             stage: Stage::Done,
+            proven: (-Score::INFINITY, Score::INFINITY),
         };
         deepening.begin(depth);
         deepening
@@ -220,7 +223,18 @@ impl Driver for Deepening {
     }
 
     fn absorb(&mut self, solved: Solved) -> Result<Option<Finding>, Fault> {
-        Ok(self.end_pass(solved.value.read()?, solved))
+        let value @ Value { floor, ceiling } = solved.value.read()?;
+        if floor.proven {
+            self.proven.0 = self.proven.0.max(floor.score);
+        }
+        if ceiling.proven {
+            self.proven.1 = self.proven.1.min(ceiling.score);
+        }
+        Ok(self.end_pass(value, solved))
+    }
+
+    fn proven_bounds(&self) -> (Score, Score) {
+        self.proven
     }
 }
 

@@ -58,6 +58,7 @@ impl Home {
 
     pub fn end_pass(&mut self, solved: Solved, local: &Participant, host: &mut Host) -> Result<(), Fault> {
         self.record(None, &solved, local, host);
+        self.status.critical_path = self.status.critical_path.map(|nodes| nodes.saturating_add(solved.critical_path));
         self.absorb(solved, local, host)
     }
 
@@ -165,6 +166,7 @@ impl Home {
         if local.processors() != 1
             && let Some(top) = local.search.0.top_tree(&task, &host.table)?
         {
+            self.status.critical_path = None;
             return local.tree.start_top_tree(task, top);
         }
         local.tree.queue(Client::Root, task);

@@ -67,7 +67,7 @@ impl Analysis {
             None if self.local.is_paused || self.sampling.is_some() => None,
             // A machine that is all busy is advanced by its check-ins.
             None if self.local.idle_processors(host) == 0 || self.local.has_jobs() => None,
-            None => self.table.batches.deadline().into_iter().chain([self.exchange.deadline()]).min(),
+            None => self.table.batches.deadline().into_iter().chain([self.exchange.deadline(&self.local, host)]).min(),
         }
     }
 
@@ -243,7 +243,7 @@ impl Analysis {
                 let task = self.exchange.accept((from, order), local, host)?;
                 task.into_iter().for_each(|task| self.table.prefetch_under(&task, local, host));
             }
-            SearchMessage::Refuse => self.exchange.refused(from, host),
+            SearchMessage::Refuse(lease) => self.exchange.refused(lease, from, host),
             SearchMessage::Decline(job) if local.tree.is_stolen_by(job, from) => local.tree.take_back(job),
             SearchMessage::Result(JobResult { job, solved, entries, leases }) => {
                 self.exchange.hold(leases, local, host);

@@ -34,6 +34,8 @@ pub(super) struct Status {
     reports: BTreeMap<PeerId, Work>,
     /// From the processors here, once the search is over.
     pub timelines: Vec<Timeline>,
+    /// Of the finished passes. A best-first search has none.
+    pub critical_path: Option<u64>,
     /// The timelines of the workers that have made their last report.
     closed: BTreeMap<PeerId, Vec<Timeline>>,
 }
@@ -47,6 +49,7 @@ impl Status {
             limits,
             reports: BTreeMap::new(),
             timelines: Vec::new(),
+            critical_path: Some(0),
             closed: BTreeMap::new(),
         }
     }
@@ -123,6 +126,7 @@ impl Status {
             searchers: processors.chain(peers).chain(earlier).collect(),
             timelines: self.timelines.iter().chain(self.closed.values().flatten()).cloned().collect(),
             elapsed: self.elapsed(now),
+            critical_path: self.critical_path.filter(|&nodes| nodes > 0),
         }
     }
 }

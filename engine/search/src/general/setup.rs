@@ -66,6 +66,18 @@ impl GeneralGame {
         }
         let Answer { score, outcome, claim, plies, floor, ceiling, .. } = *answer;
         let (plies, role, goals) = (plies.filter(|_| self.keeps_lengths), Some(self.role), answer.goals.clone());
-        Ok(Verdict { score, outcome, claim, assumption: None, plies, line, role, goals, floor, ceiling })
+        Ok(Verdict {
+            score,
+            outcome,
+            claim,
+            assumption: None,
+            plies,
+            line,
+            role,
+            goals,
+            floor,
+            ceiling,
+            ..Verdict::default()
+        })
     }
 }

@@ -100,7 +100,7 @@ impl Thresholds {
     }
 
     /// Takes in the answer to the query. True if that ends an iteration.
-    pub fn absorb(&mut self, Solved { value, line, nodes }: Solved) -> Result<bool, Fault> {
+    pub fn absorb(&mut self, Solved { value, line, nodes, .. }: Solved) -> Result<bool, Fault> {
         let Some(Query { threshold, heuristic }) = self.query() else { return Ok(false) };
         let (limit, deepens) = (u16::from(self.limit.plies()), self.deepens);
         let after = |moves: u16| (deepens && moves <= limit).then(|| Depth::new(moves.into()));

@@ -8,6 +8,7 @@
 //! - A node's later children are handed out only once its eldest is settled, if its algorithm asks for that.
 //! - Only a finished node is stored in the table, and a cancelled job leaves no trace.
 
+mod critical_path;
 mod job;
 mod split;
 mod tree;

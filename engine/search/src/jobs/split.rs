@@ -2,6 +2,7 @@
 
 use plywood_game::Fault;
 
+use super::critical_path::CriticalPath;
 use crate::JobId;
 use crate::algorithm::{Attempt, Node, Task};
 use crate::context::Context;
@@ -14,6 +15,7 @@ pub(super) struct Split {
     /// The nodes that the machine had searched by then.
     pub searched_before: u64,
     pub prefetched: bool,
+    pub critical_path: CriticalPath,
 }
 
 impl Split {

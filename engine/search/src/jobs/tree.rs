@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use plywood_game::{Fault, Fingerprint};
 
+use super::critical_path::CriticalPath;
 use super::job::{Assignment, Client, Event, Job, Parent, Place, Source};
 use super::split::Split;
 use crate::algorithm::{Attempt, Effect, Handover, LeafId, Task, TopTree};
@@ -137,6 +138,7 @@ impl Tree {
     pub fn split_job(&mut self, id: JobId, (node, current): Handover, origin: usize) -> Option<JobId> {
         let query = current.map(|(attempt, _)| node.backup.child_query(attempt));
         self.jobs.get_mut(&id)?.place = Place::Split(Box::new(Split {
+            critical_path: CriticalPath::after(node.nodes),
             node,
             children: Vec::new(),
             origin,
@@ -167,9 +169,17 @@ impl Tree {
             }
             Parent::Node(parent, attempt, fingerprint) => (parent, attempt, fingerprint),
         };
-        let node = &mut self.split_mut(parent)?.node;
+        let Split { node, critical_path, .. } = self.split_mut(parent)?;
         node.nodes = node.nodes.saturating_add(solved.nodes);
         let effect = node.backup.absorb(attempt, &solved.value);
+        if let Ok(effect) = effect {
+            critical_path.add(
+                attempt,
+                solved.critical_path,
+                effect,
+                node.settled == 0 && node.backup.waits_for_eldest(),
+            );
+        }
         node.settled += u16::from(!matches!(effect, Ok(Effect::Again { .. })));
         match effect {
             Ok(Effect::Again { wide }) => node.waiting.push_front(Attempt { wide, ..attempt }),
@@ -293,7 +303,8 @@ impl Tree {
         let Place::Split(mut split) = place else { unreachable!("only nodes are concluded") };
         split.children.drain(..).for_each(|child| self.cancel(child));
         let line = std::mem::take(&mut split.node.line);
-        let solved = Solved { value: split.node.backup.value(), line, nodes: split.node.nodes };
+        let (nodes, critical_path) = (split.node.nodes, split.critical_path.length);
+        let solved = Solved { value: split.node.backup.value(), line, nodes, critical_path };
         self.events.push(Event::Finished(split.node));
         self.finish(id, solved)
     }

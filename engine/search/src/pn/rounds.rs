@@ -54,4 +54,8 @@ impl Driver for Rounds {
         let iteration = if met_the_longest_line { Depth::MAX.plies().into() } else { self.rounds };
         Ok(Some(Finding { iteration, score: Score::points(score), certainty, line }))
     }
+
+    fn proven_bounds(&self) -> (Score, Score) {
+        (-Score::INFINITY, if self.surely_no_win { Score::default() } else { Score::INFINITY })
+    }
 }

@@ -106,7 +106,8 @@ pub(crate) struct Batches {
     route: Route,
     /// The machines that hold the partitions, which may include this one.
     owners: Vec<PeerId>,
-    worth_sharing: Duration,
+    /// The copies that the busiest port carries for each entry of one machine's.
+    copies: usize,
     own: Vec<Keyed>,
     relayed: Vec<Batch>,
     sent_at: Duration,
@@ -122,7 +123,7 @@ impl Batches {
             pacing: Pacing::of(game),
             route: Route::Member { hub: me },
             owners: Vec::new(),
-            worth_sharing: Duration::ZERO,
+            copies: 0,
             own: Vec::new(),
             relayed: Vec::new(),
             sent_at: Duration::ZERO,
@@ -143,13 +144,13 @@ impl Batches {
             self.owners.sort();
             fan_out = group_size(workers);
         }
-        let copies = if self.strategy == TableStrategy::Replicated { workers * fan_out } else { 0 };
-        self.worth_sharing = self.pacing.shortest_subtree.max(SUBTREE_PER_COPY * copies as u32);
+        self.copies = if self.strategy == TableStrategy::Replicated { workers * fan_out } else { 0 };
     }
 
     /// A subtree that takes this long is worth a place in a batch. The more copies a hub must make, the longer that is.
-    pub fn worth_sharing(&self) -> Duration {
-        self.worth_sharing
+    /// The other machines are taken to have as many processors as this one, all making entries.
+    pub fn worth_sharing(&self, processors: usize) -> Duration {
+        self.pacing.shortest_subtree.max(SUBTREE_PER_COPY * (self.copies * processors) as u32)
     }
 
     pub fn add(&mut self, entries: impl IntoIterator<Item = Keyed>) {

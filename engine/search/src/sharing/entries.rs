@@ -38,7 +38,7 @@ impl SharedTable {
     pub fn worth_sharing(&self, local: &Participant) -> Option<Duration> {
         let has_company = !(local.peers.workers.is_empty() && local.peers.table_servers.is_empty());
         let shares = has_company && local.home.is_some() && local.search.options().shares_table();
-        shares.then(|| self.batches.worth_sharing())
+        shares.then(|| self.batches.worth_sharing(local.processors()))
     }
 
     pub fn receive(&mut self, from: PeerId, message: TableMessage, local: &mut Participant, host: &mut Host) {

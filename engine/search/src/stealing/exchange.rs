@@ -12,10 +12,12 @@ use crate::host::Host;
 use crate::jobs::{Assignment, Client, Source};
 use crate::participant::Participant;
 use crate::sharing::adopt;
-use crate::{JobId, JobOrder, JobResult, Lease, PeerId, SearchError, SearchMessage, Solved};
+use crate::{JobId, JobOrder, JobResult, Lease, LeaseId, PeerId, SearchError, SearchMessage, Solved};
 
 /// A child that takes this long is worth the messages of a steal.
 const WORTH_STEALING: Duration = Duration::from_micros(250);
+/// The most stolen jobs that wait on a machine for a processor to become free.
+const MOST_WAITING_JOBS: usize = 8;
 
 /// One machine as a thief and as a victim.
 pub(crate) struct Exchange {
@@ -28,7 +30,7 @@ pub(crate) struct Exchange {
 }
 
 fn new_thief(local: &Participant, host: &Host) -> Thief {
-    let mut thief = Thief::new(host.me, policies::make(local.search.options().stealing, host.me));
+    let mut thief = Thief::new(host.me, local.processors(), policies::make(local.search.options().stealing, host.me));
     local.home.into_iter().for_each(|home| thief.prefer(home));
     thief
 }
@@ -44,12 +46,12 @@ impl Exchange {
     }
 
     /// When it next asks for work, if it is idle.
-    pub fn deadline(&self) -> Duration {
-        self.thief.resume_at()
+    pub fn deadline(&self, local: &Participant, host: &Host) -> Duration {
+        self.thief.resume_at(local.idle_processors(host))
     }
 
-    pub fn refused(&mut self, by: PeerId, host: &Host) {
-        self.thief.refused(by, host.now);
+    pub fn refused(&mut self, lease: LeaseId, by: PeerId, host: &Host) {
+        self.thief.refused(lease, by, host.now);
     }
 
     pub fn forget(&mut self, peer: PeerId) {
@@ -57,7 +59,7 @@ impl Exchange {
         self.leases.forget(peer);
     }
 
-    /// Sends what is due: jobs for the leases here, results, the leases that are better off elsewhere, and a request.
+    /// Sends what is due: jobs for the leases here, results, the leases that are better off elsewhere, and requests.
     pub fn advance(&mut self, local: &mut Participant, host: &mut Host) -> Result<(), Fault> {
         if local.is_paused {
             self.results.drain(..).for_each(|(owner, result)| local.send(owner, SearchMessage::Result(result), host));
@@ -73,21 +75,23 @@ impl Exchange {
         let (workers, node_time) = (local.peers.workers.len(), local.rate.node_time());
         for (owner, mut result) in std::mem::take(&mut self.results) {
             if is_idle && local.tree.thieves().is_empty() {
-                result.leases = self.leases.take_share(1, host.now);
+                result.leases = self.leases.take_share(1, owner, host.now);
             }
             // The owner may be a coordinator, which can do nothing without a lease.
-            if is_hungry && (host.now >= self.thief.resume_at() || result.leases.is_empty()) {
-                result.leases.push(self.thief.ask(owner, workers, node_time, host.now));
+            let slot = self.thief.free_slot(idle, host.now).or(result.leases.is_empty().then_some(0));
+            if let Some(slot) = slot.filter(|_| is_hungry) {
+                result.leases.push(self.thief.ask(slot, owner, workers, node_time, host.now));
             }
             local.send(owner, SearchMessage::Result(result), host);
         }
         if is_idle && self.leases.count(host.now) > 0 {
             self.pass_leases_on(local, host);
         }
-        if let Some(home) = local.home.filter(|_| is_hungry)
-            && let Some(victim) = self.thief.victim(&local.peers.workers, home, host.now)
+        while let Some(home) = local.home.filter(|_| is_hungry)
+            && let Some(slot) = self.thief.free_slot(idle, host.now)
         {
-            let lease = self.thief.ask(victim, workers, node_time, host.now);
+            let victim = self.thief.victim(slot, &local.peers.workers, home);
+            let lease = self.thief.ask(slot, victim, workers, node_time, host.now);
             local.send(victim, SearchMessage::Steal(vec![lease]), host);
         }
         Ok(())
@@ -106,18 +110,17 @@ impl Exchange {
         local: &mut Participant,
         host: &mut Host,
     ) -> Result<Option<Task>, SearchError> {
-        let JobOrder { job, state, trail, query, entries, leases, on_offer } = order;
+        let JobOrder { job, state, trail, query, entries, lease, leases, on_offer } = order;
         let state = local.search.0.context().game.decode(&state);
         let state = state.map_err(|error| SearchError::Remote(format!("a job's state is not valid: {error}")))?;
         self.hold(leases, local, host);
-        if local.is_paused || local.idle_processors(host) <= local.tree.queued() {
+        // The processor that asked may have found work here meanwhile. Among several, another is soon free.
+        let room = local.idle_processors(host) + local.processors().saturating_sub(1).min(MOST_WAITING_JOBS);
+        if local.is_paused || room <= local.tree.queued() {
             local.send(owner, SearchMessage::Decline(job), host);
             return Ok(None);
         }
-        self.thief.granted();
-        if local.idle_processors(host) > 1 {
-            self.thief.prefer(owner);
-        }
+        self.thief.granted(lease);
         local.work_since = Some(host.now.saturating_sub(on_offer));
         adopt(&host.table, &entries);
         let task = Task { state, trail, query };
@@ -150,15 +153,16 @@ impl Exchange {
                 None => None,
             };
             let Some(assignment) = assignment else { break };
-            self.leases.forget(thief);
-            grants.push((thief, assignment));
+            self.leases.remove(lease);
+            grants.push((lease, assignment));
         }
         let shares = grants.len() + usize::from(!is_idle);
         let on_offer = local.work_since.map_or(Duration::ZERO, |since| host.now - since);
-        for (served, (thief, Assignment { job, task, .. })) in grants.into_iter().enumerate() {
-            let (entries, leases) = (local.entries_for(&task, host), self.leases.take_share(shares - served, host.now));
+        for (served, (Lease { thief, id: lease, .. }, Assignment { job, task, .. })) in grants.into_iter().enumerate() {
+            let (entries, leases) =
+                (local.entries_for(&task, host), self.leases.take_share(shares - served, thief, host.now));
             let state = local.search.0.context().game.encode(task.state.as_state());
-            let order = JobOrder { job, state, trail: task.trail, query: task.query, entries, leases, on_offer };
+            let order = JobOrder { job, state, trail: task.trail, query: task.query, entries, lease, leases, on_offer };
             local.send(thief, SearchMessage::Grant(order), host);
         }
         Ok(())
@@ -167,16 +171,16 @@ impl Exchange {
     fn pass_leases_on(&mut self, local: &mut Participant, host: &mut Host) {
         let mut thieves = local.tree.thieves();
         if thieves.is_empty() && local.home.is_some() {
-            while let Some(Lease { thief, .. }) = self.leases.best() {
-                self.leases.forget(thief);
-                local.send(thief, SearchMessage::Refuse, host);
+            while let Some(lease) = self.leases.best() {
+                self.leases.remove(lease);
+                local.send(lease.thief, SearchMessage::Refuse(lease.id), host);
             }
         }
         self.turn += 1;
         let first = self.turn % thieves.len().max(1);
         thieves.rotate_left(first);
         for (served, &thief) in thieves.iter().enumerate() {
-            let leases = self.leases.take_share(thieves.len() - served, host.now);
+            let leases = self.leases.take_share(thieves.len() - served, thief, host.now);
             if !leases.is_empty() {
                 local.send(thief, SearchMessage::Steal(leases), host);
             }

@@ -1,6 +1,5 @@
 //! The requests for work that a machine holds.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::thief::{LONGEST_LEASE, USUAL_ROUND_TRIP};
@@ -8,12 +7,16 @@ use crate::{Lease, PeerId};
 
 /// The oldest first, each with the time at which it runs out.
 #[derive(Default)]
-pub(super) struct Leases(VecDeque<(Lease, Duration)>);
+pub(super) struct Leases(Vec<(Lease, Duration)>);
 
 impl Leases {
     pub fn add(&mut self, lease: Lease, now: Duration) {
-        self.forget(lease.thief);
-        self.0.push_back((lease, now + lease.time.min(LONGEST_LEASE)));
+        self.remove(lease);
+        self.0.push((lease, now + lease.time.min(LONGEST_LEASE)));
+    }
+
+    pub fn remove(&mut self, gone: Lease) {
+        self.0.retain(|(lease, _)| (lease.thief, lease.id.slot) != (gone.thief, gone.id.slot));
     }
 
     pub fn forget(&mut self, thief: PeerId) {
@@ -35,13 +38,14 @@ impl Leases {
         each.rev().find(|lease| lease.slowness(fastest) == 1)
     }
 
-    /// Takes one of several equal shares, to pass on. Each hop uses up some of a lease, so none goes round for ever.
-    pub fn take_share(&mut self, shares: usize, now: Duration) -> Vec<Lease> {
+    /// Takes one of several equal shares, to pass on to a machine, which has no use for its own. Each hop uses up some
+    /// of a lease, so none goes round for ever.
+    pub fn take_share(&mut self, shares: usize, to: PeerId, now: Duration) -> Vec<Lease> {
         let count = self.count(now).div_ceil(shares);
         let passed = |(lease, until): (_, Duration)| {
             Some(Lease { time: (until - now).checked_sub(USUAL_ROUND_TRIP / 2)?, ..lease })
         };
-        self.0.drain(..count).filter_map(passed).collect()
+        self.0.extract_if(.., |(lease, _)| lease.thief != to).take(count).filter_map(passed).collect()
     }
 }
 
@@ -59,9 +63,17 @@ mod tests {
     #[test]
     fn a_lease_that_is_passed_round_runs_out() {
         let (mut leases, now) = (Leases::default(), Duration::ZERO);
-        leases.add(Lease { thief: PeerId(1), time: Duration::from_millis(1), node_time: Duration::ZERO }, now);
-        let hops =
-            (0..100).take_while(|_| leases.take_share(1, now).pop().map(|lease| leases.add(lease, now)).is_some());
+        leases.add(
+            Lease {
+                thief: PeerId(1),
+                id: Default::default(),
+                time: Duration::from_millis(1),
+                node_time: Duration::ZERO,
+            },
+            now,
+        );
+        let hops = (0..100)
+            .take_while(|_| leases.take_share(1, PeerId(2), now).pop().map(|lease| leases.add(lease, now)).is_some());
         assert_eq!(hops.count(), 6);
     }
 }

@@ -1,103 +1,163 @@
-//! When an idle machine asks for work, and for how long.
+//! When a machine with idle processors asks for work, and for how long.
 
 use std::time::Duration;
 
 use super::policy::Policy;
-use crate::{Lease, PeerId};
+use crate::{Lease, LeaseId, PeerId};
 
 /// After this many refusals in a row, a thief turns to the coordinator, which never refuses.
 const LONGEST_ROUND: usize = 8;
 /// A message and its answer, until one has been timed.
 pub(super) const USUAL_ROUND_TRIP: Duration = Duration::from_micros(300);
-/// A first lease lasts this long for each worker, so that the requests of a whole cluster have a bounded rate.
-const LEASE_PER_WORKER: Duration = Duration::from_micros(120);
+/// A first lease lasts this long for each processor, so that the requests of a whole cluster have a bounded rate.
+const LEASE_PER_PROCESSOR: Duration = Duration::from_micros(120);
 /// A lease grows to this many times that.
 const MOST_GROWTH: u32 = 8;
 pub(super) const LONGEST_LEASE: Duration = Duration::from_secs(1);
 
-pub(super) struct Thief {
-    me: PeerId,
-    /// Whom it has asked, when, and until when it waits.
-    asked: Option<(PeerId, Duration, Duration)>,
-    /// Who is likely to have work.
-    preferred: Option<PeerId>,
+/// A request that has not been answered.
+#[derive(Clone, Copy)]
+struct Request {
+    serial: u16,
+    victim: PeerId,
+    since: Duration,
+    until: Duration,
+}
+
+/// The requests that stand for one processor, one after another.
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    open: Option<Request>,
     refusals: usize,
     lease: Duration,
+}
+
+impl Slot {
+    fn waits_until(&self) -> Duration {
+        self.open.map_or(Duration::ZERO, |request| request.until)
+    }
+}
+
+pub(super) struct Thief {
+    me: PeerId,
+    /// One for each processor.
+    slots: Vec<Slot>,
+    serial: u16,
+    /// Who is likely to have work.
+    preferred: Option<PeerId>,
     round_trip: Duration,
     policy: Box<dyn Policy>,
 }
 
 impl Thief {
-    pub fn new(me: PeerId, policy: Box<dyn Policy>) -> Self {
-        Self {
-            me,
-            asked: None,
-            preferred: None,
-            refusals: 0,
-            lease: Duration::ZERO,
-            round_trip: USUAL_ROUND_TRIP,
-            policy,
-        }
+    pub fn new(me: PeerId, processors: usize, policy: Box<dyn Policy>) -> Self {
+        let slots = vec![Slot::default(); processors.clamp(1, u16::MAX.into())];
+        Self { me, slots, serial: 0, preferred: None, round_trip: USUAL_ROUND_TRIP, policy }
     }
 
-    /// Whom to ask now, if it is time to ask.
-    pub fn victim(&mut self, workers: &[PeerId], home: PeerId, now: Duration) -> Option<PeerId> {
-        if now < self.resume_at() {
-            return None;
-        }
-        let chosen = self.policy.victim(workers).filter(|_| self.refusals < LONGEST_ROUND);
-        Some(self.preferred.take().or(chosen).unwrap_or(home))
+    /// A slot to ask with, if fewer requests are out than processors are idle.
+    pub fn free_slot(&self, idle: usize, now: Duration) -> Option<usize> {
+        let is_short = self.slots.iter().filter(|slot| now < slot.waits_until()).count() < idle;
+        self.slots.iter().position(|slot| is_short && now >= slot.waits_until())
+    }
+
+    /// When [`Thief::free_slot`] will next give one.
+    pub fn resume_at(&self, idle: usize) -> Duration {
+        let mut ends: Vec<_> = self.slots.iter().map(Slot::waits_until).collect();
+        let place = ends.len() - idle.clamp(1, ends.len());
+        *ends.select_nth_unstable(place).1
+    }
+
+    /// Whom to ask.
+    pub fn victim(&mut self, slot: usize, workers: &[PeerId], home: PeerId) -> PeerId {
+        let chosen = self.policy.victim(workers).filter(|_| self.slots[slot].refusals < LONGEST_ROUND);
+        self.preferred.take().or(chosen).unwrap_or(home)
     }
 
     /// Makes a request. The longer a thief finds nothing, the longer its leases.
-    pub fn ask(&mut self, victim: PeerId, workers: usize, node_time: Duration, now: Duration) -> Lease {
-        if self.asked.is_some() {
-            self.refusals = 0;
-            self.lease *= 2;
+    pub fn ask(&mut self, slot: usize, victim: PeerId, workers: usize, node_time: Duration, now: Duration) -> Lease {
+        let shortest = LEASE_PER_PROCESSOR * (workers * self.slots.len() + 3) as u32;
+        let state = &mut self.slots[slot];
+        if state.open.is_some() {
+            (state.refusals, state.lease) = (0, 2 * state.lease);
         }
-        let shortest = LEASE_PER_WORKER * (workers as u32 + 3);
-        self.lease = self.lease.clamp(shortest, shortest * MOST_GROWTH).min(LONGEST_LEASE);
-        self.asked = Some((victim, now, now + self.lease + self.round_trip));
-        Lease { thief: self.me, time: self.lease, node_time }
-    }
-
-    /// When [`Thief::victim`] will next give one.
-    pub fn resume_at(&self) -> Duration {
-        self.asked.map_or(Duration::ZERO, |(.., until)| until)
+        state.lease = state.lease.clamp(shortest, shortest * MOST_GROWTH).min(LONGEST_LEASE);
+        self.serial = self.serial.wrapping_add(1);
+        state.open =
+            Some(Request { serial: self.serial, victim, since: now, until: now + state.lease + self.round_trip });
+        Lease { thief: self.me, id: LeaseId { slot: slot as u16, serial: self.serial }, time: state.lease, node_time }
     }
 
     pub fn prefer(&mut self, victim: PeerId) {
         self.preferred = Some(victim);
     }
 
-    pub fn granted(&mut self) {
-        (self.asked, self.refusals, self.lease) = (None, 0, Duration::ZERO);
+    pub fn granted(&mut self, id: LeaseId) {
+        self.slots.get_mut(usize::from(id.slot)).into_iter().for_each(|state| *state = Slot::default());
     }
 
-    pub fn refused(&mut self, by: PeerId, now: Duration) {
-        if let Some((_, asked_at, _)) = self.asked.take().filter(|&(victim, ..)| victim == by) {
-            self.round_trip = (self.round_trip * 7 + (now - asked_at).min(self.round_trip * 2)) / 8;
-        }
-        self.refusals += 1;
+    /// A refusal that comes after its lease was renewed frees no slot. If it did, a slow network would multiply the
+    /// requests, and so become slower still. It only shows that answers take longer than was thought.
+    pub fn refused(&mut self, id: LeaseId, by: PeerId, now: Duration) {
+        let Some(state) = self.slots.get_mut(usize::from(id.slot)) else { return };
+        state.refusals += 1;
+        let took = match state.open.take_if(|request| request.serial == id.serial) {
+            Some(request) if request.victim == by => now - request.since,
+            None if state.open.is_some() => LONGEST_LEASE,
+            _ => return,
+        };
+        self.round_trip = (self.round_trip * 7 + took.min(self.round_trip * 2).min(LONGEST_LEASE)) / 8;
     }
 
     pub fn forget(&mut self, peer: PeerId) {
-        self.preferred = self.preferred.filter(|&preferred| preferred != peer);
+        self.preferred.take_if(|preferred| *preferred == peer);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::stealing::ring::Ring;
+
+    const VICTIM: PeerId = PeerId(2);
+
+    fn thief(processors: usize) -> Thief {
+        Thief::new(PeerId(1), processors, Ring::boxed(PeerId(1)))
+    }
+
+    fn ask(thief: &mut Thief, idle: usize, now: Duration) -> Option<Lease> {
+        thief.free_slot(idle, now).map(|slot| thief.ask(slot, VICTIM, 1, Duration::ZERO, now))
+    }
 
     #[test]
-    fn a_thief_asks_elsewhere_when_its_lease_has_run_out() {
-        let (mut thief, workers, home) =
-            (Thief::new(PeerId(1), crate::stealing::ring::Ring::boxed(PeerId(1))), [PeerId(2)], PeerId(0));
-        let first = thief.ask(workers[0], 1, Duration::ZERO, Duration::ZERO);
-        assert_eq!(thief.victim(&workers, home, first.time), None);
-        let later = thief.resume_at();
-        assert!(thief.victim(&workers, home, later).is_some());
-        assert_eq!(thief.ask(home, 1, Duration::ZERO, later).time, 2 * first.time);
+    fn a_thief_asks_again_when_its_lease_has_run_out() {
+        let mut thief = thief(1);
+        let first = ask(&mut thief, 1, Duration::ZERO).unwrap();
+        assert_eq!(ask(&mut thief, 1, first.time), None);
+        let later = thief.resume_at(1);
+        assert_eq!(ask(&mut thief, 1, later).unwrap().time, 2 * first.time);
+    }
+
+    #[test]
+    fn a_late_refusal_starts_no_second_request() {
+        let mut thief = thief(1);
+        let first = ask(&mut thief, 1, Duration::ZERO).unwrap();
+        let later = thief.resume_at(1);
+        let second = ask(&mut thief, 1, later).unwrap();
+        thief.refused(first.id, VICTIM, later);
+        assert_eq!(thief.free_slot(1, later), None);
+        thief.refused(second.id, VICTIM, later);
+        assert_eq!(thief.free_slot(1, later), Some(0));
+    }
+
+    #[test]
+    fn a_machine_has_a_request_out_for_each_idle_processor() {
+        let (mut thief, now) = (thief(8), Duration::ZERO);
+        let slots =
+            |thief: &mut Thief, idle| Vec::from_iter(std::iter::from_fn(|| Some(ask(thief, idle, now)?.id.slot)));
+        assert_eq!(slots(&mut thief, 3), [0, 1, 2]);
+        assert!(thief.resume_at(3) > now && thief.resume_at(4) == now);
+        thief.refused(LeaseId { slot: 1, serial: 2 }, VICTIM, now);
+        assert_eq!(slots(&mut thief, 4), [1, 3]);
     }
 }

@@ -31,6 +31,11 @@ pub(crate) trait Driver: Send {
 
     /// Takes in the answer. Gives a finding if it ends an iteration.
     fn absorb(&mut self, solved: Solved) -> Result<Option<Finding>, Fault>;
+
+    /// The floor and the ceiling that its searches have proven, finished iteration or not.
+    fn proven_bounds(&self) -> (Score, Score) {
+        (-Score::INFINITY, Score::INFINITY)
+    }
 }
 
 /// An algorithm for games of two.

@@ -17,6 +17,18 @@ struct Branch {
     finding: Option<Finding>,
 }
 
+impl Branch {
+    /// As the root sees them.
+    fn proven_bounds(&self) -> (Score, Score) {
+        let (floor, ceiling) = self.driver.proven_bounds();
+        match self.flips {
+            None => (floor, ceiling),
+            Some(false) => (floor.for_parent(false), ceiling.for_parent(false)),
+            Some(true) => (ceiling.for_parent(true), floor.for_parent(true)),
+        }
+    }
+}
+
 pub(crate) struct ZeroSumRoot {
     search: Arc<dyn ZeroSum>,
     branches: Vec<Branch>,
@@ -117,9 +129,16 @@ impl Root for ZeroSumRoot {
 
     fn findings(&self) -> Findings {
         let (context, findings) = (self.search.context().clone(), self.findings.clone());
+        let bounds = self.branches.iter().map(Branch::proven_bounds).reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)));
         Box::new(move || {
             let verdicts: Result<Vec<_>, _> = findings.iter().map(|finding| verdict(&context, finding)).collect();
-            Ok(Report::of(findings[0].iteration, verdicts?))
+            let mut report = Report::of(findings[0].iteration, verdicts?);
+            if let Some((floor, ceiling)) = bounds.filter(|_| report.verdict.outcome.is_none()) {
+                // No move wins or loses in less than one ply.
+                report.verdict.least_score = (floor > -Score::win_in(1)).then(|| floor.get().into());
+                report.verdict.most_score = (ceiling < Score::win_in(1)).then(|| ceiling.get().into());
+            }
+            Ok(report)
         })
     }
 }

@@ -184,9 +184,10 @@ impl<'a> Run<'a> {
                 let core = &mut host.cores[index];
                 let mut time = std::mem::take(&mut core.delay);
                 if time.is_zero() {
-                    machine.charge(speed.time_for(model.check_in_time));
+                    host.locked_until = host.locked_until.max(now) + speed.time_for(model.check_in_time);
+                    machine.charge(host.locked_until - now);
                     core.is_awake = machine.check_in(&mut core.processor, now);
-                    time = speed.time_for(model.check_in_time + model.node_time * core.processor.run() as u32);
+                    time = host.locked_until - now + speed.time_for(model.node_time * core.processor.run() as u32);
                 }
                 if core.is_awake {
                     self.schedule(now + time, me, Event::CheckIn(index));

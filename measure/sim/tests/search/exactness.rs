@@ -155,6 +155,27 @@ fn a_solution_equals_minimax_to_the_end_under_any_schedule() {
 }
 
 #[test]
+fn the_bounds_of_an_unfinished_solve_hold() {
+    let (mut floors, mut ceilings) = (0, 0);
+    for ((game, plies), seed) in SOLVABLE.into_iter().flat_map(|case| (0..12).map(move |seed| (case, seed))) {
+        let (subject, random) = (Subject::new(game), &mut SmallRng::seed_from_u64(seed));
+        let record = subject.random_record(plies, random);
+        let expected = subject.minimax(&record, 100);
+        let mut options = random_options(random, |options| (options.solve, options.all_moves) = (true, seed % 2 == 0));
+        let whole = subject.search(&record, options, &table()).work().nodes;
+        for tenths in 1..10 {
+            options.limits.nodes = Some(1 + whole * tenths / 10);
+            let verdict = subject.search(&record, options, &table()).verdict;
+            let bounds = verdict.least_score.unwrap_or(-WIN)..=verdict.most_score.unwrap_or(WIN);
+            assert!(bounds.contains(&expected), "{game}, seed {seed}: {expected} is not in {bounds:?}");
+            floors += usize::from(verdict.least_score.is_some());
+            ceilings += usize::from(verdict.most_score.is_some());
+        }
+    }
+    assert!(floors > 20 && ceilings > 20, "{floors} floors, {ceilings} ceilings");
+}
+
+#[test]
 fn every_move_gets_its_own_value() {
     for (game, plies) in SOLVABLE {
         let subject = Subject::new(game);

@@ -40,7 +40,7 @@ impl Observer for Schedules {
     fn sent(&mut self, _from: PeerId, _to: PeerId, message: &Message) {
         self.seen.insert(match message {
             Message::Search(_, SearchMessage::Grant(_)) => "Grant",
-            Message::Search(_, SearchMessage::Refuse) => "Refuse",
+            Message::Search(_, SearchMessage::Refuse(_)) => "Refuse",
             Message::Search(_, SearchMessage::Decline(_)) => "Decline",
             Message::Search(_, SearchMessage::Cancel(_)) => "Cancel",
             Message::Search(_, SearchMessage::Retarget(..)) => "Retarget",
@@ -74,7 +74,7 @@ fn failure(machines: usize, random: &mut SmallRng) -> Failure {
 
 impl Schedules {
     pub fn analyze(&mut self, search: &Search, random: &mut SmallRng) -> Report {
-        let (workers, threads) = (*[1, 2, 4, 8, 16].choose(random).unwrap(), random.random_range(1..=3));
+        let (workers, threads) = (*[1, 2, 4, 8, 16].choose(random).unwrap(), *[1, 1, 2, 3, 6].choose(random).unwrap());
         let mut model = Model::default();
         model.processors_per_machine = NonZero::new(threads).unwrap();
         model.table_servers = random.random_range(0..=2);
