@@ -1,7 +1,6 @@
-//! The members, the analyses under way, and the machine that holds their roots.
+//! The members, and the machine that holds the roots of the jobs under way.
 //!
-//! Invariants: all three change under one lock, and messages are sent before it is released. An analysis is opened,
-//! here and on its members, when it first gets a turn. Every open one is paused, but for the one whose turn it is.
+//! Invariant: they change under one lock, and messages are sent before it is released.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -10,39 +9,31 @@ use std::time::{Duration, Instant, SystemTime};
 use plywood_mesh::{Handler, Link, Links};
 use plywood_proto::wire::{Hello, Member, Vitals, Welcome};
 use plywood_proto::{COORDINATOR, Request};
-use plywood_search::{Action, AnalysisId, Checkpoint, Crew, Machine, Message, PeerId, PeerKind, Search};
+use plywood_search::{
+    Action, BatchId, Checkpoint, Machine, Message, News, PeerId, PeerKind, Place, Search, SearchError,
+};
 use plywood_table::Table;
 use tokio::sync::{Notify, mpsc};
 use tonic::Status;
 
-use crate::turns::Turns;
-
-/// Each open analysis takes memory on every worker. Further ones wait for one of these to end.
-const MOST_OPEN: usize = 256;
-const MOST_OPEN_FOR_A_USER: usize = 32;
 const MOST_MEMBERS: usize = 4096;
 const LONGEST_ADDRESS: usize = 300;
 
-struct Entered {
-    request: Request,
-    search: Search,
-    crew: Crew,
-    /// What to resume from, until it is opened.
-    past: Option<Vec<Checkpoint>>,
-    /// Gets its iterations, checkpoints and result, which come no faster than workers finish the root's children.
-    news: mpsc::UnboundedSender<Action>,
+/// The news of a batch, which comes no faster than workers find things out.
+pub type Newsfeed = mpsc::UnboundedReceiver<(Place, News)>;
+
+struct OpenBatch {
+    /// What members are invited with: for the trials, and for each analysis.
+    requests: BTreeMap<Option<Place>, Request>,
+    news: mpsc::UnboundedSender<(Place, News)>,
 }
 
 struct State {
     machine: Machine,
     members: BTreeMap<PeerId, Member>,
-    analyses: BTreeMap<AnalysisId, Entered>,
-    turns: Turns,
-    running: Option<AnalysisId>,
-    /// An analysis has come or gone since the turn was last given.
-    is_turn_open: bool,
+    batches: BTreeMap<BatchId, OpenBatch>,
     last_member: u64,
-    last_analysis: u64,
+    last_batch: u64,
     /// The deadline that the timekeeper is waiting for.
     alarm: Option<Duration>,
 }
@@ -56,36 +47,10 @@ pub struct Cluster {
     run: u64,
 }
 
-impl State {
-    /// Each worker with its number of processors.
-    fn workers(&self) -> impl Iterator<Item = (PeerId, usize)> {
-        let workers = self.members.iter().filter(|(_, member)| member.is_worker());
-        workers.map(|(&id, member)| (id, member.threads as usize))
-    }
-
-    fn crew(&self, request: &Request) -> Result<Crew, Status> {
-        let Some(wanted) = request.processors else { return Ok(Crew::ALL) };
-        Crew::first(wanted, self.workers()).ok_or_else(|| {
-            let present: usize = self.workers().map(|worker| worker.1).sum();
-            Status::failed_precondition(format!("{wanted} processors were asked for, and the cluster has {present}"))
-        })
-    }
-}
-
 impl Cluster {
     pub fn new(table: Table) -> Self {
-        let machine = Machine::new(COORDINATOR, Arc::new(table), 0);
-        let state = State {
-            machine,
-            members: BTreeMap::new(),
-            analyses: BTreeMap::new(),
-            turns: Turns::default(),
-            running: None,
-            is_turn_open: false,
-            last_member: 0,
-            last_analysis: 0,
-            alarm: None,
-        };
+        let (machine, (members, batches)) = (Machine::new(COORDINATOR, Arc::new(table), 0), Default::default());
+        let state = State { machine, members, batches, last_member: 0, last_batch: 0, alarm: None };
         Self {
             state: Mutex::new(state),
             links: Links::default(),
@@ -124,44 +89,60 @@ impl Cluster {
 
     /// Refuses a request for more processors than there are.
     pub fn check(&self, request: &Request) -> Result<(), Status> {
-        self.update(|state, _| state.crew(request).map(drop))
-    }
-
-    /// Has an analysis take turns with the others, from where its checkpoints left off.
-    pub fn enter(
-        &self,
-        request: Request,
-        search: Search,
-        past: Vec<Checkpoint>,
-    ) -> Result<(AnalysisId, mpsc::UnboundedReceiver<Action>), Status> {
-        self.update(|state, now| {
-            let (crew, (news, receiver)) = (state.crew(&request)?, mpsc::unbounded_channel());
-            (state.last_analysis, state.is_turn_open) = (state.last_analysis + 1, true);
-            let id = AnalysisId(state.last_analysis);
-            state.turns.add(id, &request.user, now);
-            state.analyses.insert(id, Entered { request, search, crew, past: Some(past), news });
-            Ok((id, receiver))
+        let present: usize = self.members().iter().map(|member| member.threads as usize).sum();
+        request.processors.filter(|wanted| wanted.get() > present).map_or(Ok(()), |wanted| {
+            Err(Status::failed_precondition(format!(
+                "{wanted} processors were asked for, and the cluster has {present}"
+            )))
         })
     }
 
-    /// Ends an analysis with what it has found, which is nothing if it has not had a turn.
-    pub fn stop(&self, id: AnalysisId) {
+    /// Opens a batch for a job's positions.
+    pub fn open(&self, request: Request) -> (BatchId, Newsfeed) {
+        self.update(|state, _| {
+            state.last_batch += 1;
+            let (id, (news, feed)) = (BatchId(state.last_batch), mpsc::unbounded_channel());
+            state.machine.open(id, request.terms());
+            state.batches.insert(id, OpenBatch { requests: BTreeMap::from([(None, request)]), news });
+            (id, feed)
+        })
+    }
+
+    /// As [`Machine::start`].
+    pub fn start(
+        &self,
+        (batch, place): (BatchId, Place),
+        prepared: Result<(Request, Search), SearchError>,
+        past: Vec<Checkpoint>,
+    ) {
         self.update(|state, now| {
-            if let Some(entered) = state.analyses.get_mut(&id)
-                && let Some(past) = entered.past.take()
-            {
-                state.machine.resume(id, entered.search.clone(), entered.crew, past, now);
-            }
-            state.machine.stop(id, now);
+            let search = prepared.map(|(request, search)| {
+                state.batches.entry(batch).and_modify(|open| _ = open.requests.insert(Some(place), request));
+                search
+            });
+            state.machine.start((batch, place), search, past, now);
         });
+    }
+
+    pub fn close(&self, batch: BatchId) {
+        self.update(|state, now| {
+            state.batches.remove(&batch);
+            state.machine.close(batch, now);
+        });
+    }
+
+    /// Gives the machine an event, with the time.
+    pub fn tell<T>(&self, event: impl FnOnce(&mut Machine, Duration) -> T) -> T {
+        self.update(|state, now| event(&mut state.machine, now))
     }
 
     /// Wakes the machine at its deadlines.
     pub async fn keep_time(self: Arc<Self>) {
         const NO_DEADLINE: Duration = Duration::from_secs(3600);
         loop {
-            self.update(|state, now| state.machine.tick(now));
             let wait = self.update(|state, now| {
+                state.machine.tick(now);
+                state.alarm = state.machine.deadline();
                 state.alarm.map_or(NO_DEADLINE, |alarm| alarm.saturating_sub(now).min(NO_DEADLINE))
             });
             let _ = tokio::time::timeout(wait, self.alarm_changed.notified()).await;
@@ -173,73 +154,32 @@ impl Cluster {
         let state = &mut *self.state.lock().expect("the coordinator has panicked");
         let now = self.epoch.elapsed();
         let result = change(state, now);
-        loop {
-            self.carry_out_actions(state, now);
-            if !std::mem::take(&mut state.is_turn_open) && state.turns.deadline().is_none_or(|deadline| now < deadline)
-            {
-                break;
-            }
-            self.give_turn(state, now);
+        for action in state.machine.take_actions() {
+            self.carry_out(action, &mut state.batches);
         }
-        let deadline = state.machine.deadline().into_iter().chain(state.turns.deadline()).min();
-        if std::mem::replace(&mut state.alarm, deadline) != deadline {
+        let deadline = state.machine.deadline();
+        // An alarm that is too early does no harm.
+        if deadline.is_some_and(|deadline| state.alarm.is_none_or(|alarm| deadline < alarm)) {
+            state.alarm = deadline;
             self.alarm_changed.notify_one();
         }
         result
     }
 
-    fn give_turn(&self, state: &mut State, now: Duration) {
-        let mut open: BTreeMap<&str, usize> = BTreeMap::new();
-        for entered in state.analyses.values().filter(|entered| entered.past.is_none()) {
-            *open.entry(&entered.request.user).or_default() += 1;
-        }
-        let has_room = open.values().sum::<usize>() < MOST_OPEN;
-        let may_run = |id| {
-            let Entered { past, request, .. } = &state.analyses[&id];
-            past.is_none() || (has_room && open.get(&*request.user).is_none_or(|&count| count < MOST_OPEN_FOR_A_USER))
-        };
-        let next = state.turns.pick(may_run, now);
-        if next == state.running {
-            return;
-        }
-        std::mem::replace(&mut state.running, next)
-            .into_iter()
-            .for_each(|last| state.machine.set_paused(last, true, now));
-        let Some((id, entered)) = next.and_then(|id| Some((id, state.analyses.get_mut(&id)?))) else { return };
-        match entered.past.take() {
-            Some(past) => {
-                state.members.values().for_each(|member| self.invite(member, id, entered));
-                state.machine.resume(id, entered.search.clone(), entered.crew, past, now);
+    fn carry_out(&self, action: Action, batches: &mut BTreeMap<BatchId, OpenBatch>) {
+        match action {
+            Action::Send(to, message) => self.links.send(to, message),
+            Action::Invite(invitation) => {
+                let request = batches.get(&invitation.batch).and_then(|open| open.requests.get(&invitation.place));
+                request.into_iter().for_each(|request| self.links.send_open(invitation, request));
             }
-            None => state.machine.set_paused(id, false, now),
-        }
-    }
-
-    fn invite(&self, member: &Member, id: AnalysisId, analysis: &Entered) {
-        if member.peer_kind().is_some_and(|kind| analysis.crew.includes(PeerId(member.id), kind)) {
-            self.links.send_open(PeerId(member.id), id, &analysis.request, analysis.crew);
-        }
-    }
-
-    fn carry_out_actions(&self, state: &mut State, now: Duration) {
-        for action in state.machine.take_actions() {
-            let news = match action {
-                Action::Send(to, message) => {
-                    self.links.send(to, message);
-                    continue;
+            Action::News(batch, place, news) => {
+                let Some(open) = batches.get_mut(&batch) else { return };
+                if matches!(news, News::Finished(_)) {
+                    open.requests.remove(&Some(place));
                 }
-                Action::Iteration(id, _) | Action::Checkpoint(id, _) => {
-                    state.analyses.get(&id).map(|entered| entered.news.clone())
-                }
-                Action::Finished(id, _) => {
-                    state.turns.remove(id, now);
-                    state.is_turn_open = true;
-                    state.analyses.remove(&id).map(|entered| entered.news)
-                }
-            };
-            // Nobody is listening once the coordinator is shutting down.
-            if let Some(news) = news {
-                let _ = news.send(action);
+                // Nobody is listening once the coordinator is shutting down.
+                let _ = open.news.send((place, news));
             }
         }
     }
@@ -248,10 +188,10 @@ impl Cluster {
 impl Handler for Cluster {
     fn linked(&self, peer: PeerId, kind: PeerKind) {
         self.update(|state, now| {
-            for (&id, open) in state.analyses.iter().filter(|(_, entered)| entered.past.is_none()) {
-                state.members.get(&peer).into_iter().for_each(|member| self.invite(member, id, open));
-            }
             state.machine.peer_linked(peer, kind, now);
+            if let Some(worker) = state.members.get(&peer).filter(|member| member.is_worker()) {
+                state.machine.add_worker(peer, worker.threads as usize, now);
+            }
         });
     }
 

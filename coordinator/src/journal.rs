@@ -1,13 +1,15 @@
 //! The journal: jobs, their results, and checkpoints of the positions under way, in one SQLite file.
 //!
-//! Invariants: each change is one transaction, which is on the disk before it returns. A job's positions are finished in
-//! order. A file that is not a whole journal of a known version is never written to.
+//! Invariants: each change is one transaction, which is on the disk before it returns. A job's `finished` is the place
+//! of its first position with no result. A file that is not a whole journal of a known version is never written to.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use plywood_proto::wire::job::State;
 use plywood_proto::{JobId, wire};
+use plywood_search::Place;
 use prost::Message;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, params};
 use xxhash_rust::xxh3::xxh3_64;
@@ -15,11 +17,12 @@ use xxhash_rust::xxh3::xxh3_64;
 const FILE: &str = "journal.sqlite";
 /// `PLYW`
 const APPLICATION_ID: i32 = 0x504c_5957;
-const VERSION: i32 = 1;
-const JOBS_IN_A_PAGE: u32 = 1000;
+const VERSION: i32 = 2;
+const ROWS_IN_A_PAGE: u32 = 1000;
 
 /// Every blob is a protocol buffer after its 8-byte XXH3 hash, since SQLite does not notice changed contents. They are
-/// an `AnalyzeRequest`, a `Position`, an `AnalyzeEvent` and a `Checkpoint`.
+/// an `AnalyzeRequest`, a `Position`, an `AnalyzeEvent` and a `Checkpoint`. `cancelled` is 2 for a job that had finished
+/// by then.
 const SCHEMA: &str = "
     CREATE TABLE jobs (
         id INTEGER PRIMARY KEY AUTOINCREMENT, user TEXT NOT NULL, game TEXT NOT NULL, submitted INTEGER NOT NULL,
@@ -27,8 +30,15 @@ const SCHEMA: &str = "
         stamp INTEGER NOT NULL DEFAULT (random()), request BLOB NOT NULL);
     CREATE TABLE positions (
         job INTEGER NOT NULL, place INTEGER NOT NULL, position BLOB NOT NULL, result BLOB, PRIMARY KEY (job, place));
-    CREATE TABLE checkpoints (job INTEGER NOT NULL, checkpoint BLOB NOT NULL);
-    CREATE INDEX checkpoints_by_job ON checkpoints (job);";
+    CREATE TABLE checkpoints (job INTEGER NOT NULL, checkpoint BLOB NOT NULL, place INTEGER NOT NULL);
+    CREATE INDEX checkpoints_by_position ON checkpoints (job, place);";
+/// In format 1, a job's checkpoints were all of its first unfinished position.
+const MIGRATION_FROM_1: &str = "
+    ALTER TABLE checkpoints ADD COLUMN place INTEGER NOT NULL DEFAULT 0;
+    UPDATE checkpoints SET place = coalesce((SELECT finished FROM jobs WHERE id = job), 0);
+    DROP INDEX checkpoints_by_job;
+    CREATE INDEX checkpoints_by_position ON checkpoints (job, place);
+    PRAGMA user_version = 2;";
 const JOB_COLUMNS: &str = "id, user, game, submitted, positions, finished, cancelled, stamp";
 
 /// The journal cannot be read or written.
@@ -77,9 +87,9 @@ fn decode<T: Message + Default>(row: &Row<'_>, column: usize) -> rusqlite::Resul
 fn job(row: &Row<'_>) -> rusqlite::Result<wire::Job> {
     let (positions, finished) = (row.get(4)?, row.get(5)?);
     let state = match row.get(6)? {
-        true => State::Cancelled,
-        false if finished == positions => State::Finished,
-        false => State::Active,
+        1 => State::Cancelled,
+        _ if finished == positions => State::Finished,
+        _ => State::Active,
     };
     let (id, user, game, submitted_unix_seconds) = (row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?);
     Ok(wire::Job {
@@ -91,8 +101,22 @@ fn job(row: &Row<'_>) -> rusqlite::Result<wire::Job> {
         positions,
         finished,
         stamp: row.get::<_, i64>(7)? as u64,
-        request: None,
+        ..wire::Job::default()
     })
+}
+
+fn insert_positions(
+    journal: &Connection,
+    id: JobId,
+    first_place: u32,
+    positions: &[wire::Position],
+) -> rusqlite::Result<()> {
+    let mut insert = journal.prepare("INSERT OR IGNORE INTO positions (job, place, position) VALUES (?, ?, ?)")?;
+    (first_place..)
+        .zip(positions)
+        .try_for_each(|(place, it)| insert.execute(params![id.0, place, encode(it)]).map(drop))?;
+    let count = first_place as usize + positions.len();
+    journal.execute("UPDATE jobs SET positions = max(positions, ?) WHERE id = ?", params![count, id.0]).map(drop)
 }
 
 /// Gives the reason why the file is not a journal that this release can use, if it is not.
@@ -106,10 +130,10 @@ fn prepare(connection: &Connection, is_durable: bool) -> rusqlite::Result<Option
             let marks = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};");
             connection.execute_batch(&format!("BEGIN; {SCHEMA} {marks} COMMIT;"))?;
         }
-        (APPLICATION_ID, VERSION) => {}
+        (APPLICATION_ID, 1..=VERSION) => {}
         (APPLICATION_ID, other) => {
             return Ok(Some(format!(
-                "it has format {other}, and this release reads format {VERSION}: run a later release"
+                "it has format {other}, and this release reads up to format {VERSION}: run a later release"
             )));
         }
         _ => return Ok(Some("it is another program's database".to_owned())),
@@ -119,7 +143,8 @@ fn prepare(connection: &Connection, is_durable: bool) -> rusqlite::Result<Option
         return Ok(Some(damaged(verdict.replace('\n', " "))));
     }
     // This takes the lock, and keeps it.
-    connection.execute_batch("BEGIN EXCLUSIVE; COMMIT;").map(|()| None)
+    let migration = if number("user_version")? == 1 { MIGRATION_FROM_1 } else { "" };
+    connection.execute_batch(&format!("BEGIN EXCLUSIVE; {migration} COMMIT;")).map(|()| None)
 }
 
 impl Journal {
@@ -141,6 +166,11 @@ impl Journal {
         }
     }
 
+    /// Whether it outlasts the process.
+    pub fn is_durable(&self) -> bool {
+        !self.path.as_os_str().is_empty()
+    }
+
     pub fn add(&mut self, request: &wire::AnalyzeRequest, positions: &[wire::Position]) -> Stored<JobId> {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
         self.transaction(|journal| {
@@ -149,12 +179,16 @@ impl Journal {
                 "INSERT INTO jobs (user, game, submitted, positions, request) VALUES (?, ?, ?, ?, ?)",
                 values,
             )?;
-            let id = journal.last_insert_rowid();
-            let mut insert = journal.prepare("INSERT INTO positions (job, place, position) VALUES (?, ?, ?)")?;
-            for (place, position) in positions.iter().enumerate() {
-                insert.execute(params![id, place, encode(position)])?;
-            }
-            Ok(JobId(id as u64))
+            let id = JobId(journal.last_insert_rowid() as u64);
+            insert_positions(journal, id, 0, positions).map(|()| id)
+        })
+    }
+
+    /// Positions that it has already are left as they are. False if the job has been cancelled.
+    pub fn extend(&mut self, id: JobId, first_place: u32, positions: &[wire::Position]) -> Stored<bool> {
+        self.transaction(|journal| {
+            let is_open = journal.query_row("SELECT NOT cancelled FROM jobs WHERE id = ?", [id.0], |row| row.get(0))?;
+            if is_open { insert_positions(journal, id, first_place, positions).map(|()| true) } else { Ok(false) }
         })
     }
 
@@ -167,50 +201,73 @@ impl Journal {
     /// One page, the newest first.
     pub fn jobs(&mut self, wanted: wire::ListJobsRequest) -> Stored<Vec<wire::Job>> {
         let filter = "id < ? AND (NOT ? OR (finished < positions AND NOT cancelled))";
-        let query = format!("SELECT {JOB_COLUMNS} FROM jobs WHERE {filter} ORDER BY id DESC LIMIT {JOBS_IN_A_PAGE}");
+        let query = format!("SELECT {JOB_COLUMNS} FROM jobs WHERE {filter} ORDER BY id DESC LIMIT {ROWS_IN_A_PAGE}");
         let before = wanted.before.and_then(|id| i64::try_from(id).ok()).unwrap_or(i64::MAX);
         self.transaction(|journal| {
             journal.prepare(&query)?.query_map(params![before, wanted.unfinished], job)?.collect()
         })
     }
 
-    /// The position at some place in a job, and the job's checkpoints.
-    pub fn position(&mut self, id: JobId, place: u32) -> Stored<(wire::Position, Vec<wire::Checkpoint>)> {
+    /// Those of a job's positions that have no result, each with its checkpoints.
+    pub fn unfinished(
+        &mut self,
+        id: JobId,
+        places: Range<u32>,
+    ) -> Stored<Vec<(Place, wire::Position, Vec<wire::Checkpoint>)>> {
         self.transaction(|journal| {
-            let query = "SELECT position FROM positions WHERE job = ? AND place = ?";
-            let position = journal.query_row(query, params![id.0, place], |row| decode(row, 0))?;
-            let mut query = journal.prepare("SELECT checkpoint FROM checkpoints WHERE job = ? ORDER BY rowid")?;
-            Ok((position, query.query_map([id.0], |row| decode(row, 0))?.collect::<Result<_, _>>()?))
+            let query = "SELECT place, position FROM positions WHERE job = ? AND place >= ? AND place < ? AND result IS NULL ORDER BY place";
+            let mut past = journal.prepare("SELECT checkpoint FROM checkpoints WHERE job = ? AND place = ? ORDER BY rowid")?;
+            let with_past = |row: &Row<'_>| {
+                let place: u32 = row.get(0)?;
+                let past = past.query_map(params![id.0, place], |row| decode(row, 0))?.collect::<Result<_, _>>()?;
+                Ok((Place(place), decode(row, 1)?, past))
+            };
+            journal.prepare(query)?.query_map(params![id.0, places.start, places.end], with_past)?.collect()
         })
     }
 
-    pub fn result(&mut self, id: JobId, place: u32) -> Stored<Option<wire::AnalyzeEvent>> {
-        let query = "SELECT result FROM positions WHERE job = ? AND place = ? AND result NOT NULL";
-        self.transaction(|journal| journal.query_row(query, params![id.0, place], |row| decode(row, 0)).optional())
+    /// One page of a job's results from a place on, each with its place. They end at the first position that has none
+    /// yet, unless it never will.
+    pub fn results(&mut self, id: JobId, place: u32) -> Stored<Vec<(u32, wire::AnalyzeEvent)>> {
+        let end = "SELECT iif(cancelled, positions, finished) FROM jobs WHERE id = ?1";
+        let filter = format!("job = ?1 AND place >= ?2 AND place < ({end}) AND result NOT NULL");
+        let query = format!("SELECT place, result FROM positions WHERE {filter} ORDER BY place LIMIT {ROWS_IN_A_PAGE}");
+        let result = |row: &Row<'_>| Ok((row.get(0)?, decode(row, 1)?));
+        self.transaction(|journal| journal.prepare(&query)?.query_map(params![id.0, place], result)?.collect())
     }
 
-    pub fn record(&mut self, id: JobId, checkpoints: &[wire::Checkpoint]) -> Stored<()> {
+    pub fn record(&mut self, id: JobId, checkpoints: &[(Place, wire::Checkpoint)]) -> Stored<()> {
         self.transaction(|journal| {
-            let mut insert = journal.prepare("INSERT INTO checkpoints VALUES (?, ?)")?;
-            checkpoints.iter().try_for_each(|checkpoint| insert.execute(params![id.0, encode(checkpoint)]).map(drop))
+            let mut insert = journal.prepare("INSERT INTO checkpoints (job, place, checkpoint) VALUES (?, ?, ?)")?;
+            checkpoints.iter().try_for_each(|(place, it)| insert.execute(params![id.0, place.0, encode(it)]).map(drop))
         })
     }
 
-    pub fn finish(&mut self, id: JobId, place: u32, result: &wire::AnalyzeEvent) -> Stored<()> {
+    /// Gives the first place that has no result yet.
+    pub fn finish(&mut self, id: JobId, results: &[(Place, wire::AnalyzeEvent)]) -> Stored<u32> {
         self.transaction(|journal| {
-            journal.execute("DELETE FROM checkpoints WHERE job = ?", [id.0])?;
-            journal.execute(
-                "UPDATE positions SET result = ? WHERE job = ? AND place = ?",
-                params![encode(result), id.0, place],
-            )?;
-            journal.execute("UPDATE jobs SET finished = ? WHERE id = ?", params![place + 1, id.0]).map(drop)
+            let mut delete = journal.prepare("DELETE FROM checkpoints WHERE job = ? AND place = ?")?;
+            let mut update = journal.prepare("UPDATE positions SET result = ? WHERE job = ? AND place = ?")?;
+            for (place, result) in results {
+                delete.execute(params![id.0, place.0])?;
+                update.execute(params![encode(result), id.0, place.0])?;
+            }
+            let gap = "SELECT min(place) FROM positions WHERE job = id AND place >= finished AND result IS NULL";
+            let query =
+                format!("UPDATE jobs SET finished = coalesce(({gap}), positions) WHERE id = ? RETURNING finished");
+            journal.query_row(&query, [id.0], |row| row.get(0))
         })
     }
 
-    /// A job that has finished stays so.
+    /// A job that has finished stays so, but takes no more positions.
     pub fn cancel(&mut self, id: JobId) -> Stored<()> {
         self.transaction(|journal| {
-            journal.execute("UPDATE jobs SET cancelled = 1 WHERE id = ? AND finished < positions", [id.0]).map(drop)
+            journal
+                .execute(
+                    "UPDATE jobs SET cancelled = iif(finished < positions, 1, 2) WHERE id = ? AND NOT cancelled",
+                    [id.0],
+                )
+                .map(drop)
         })
     }
 
@@ -258,7 +315,7 @@ mod tests {
             (overwritten(4096, &[0xff; 64]), "damaged"),
             (vec![b'x'; 9000], "damaged"),
             (Vec::new(), "damaged"),
-            (overwritten(60, &[0, 0, 0, 2]), "format 2"),
+            (overwritten(60, &[0, 0, 0, 3]), "format 3"),
             (overwritten(68, b"ELSE"), "another program"),
         ];
         std::fs::write(&path, overwritten(whole.windows(9).position(|run| run == b"xxxxxxxxx").unwrap(), b"y"))

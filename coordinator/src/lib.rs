@@ -5,8 +5,9 @@ mod cluster;
 mod jobs;
 mod journal;
 mod metrics;
+mod run;
 mod service;
-mod turns;
+mod standing;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -21,10 +22,11 @@ use tonic::service::Routes;
 use cluster::Cluster;
 use jobs::Jobs;
 use journal::Journal;
+use run::Run;
 use service::AnalysisService;
 
 /// The coordinator's table holds only the top of each tree.
-const TABLE_BYTES: u64 = 1 << 20;
+const TABLE_BYTES: u64 = 16 << 20;
 
 /// How a coordinator is set up.
 #[derive(Clone, Debug)]
@@ -35,6 +37,8 @@ pub struct Config {
     pub security: Security,
     /// The folder of the journal. Without one, jobs end with the process.
     pub data: Option<PathBuf>,
+    /// The folder of solve files, for a coordinator that serves one command on its own machine.
+    pub solves: Option<PathBuf>,
     /// A port that serves the metrics over plain HTTP as well.
     pub metrics: Option<String>,
 }
@@ -46,8 +50,10 @@ pub async fn serve(config: Config, library: Library, listening: impl FnOnce(Sock
     let journal = Journal::open(config.data.as_deref()).map_err(|error| failed(&error))?;
     let cluster = Arc::new(Cluster::new(Table::new(TABLE_BYTES).map_err(|error| failed(&error))?));
     tokio::spawn(cluster.clone().keep_time());
-    let jobs =
-        Jobs::resume(cluster.clone(), library, journal, config.data.is_some()).map_err(|error| failed(&error))?;
+    let (activate, activated) = tokio::sync::mpsc::unbounded_channel();
+    let jobs = Jobs::resume((cluster.clone(), library), journal, config.solves, activate);
+    let jobs = jobs.map_err(|error| failed(&error))?;
+    tokio::spawn(Run::serve(jobs.clone(), activated));
     let metrics = metrics::router(jobs.clone());
     if let Some(address) = &config.metrics {
         // Credentials do not protect this port.

@@ -13,7 +13,7 @@ use tonic::{Request, Response, Status};
 
 use crate::jobs::Jobs;
 
-const BUFFERED_EVENTS: usize = 16;
+const BUFFERED_EVENTS: usize = 64;
 
 pub struct AnalysisService(pub Arc<Jobs>);
 
@@ -22,14 +22,15 @@ type Answer<T> = Result<Response<T>, Status>;
 
 impl AnalysisService {
     /// A job that is attached to its stream is cancelled if the client goes.
-    fn stream(&self, id: JobId, follow: bool, is_attached: bool) -> ReceiverStream<Result<AnalyzeEvent, Status>> {
+    fn stream(&self, wanted: wire::WatchRequest) -> ReceiverStream<Result<AnalyzeEvent, Status>> {
         let (jobs, (events, stream)) = (self.0.clone(), mpsc::channel(BUFFERED_EVENTS));
         tokio::spawn(async move {
             let watched = tokio::select! {
-                watched = jobs.watch(id, follow, &events) => watched,
+                watched = jobs.watch(wanted, &events) => watched,
                 () = events.closed() => Ok(()),
             };
-            let cancelled = if is_attached && events.is_closed() { jobs.cancel(id).await } else { Ok(()) };
+            let cancelled =
+                if wanted.attached && events.is_closed() { jobs.cancel(JobId(wanted.id)).await } else { Ok(()) };
             if let Err(status) = watched.and(cancelled) {
                 let _ = events.send(Err(status)).await;
             }
@@ -46,7 +47,8 @@ impl Analyses for AnalysisService {
     async fn analyze(&self, request: Request<wire::AnalyzeRequest>) -> Answer<EventStream> {
         let accepted = self.0.submit(request.into_inner(), Vec::new()).await?;
         let first = AnalyzeEvent { event: Some(Event::Accepted(accepted)), ..AnalyzeEvent::default() };
-        let rest = self.stream(JobId(accepted.id), true, true).map(|event| match event? {
+        let wanted = wire::WatchRequest { id: accepted.id, follow: true, first_place: 0, attached: true };
+        let rest = self.stream(wanted).map(|event| match event? {
             AnalyzeEvent { event: Some(Event::Failed(failure)), .. } if failure.bad_input => {
                 Err(Status::invalid_argument(failure.reason))
             }
@@ -61,10 +63,13 @@ impl Analyses for AnalysisService {
         self.0.submit(request.unwrap_or_default(), positions).await.map(Response::new)
     }
 
+    async fn extend(&self, request: Request<wire::ExtendRequest>) -> Answer<wire::ExtendReply> {
+        self.0.extend(request.into_inner()).await.map(|()| Response::new(wire::ExtendReply {}))
+    }
+
     async fn watch(&self, request: Request<wire::WatchRequest>) -> Answer<EventStream> {
-        let wire::WatchRequest { id, follow } = request.into_inner();
-        self.0.job(JobId(id)).await?;
-        Ok(Response::new(Box::pin(self.stream(JobId(id), follow, false))))
+        self.0.job(JobId(request.get_ref().id)).await?;
+        Ok(Response::new(Box::pin(self.stream(request.into_inner()))))
     }
 
     async fn get_job(&self, request: Request<wire::GetJobRequest>) -> Answer<wire::Job> {
@@ -73,7 +78,8 @@ impl Analyses for AnalysisService {
 
     async fn list_jobs(&self, request: Request<wire::ListJobsRequest>) -> Answer<wire::ListJobsReply> {
         let wanted = request.into_inner();
-        Ok(Response::new(wire::ListJobsReply { jobs: self.0.with_journal(move |journal| journal.jobs(wanted)).await? }))
+        let jobs = self.0.with_journal(move |journal| journal.jobs(wanted)).await?;
+        Ok(Response::new(wire::ListJobsReply { jobs: jobs.into_iter().map(|job| self.0.described(job)).collect() }))
     }
 
     async fn stop(&self, request: Request<wire::StopRequest>) -> Answer<wire::StopReply> {

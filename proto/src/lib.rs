@@ -5,6 +5,7 @@ mod convert;
 mod job;
 mod member;
 mod request;
+mod solve_file;
 #[allow(missing_docs, clippy::large_enum_variant)]
 pub mod wire;
 
@@ -12,4 +13,5 @@ pub use convert::analysis::{report_from_wire, report_to_wire, vitals_to_wire};
 pub use convert::mesh::{message_from_wire, message_to_wire};
 pub use job::JobId;
 pub use member::{COORDINATOR, PROTOCOL_VERSION};
-pub use request::{Request, RequestError};
+pub use request::{Request, RequestError, SetUp};
+pub use solve_file::SolveFile;

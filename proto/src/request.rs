@@ -1,12 +1,13 @@
 //! A request for an analysis, in the form that every machine can rebuild the same search from.
 
 use std::num::NonZero;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use plywood_game::{InputError, Record};
+use plywood_game::{Advisor, InputError, Record};
 use plywood_games::suites::Entry;
 use plywood_games::{Backend, Build, KnowledgeError, Library, LoadError, LoadedGame, NamedKnowledge, Source};
-use plywood_search::{Options, Search, SearchError};
+use plywood_search::{Options, Payload, Prepare, Search, SearchError, Terms};
+use prost::Message;
 
 use crate::wire;
 
@@ -28,7 +29,7 @@ pub struct Request {
     pub build: OnceLock<Build>,
     /// How to search.
     pub options: Options,
-    /// Who asks. A cluster's time is divided evenly among users.
+    /// Who asks. A cluster's processors are divided evenly among users.
     pub user: String,
     /// On a cluster, use only this many processors: those of the workers that joined first.
     pub processors: Option<NonZero<usize>>,
@@ -64,6 +65,21 @@ pub enum RequestError {
     Search(#[from] SearchError),
 }
 
+/// Sets up the search of each position of a job.
+pub type SetUp = Arc<dyn Fn(&wire::Position) -> Result<Search, RequestError> + Send + Sync>;
+
+impl wire::Position {
+    /// The form in which a batch has it.
+    pub fn payload(&self) -> Payload {
+        Payload(self.encode_to_vec())
+    }
+
+    /// Sets up trials of positions in that form.
+    pub fn trials(set_up: SetUp) -> Prepare {
+        Arc::new(move |payload| set_up(&Self::decode(&*payload.0).ok()?).ok())
+    }
+}
+
 impl Request {
     /// A request to solve a game's initial position, for the user that the environment names.
     pub fn new(source: Source) -> Self {
@@ -83,9 +99,32 @@ impl Request {
     /// Compiles the rules, unless the library has them, and reads the position.
     pub fn prepare(&self, library: &Library) -> Result<Search, RequestError> {
         let loaded = library.load_at(&self.source, self.backend, self.position.as_deref())?;
-        let knowledge = self.look_up(&loaded, library)?;
-        let record = Record::read(&**loaded.game(), self.position.as_deref(), &self.moves)?;
-        Ok(Search::new(loaded.game().clone(), knowledge.advisor, record, self.options)?)
+        self.search(&loaded, self.look_up(&loaded, library)?.advisor)
+    }
+
+    /// The same for many positions, with the knowledge made once.
+    pub fn set_up(&self, library: &Library) -> Result<SetUp, RequestError> {
+        let usual = library.load(&self.source, self.backend)?;
+        let (advisor, job, library) = (self.look_up(&usual, library)?.advisor, self.clone(), library.clone());
+        Ok(Arc::new(move |position| {
+            let request = job.at(position);
+            let loaded = library.load_at(&job.source, job.backend, position.text.as_deref())?;
+            let is_usual = Arc::ptr_eq(loaded.game(), usual.game());
+            if is_usual { request.search(&loaded, advisor.clone()) } else { request.prepare(&library) }
+        }))
+    }
+
+    /// The request for one position of a job that this request has made.
+    pub fn at(&self, position: &wire::Position) -> Self {
+        let moves = [&position.moves[..], &self.moves].concat();
+        let mut request = Self { position: position.text.clone(), moves, ..self.clone() };
+        request.options.all_moves |= position.all_moves;
+        request
+    }
+
+    /// The terms of its batch, on a machine that runs no trials itself.
+    pub fn terms(&self) -> Terms {
+        Terms { user: self.user.clone(), options: self.options, processors: self.processors, prepare: None }
     }
 
     /// Sets [`Request::build`] without compiling, for a client that does not prepare the request.
@@ -97,6 +136,11 @@ impl Request {
     pub fn entry(&self, position: wire::Position, game: &LoadedGame) -> Entry {
         let (line, moves) = (position.line.map(|line| line as usize), [position.moves, self.moves.clone()].concat());
         Entry { line, id: position.id, position: position.text, moves, ..Entry::default() }.as_stored(game)
+    }
+
+    fn search(&self, loaded: &LoadedGame, advisor: Advisor) -> Result<Search, RequestError> {
+        let record = Record::read(&**loaded.game(), self.position.as_deref(), &self.moves)?;
+        Ok(Search::new(loaded.game().clone(), advisor, record, self.options)?)
     }
 
     fn look_up(&self, game: &LoadedGame, library: &Library) -> Result<NamedKnowledge, RequestError> {

@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 
 use serde_json::json;
 
-use crate::processes::{Cluster, eventually};
+use crate::processes::{Cluster, Process, eventually, read_until};
 use crate::support::{results, run};
 
 /// Positions of Connect Four with different values.
@@ -33,7 +33,7 @@ fn a_detached_job_gives_what_analyze_gives_and_a_long_one_does_not_starve_it() {
 }
 
 #[test]
-fn analyses_that_take_turns_stay_exact() {
+fn analyses_that_share_a_cluster_stay_exact() {
     let mut cluster = Cluster::start();
     let _workers = [cluster.add("worker --threads 2 --throttle 0.1"), cluster.add("worker --threads 1 --throttle 0.1")];
     let searches = ["othello --depth 13", "checkers --depth 13", "connect-four --depth 15"]
@@ -59,6 +59,38 @@ fn a_thousand_positions_from_ten_clients_on_sixteen_workers_come_back_right() {
     };
     let (first, second) = (half(), half());
     assert!(second <= first + (4 << 10), "the coordinator grew from {first} to {second} KiB");
+}
+
+#[test]
+fn a_waiting_client_makes_one_job_and_answers_each_line_as_it_arrives() {
+    let mut cluster = Cluster::start();
+    let _worker = cluster.add("worker --threads 2");
+    let mut client = Process::start(&cluster.line("analyze connect-four --depth 5 --positions - --json --quiet"), &[]);
+    let mut input = client.0.stdin.take().unwrap();
+    for (lines, last) in [("4455\n", 1), ("121212\n33445\n22334\n", 4), ("4\n", 5)] {
+        input.write_all(lines.as_bytes()).unwrap();
+        read_until(client.0.stdout.as_mut().unwrap(), &format!("\"line\":{last},"));
+    }
+    cluster.ask("jobs cancel 1");
+    input.write_all(b"45\n").unwrap();
+    assert!(client.finish().stderr.contains("job 1 has been cancelled"));
+    let jobs = cluster.ask("jobs list");
+    assert_eq!(json!([jobs.len(), jobs[0]["finished"], jobs[0]["state"]]), json!([1, 5, "finished"]));
+}
+
+#[test]
+fn the_list_shows_how_far_a_solve_is_while_later_positions_finish() {
+    let mut cluster = Cluster::start();
+    let _worker = cluster.add("worker --threads 3 --throttle 0.2");
+    run(&cluster.line("analyze connect-four --solve --detach --positions -"), &[], "1\n2\n121212\n");
+    eventually("it has an estimate", || cluster.ask("jobs list")[0]["root_moves"] == 7);
+    let job = cluster.ask("jobs list").remove(0);
+    assert!((0.0..1.0).contains(&job["share_done"].as_f64().unwrap()) && job["finished"] == 0, "{job}");
+    assert!(job["seconds_left"].as_f64().unwrap() > 0.0);
+    cluster.ask("jobs cancel 1");
+    let results =
+        cluster.ask("jobs result 1").into_iter().map(|it| json!([it["line"], it["interrupted"], it["proven"]]));
+    assert_eq!(Vec::from_iter(results), [json!([1, true, false]), json!([3, false, true])]);
 }
 
 #[test]

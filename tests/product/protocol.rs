@@ -55,17 +55,21 @@ async fn a_malformed_state_fails_its_analysis_and_no_other() {
     let mut mesh = MeshClient::new(channel(&cluster).await);
     let _worker = cluster.add("worker --threads 1");
     let (outbound, queue) = tokio::sync::mpsc::channel(4);
-    let envelope = |content| Envelope { analysis: 1, content: Some(content), ..Default::default() };
+    let envelope = |content| Envelope { content: Some(content), ..Default::default() };
     let member = Member { kind: member::Kind::Worker.into(), threads: 1, ..Default::default() };
     let hello = Hello { version: PROTOCOL_VERSION, member: Some(member.clone()), ..Default::default() };
     outbound.send(envelope(Content::Hello(hello))).await.unwrap();
     let mut link = mesh.link(tokio_stream::wrappers::ReceiverStream::new(queue)).await.unwrap().into_inner();
 
     let mut client = crate::processes::Process::start(&cluster.line("analyze chess --solve"), &[]);
-    while !matches!(link.message().await.unwrap().unwrap().content, Some(Content::Open(_))) {}
+    let analysis = loop {
+        if let Envelope { analysis, content: Some(Content::Open(_)), .. } = link.message().await.unwrap().unwrap() {
+            break analysis;
+        }
+    };
     let order = JobOrder { state: vec![0xff; 7], ..JobOrder::default() };
     for content in [Content::Tunnel(member), Content::Search(Payload::of(&SearchMessage::Grant(order)).0)] {
-        outbound.send(Envelope { far_end: 1, ..envelope(content) }).await.unwrap();
+        outbound.send(Envelope { analysis, far_end: 1, ..envelope(content) }).await.unwrap();
     }
     let failure = tokio::task::spawn_blocking(move || client.wait_for_log("error: ")).await.unwrap();
     assert!(failure.contains("a job's state is not valid"), "{failure}");

@@ -2,6 +2,7 @@
 
 use crate::KORF_2;
 use crate::processes::{Cluster, Process};
+use crate::support::plywood;
 
 /// Workers are throttled so that the solve is still under way when something is done to them.
 const SLOW_WORKER: &str = "worker --threads 1 --throttle 0.01";
@@ -86,4 +87,31 @@ fn workers_that_cannot_reach_each_other_steal_through_the_coordinator() {
     // With one legal move, only one worker can have a job from the coordinator.
     let result = &cluster.ask("analyze checkers --moves 11-15,22-18 --depth 16")[0];
     assert!(crate::support::per_worker(result, "steals").iter().sum::<u64>() > 2 * 16, "{result}");
+}
+
+#[test]
+fn an_interrupted_solve_on_this_machine_resumes_unless_it_is_to_be_fresh() {
+    for (engine, signal) in [("--threads 1", "KILL"), ("--local 1", "INT")] {
+        let cache = tempfile::tempdir().unwrap();
+        let files = || std::fs::read_dir(cache.path().join("solves")).map_or(0, Iterator::count);
+        let start = |flags: &str| {
+            let mut command = plywood(&format!("analyze chess --solve --table-size 16MiB {engine} {flags}"), &[]);
+            Process(command.env("PLYWOOD_CACHE", cache.path()).spawn().unwrap())
+        };
+        let interrupt = |process: Process, signal| {
+            process.signal(signal);
+            process.finish()
+        };
+        let mut first = start("");
+        first.wait_for_log("% done and ");
+        interrupt(first, signal);
+        let mut second = start("--json");
+        second.wait_for_log("resuming an interrupted search");
+        let result = interrupt(second, "INT").objects().remove(0);
+        assert!(result["workers"].as_array().unwrap().iter().any(|it| it["name"] == "before-restart"), "{result}");
+        assert!(result["share_done"].as_f64().unwrap() < 1.0 && result["seconds_left"].as_f64().unwrap() > 0.0);
+        let mut fresh = start("--fresh");
+        fresh.wait_for_log("depth   3");
+        assert!(!interrupt(fresh, "INT").stdout.contains("before-restart") && files() == 1);
+    }
 }

@@ -7,9 +7,9 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use plywood_mesh::{ClusterError, Handler, Links, MemberConfig, MemberHandler, serve_as_member};
+use plywood_mesh::{ClusterError, Handler, Links, MemberConfig, MemberHandler, Part, serve_as_member};
 use plywood_proto::{COORDINATOR, Request};
-use plywood_search::{AnalysisId, Crew, Message, PeerId, PeerKind, TableServer, Vitals};
+use plywood_search::{AnalysisId, Message, PeerId, PeerKind, TableServer, Vitals};
 use plywood_table::Table;
 
 /// Serves the table to a cluster until `watch` breaks.
@@ -63,7 +63,7 @@ impl Handler for Shell {
         }
     }
 
-    fn open(&self, id: AnalysisId, request: Request, crew: Crew) {
-        self.server().join(id, &request.options, crew);
+    fn open(&self, id: AnalysisId, request: Request, _part: Part) {
+        self.server().join(id, &request.options);
     }
 }

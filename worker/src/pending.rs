@@ -1,7 +1,7 @@
 //! Analyses that a worker joins once it has compiled their GDL or has their pattern databases.
 //!
 //! Invariants: both are built on a thread of their own, one at a time, so the worker goes on answering and
-//! searching. An analysis leaves this list and joins the machine under the list's lock, so no pause or end is lost
+//! searching. An analysis leaves this list and joins the machine under the list's lock, so no end is lost
 //! between the two. A build that has begun is finished even if its analysis ends: the next one will want it.
 
 use std::collections::BTreeMap;
@@ -9,8 +9,9 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use plywood_games::{Language, Library, Progress};
+use plywood_mesh::Part;
 use plywood_proto::Request;
-use plywood_search::{AnalysisId, Crew, SearchMessage};
+use plywood_search::AnalysisId;
 
 /// Tells an analysis from one with the same id under an earlier coordinator.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,9 +22,8 @@ pub(crate) struct BuildId {
 
 struct Build {
     id: BuildId,
-    is_paused: bool,
     /// Until its build begins.
-    order: Option<(Request, Crew)>,
+    order: Option<(Request, Part)>,
 }
 
 #[derive(Default)]
@@ -36,22 +36,16 @@ struct Waiting {
 pub(crate) struct Pending(Mutex<Waiting>);
 
 impl Pending {
-    pub fn enter(&self, analysis: AnalysisId, request: Request, crew: Crew) {
+    pub fn enter(&self, analysis: AnalysisId, request: Request, part: Part) {
         let mut waiting = self.lock();
         waiting.serials += 1;
         let id = BuildId { analysis, serial: waiting.serials };
-        waiting.analyses.insert(analysis, Build { id, is_paused: false, order: Some((request, crew)) });
+        waiting.analyses.insert(analysis, Build { id, order: Some((request, part)) });
     }
 
-    /// Takes note of what the coordinator says about an analysis, before the machine is told.
-    pub fn note(&self, analysis: AnalysisId, message: &SearchMessage) {
-        match *message {
-            SearchMessage::Close(_) => drop(self.lock().analyses.remove(&analysis)),
-            SearchMessage::Paused(is_paused) => {
-                self.lock().analyses.entry(analysis).and_modify(|waiting| waiting.is_paused = is_paused);
-            }
-            _ => {}
-        }
+    /// Takes note that an analysis has ended, before the machine is told.
+    pub fn close(&self, analysis: AnalysisId) {
+        self.lock().analyses.remove(&analysis);
     }
 
     pub fn clear(&self) {
@@ -59,16 +53,16 @@ impl Pending {
     }
 
     /// The oldest analysis whose build has not begun.
-    pub fn next_build(&self) -> Option<(BuildId, (Request, Crew))> {
+    pub fn next_build(&self) -> Option<(BuildId, (Request, Part))> {
         self.lock().analyses.values_mut().find_map(|build| Some((build.id, build.order.take()?)))
     }
 
-    /// Calls `join` with whether the analysis is paused, unless it has ended.
-    pub fn leave(&self, id: BuildId, join: impl FnOnce(bool)) {
+    /// Calls `join`, unless the analysis has ended.
+    pub fn leave(&self, id: BuildId, join: impl FnOnce()) {
         let mut waiting = self.lock();
-        if let Some(&Build { is_paused, .. }) = waiting.analyses.get(&id.analysis).filter(|it| it.id == id) {
+        if waiting.analyses.get(&id.analysis).is_some_and(|build| build.id == id) {
             waiting.analyses.remove(&id.analysis);
-            join(is_paused);
+            join();
         }
     }
 

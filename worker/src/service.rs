@@ -7,9 +7,11 @@ use std::time::Duration;
 
 use crossbeam::channel::{Receiver, Sender, TrySendError, bounded};
 use plywood_games::Library;
-use plywood_mesh::{ClusterError, Handler, Links, MemberConfig, MemberHandler, serve_as_member};
-use plywood_proto::{COORDINATOR, Request};
-use plywood_search::{Action, AnalysisId, Crew, Message, PeerId, PeerKind, Search, SearchMessage, Vitals};
+use plywood_mesh::{ClusterError, Handler, Links, MemberConfig, MemberHandler, Part, serve_as_member};
+use plywood_proto::{COORDINATOR, Request, wire};
+use plywood_search::{
+    Action, AnalysisId, Message, PeerId, PeerKind, Prepare, Search, SearchMessage, TrialMessage, Vitals,
+};
 use plywood_table::Table;
 
 use crate::pending::{Pending, build_game, must_build};
@@ -48,9 +50,9 @@ pub fn serve(
 fn build(wakeups: &Receiver<()>, worker: &Weak<Worker>, limits: CpuLimits) {
     Throttle::start(limits);
     for worker in wakeups.iter().map_while(|()| worker.upgrade()) {
-        while let Some((id, (request, crew))) = worker.pending.next_build() {
-            let search = build_game(&request, &worker.library).and_then(|()| worker.prepare(&request));
-            worker.pending.leave(id, |is_paused| worker.join(id.analysis, search, crew, is_paused));
+        while let Some((id, (request, part))) = worker.pending.next_build() {
+            let prepared = build_game(&request, &worker.library).and_then(|()| worker.prepare(&request, part));
+            worker.pending.leave(id, || worker.join(id.analysis, part, prepared));
         }
     }
 }
@@ -66,23 +68,29 @@ struct Worker {
     charged: Mutex<Duration>,
 }
 
+/// What a worker needs in order to join.
+enum Prepared {
+    Analysis(Search),
+    Trials(Prepare),
+}
+
 impl Worker {
-    fn prepare(&self, request: &Request) -> Result<Search, String> {
-        request.prepare(&self.library).map_err(|error| error.to_string())
+    fn prepare(&self, request: &Request, part: Part) -> Result<Prepared, String> {
+        let prepared = match part {
+            Part::Analysis => request.prepare(&self.library).map(Prepared::Analysis),
+            Part::Trials => request.set_up(&self.library).map(wire::Position::trials).map(Prepared::Trials),
+        };
+        prepared.map_err(|error| error.to_string())
     }
 
-    fn join(&self, id: AnalysisId, search: Result<Search, String>, crew: Crew, is_paused: bool) {
-        match search {
-            Ok(search) => self.threads.tell(|machine, now| {
-                machine.join(id, search, COORDINATOR, crew, now);
-                if is_paused {
-                    machine.receive(COORDINATOR, Message::Search(id, SearchMessage::Paused(true)), now);
-                }
-            }),
+    fn join(&self, id: AnalysisId, part: Part, prepared: Result<Prepared, String>) {
+        match prepared {
+            Ok(Prepared::Analysis(search)) => self.threads.tell(|it, now| it.join(id, search, COORDINATOR, now)),
+            Ok(Prepared::Trials(prepare)) => self.threads.tell(|it, _| it.join_trials(id, prepare, COORDINATOR)),
             Err(error) => {
                 let reason = format!("a worker cannot take part: {error}");
                 tracing::warn!("{reason}");
-                self.links.send(COORDINATOR, Message::Search(id, SearchMessage::Failed(reason)));
+                self.links.send_refusal(id, part, reason);
             }
         }
     }
@@ -120,11 +128,9 @@ impl Handler for Worker {
     }
 
     fn receive(&self, from: PeerId, message: Message) {
-        if let (COORDINATOR, Message::Search(id, message)) = (from, &message) {
-            self.pending.note(*id, message);
-        }
         let mut communicating = Duration::ZERO;
-        if matches!(message, Message::Search(_, SearchMessage::Close(_))) {
+        if matches!(message, Message::Search(_, SearchMessage::Close(_)) | Message::Trials(_, TrialMessage::Close)) {
+            self.pending.close(message.id());
             let (now, mut charged) = (thread_time(), self.charged.lock().unwrap_or_else(PoisonError::into_inner));
             communicating = now.saturating_sub(std::mem::replace(&mut charged, now));
         }
@@ -134,14 +140,14 @@ impl Handler for Worker {
         });
     }
 
-    fn open(&self, id: AnalysisId, request: Request, crew: Crew) {
+    fn open(&self, id: AnalysisId, request: Request, part: Part) {
         if !must_build(&request, &self.library) {
-            return self.join(id, self.prepare(&request), crew, false);
+            return self.join(id, part, self.prepare(&request, part));
         }
-        self.pending.enter(id, request, crew);
+        self.pending.enter(id, request, part);
         if let Err(TrySendError::Disconnected(())) = self.wake_builder.try_send(()) {
             let reason = "the thread that compiles games and builds pattern databases has panicked";
-            self.join(id, Err(reason.to_owned()), crew, false);
+            self.join(id, part, Err(reason.to_owned()));
         }
     }
 }

@@ -1,17 +1,20 @@
 //! What an analysis shows on standard error while it works.
 
+use std::cell::Cell;
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use plywood_client::Update;
 use plywood_game::{Record, Ruleset, StateBuf};
-use plywood_present::{describe_line, describe_status, describe_value};
+use plywood_present::{describe_bounds, describe_line, describe_prospect, describe_status, describe_value};
 use plywood_search::{Aim, Report};
 
 use crate::failure::{Result, note};
 
 const MOVES_IN_A_LINE: usize = 12;
+/// Where there is no progress bar, lines of progress are at least this far apart.
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
 
 pub struct Display<'g> {
     game: &'g dyn Ruleset,
@@ -30,6 +33,9 @@ pub struct Showing<'d> {
     bar: ProgressBar,
     /// Where the lines start, if that is known.
     state: OnceLock<StateBuf>,
+    has_noted_resuming: Cell<bool>,
+    /// The search time at which the next line of progress is due.
+    progress_due: Cell<Duration>,
 }
 
 impl<'g> Display<'g> {
@@ -37,16 +43,17 @@ impl<'g> Display<'g> {
         Self { game, positions, begun: 0, aim, quiet, shows_detail: !quiet && !json }
     }
 
-    pub fn positions_begun(&self) -> usize {
-        self.begun
+    /// Such as `3 of 20 positions`.
+    pub fn begun(&self) -> String {
+        format!("{}{} positions", self.begun, self.positions.map(|all| format!(" of {all}")).unwrap_or_default())
     }
 
     pub fn next_position(&mut self) -> Showing<'_> {
         let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(self.positions.unwrap_or(0) as u64) };
         let template = if self.positions > Some(1) {
-            "{spinner} {bar:30} {pos}/{len} positions {elapsed} {msg}"
+            "{spinner} {bar:30} {pos}/{len} positions {elapsed} {wide_msg}"
         } else {
-            "{spinner} {elapsed} {msg}"
+            "{spinner} {elapsed} {wide_msg}"
         };
         let bar =
             bar.with_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
@@ -55,7 +62,13 @@ impl<'g> Display<'g> {
             bar.enable_steady_tick(Duration::from_millis(120));
         }
         self.begun += 1;
-        Showing { display: self, bar, state: OnceLock::new() }
+        Showing {
+            display: self,
+            bar,
+            state: OnceLock::new(),
+            has_noted_resuming: Cell::new(false),
+            progress_due: Cell::new(PROGRESS_INTERVAL),
+        }
     }
 }
 
@@ -91,10 +104,13 @@ impl Showing<'_> {
     pub fn hear(&self, update: Update<'_>) {
         match update {
             Update::Iteration(report) => self.iteration(report),
+            Update::Progress(report) => self.progress(report),
             Update::Queued { workers: 0, .. } => {
                 self.say("waiting for a worker: start one with `plywood worker --join` and the coordinator's address");
             }
-            Update::Queued { others: others @ 1.., .. } => self.say(&format!("taking turns with other jobs: {others}")),
+            Update::Queued { others: others @ 1.., .. } => {
+                self.say(&format!("sharing the cluster with other jobs: {others}"))
+            }
             // What was known when the analysis failed is said even when asked to be quiet.
             Update::CutShort(Report { verdict, depth, .. }) => {
                 let (value, line) =
@@ -105,7 +121,28 @@ impl Showing<'_> {
         }
     }
 
+    /// This is said even when asked to be quiet, since it changes what the figures mean.
+    pub fn note_if_resumed(&self, report: &Report) {
+        if let Some(work) = report.earlier_work().filter(|_| !self.has_noted_resuming.replace(true)) {
+            self.bar.suspend(|| {
+                note(format_args!("resuming an interrupted search, after {} nodes", HumanCount(work.nodes)))
+            });
+        }
+    }
+
+    pub fn progress(&self, report: &Report) {
+        self.note_if_resumed(report);
+        let parts = describe_prospect(report).into_iter().chain(describe_bounds(&report.verdict, self.display.game));
+        let message = Vec::from_iter(parts).join("; ");
+        if self.bar.is_hidden() && report.elapsed >= self.progress_due.get() {
+            self.progress_due.set(report.elapsed + PROGRESS_INTERVAL.max(report.elapsed / 10));
+            self.say(&format!("after {:.0} s: {message}", report.elapsed.as_secs_f64()));
+        }
+        self.bar.set_message(message);
+    }
+
     pub fn iteration(&self, report: &Report) {
+        self.note_if_resumed(report);
         let (depth, line) = (report.depth, &report.verdict.line);
         let iteration = self.display.aim.iteration();
         self.bar.set_message(format!("past {iteration} {depth}"));

@@ -1,9 +1,10 @@
 //! The flags that say where an analysis runs: on this process's threads, on a local cluster, or on a running one.
 
 use std::num::NonZero;
+use std::path::PathBuf;
 
 use plywood_client::{Connection, Engine, LocalPlan, MOST_LOCAL_PROCESSES};
-use plywood_games::Budget;
+use plywood_games::{Budget, Cache};
 
 use crate::arguments::{SecurityArgs, TableArgs, all_cores};
 use crate::failure::Result;
@@ -59,18 +60,30 @@ impl EngineArgs {
     ) -> Result<&'s mut Engine> {
         match slot {
             Some(engine) => Ok(engine),
-            None => Ok(slot.insert(self.start(budget, say, interrupt)?)),
+            None => Ok(slot.insert(self.start(budget, None, say, interrupt)?)),
         }
     }
 
-    fn start(&self, budget: Budget, say: &dyn Fn(&str), interrupt: &Interrupt) -> Result<Engine> {
+    /// An engine that resumes interrupted solves, if it is on this machine.
+    pub fn start_resuming(&self, budget: Budget, say: &dyn Fn(&str), interrupt: &Interrupt) -> Result<Engine> {
+        self.start(budget, Cache::of_user().folder().map(|cache| cache.join("solves")), say, interrupt)
+    }
+
+    fn start(
+        &self,
+        budget: Budget,
+        solves: Option<PathBuf>,
+        say: &dyn Fn(&str),
+        interrupt: &Interrupt,
+    ) -> Result<Engine> {
         if self.cluster.is_some() {
             return Ok(self.connect()?.into());
         }
         let Some(workers) = self.local else {
-            return Ok(Engine::threads_with_table(self.threads.unwrap_or_else(all_cores).get(), self.table.bytes())?);
+            let threads = Engine::threads_with_table(self.threads.unwrap_or_else(all_cores).get(), self.table.bytes())?;
+            return Ok(solves.into_iter().fold(threads, Engine::keeping_solves_in));
         };
-        let mut plan = local_plan(workers.into(), self.table.bytes(), budget)?;
+        let mut plan = LocalPlan { solves, ..local_plan(workers.into(), self.table.bytes(), budget)? };
         (plan.threads, plan.table_servers) =
             (self.threads.unwrap_or(plan.threads), self.table_servers.unwrap_or(0).into());
         let connection = Connection::start_local(plan, &mut |_| interrupt.flow())?;

@@ -44,8 +44,10 @@ impl Interrupt {
     /// A watch on an analysis that passes each update on, and breaks once this is raised.
     pub fn watch(&self, hear: impl Fn(Update<'_>)) -> impl FnMut(Update<'_>) -> ControlFlow<()> {
         move |update| {
-            if let Update::Reconnecting(message) = update {
-                note(message);
+            match update {
+                Update::Reconnecting(message) => note(message),
+                Update::Warning(message) => note(format_args!("warning: {message}")),
+                _ => {}
             }
             hear(update);
             self.flow()

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
+mod backlog;
 mod commands;
 mod compile_arguments;
 mod databases;

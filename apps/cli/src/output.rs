@@ -6,7 +6,9 @@ use std::io::Write;
 use indicatif::HumanCount;
 use plywood_game::{Record, Role, Ruleset, Solvability, State};
 use plywood_games::LoadedGame;
-use plywood_present::{describe_move, describe_status, draw_picture, job_object, sorted_choices};
+use plywood_present::{
+    describe_move, describe_score_range, describe_status, draw_picture, job_object, rough_time, sorted_choices,
+};
 use plywood_proto::wire::Job;
 
 use crate::failure::Result;
@@ -80,7 +82,26 @@ pub fn job_table(jobs: &[Job]) -> String {
         let (done, object) = (format!("{} of {}", job.finished, job.positions), job_object(job));
         let [state, submitted] =
             ["state", "submitted"].map(|field| object[field].as_str().unwrap_or_default().to_owned());
-        [job.id.to_string(), state, done, submitted, job.user.clone(), job.game.clone()]
+        let share = job.share_done.map(|share| format!("{:.0}%", (100.0 * share).floor())).unwrap_or_default();
+        let left = job.seconds_left.map(rough_time).unwrap_or_default();
+        let moves = job.progress.as_ref().and_then(|report| report.prospect);
+        let moves = moves.map(|it| format!("{} of {}", it.settled_moves, it.moves)).unwrap_or_default();
+        let proven = job.progress.as_ref().and_then(|report| report.verdict.as_ref()).map(describe_score_range);
+        [
+            job.id.to_string(),
+            state,
+            done,
+            share,
+            left,
+            moves,
+            proven.unwrap_or_default(),
+            submitted,
+            job.user.clone(),
+            job.game.clone(),
+        ]
     };
-    columns(["job", "state", "positions", "submitted", "user", "game"], jobs.iter().map(row))
+    columns(
+        ["job", "state", "positions", "done", "left", "moves", "proven", "submitted", "user", "game"],
+        jobs.iter().map(row),
+    )
 }

@@ -1,7 +1,9 @@
 //! The positions that a command is given.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use clap::Args;
 use plywood_game::Record;
@@ -27,10 +29,26 @@ pub struct PositionArgs {
     file: OnceLock<String>,
     /// Why standard input broke off, if it did.
     #[arg(skip)]
-    broken: OnceLock<String>,
+    broken: Arc<OnceLock<String>>,
 }
 
-type Items<'a> = Box<dyn Iterator<Item = std::result::Result<Entry, BadLine>> + 'a>;
+/// Standard input is read this far ahead.
+const READ_AHEAD: usize = 4096;
+
+type Item = std::result::Result<Entry, BadLine>;
+
+enum Items<'a> {
+    Listed(Box<dyn Iterator<Item = Item> + 'a>),
+    /// From a thread of their own, so that results can be printed while the next line is awaited.
+    Streamed(Receiver<Item>),
+}
+
+pub enum Next {
+    /// With its number, if it is from a file.
+    Line(Option<usize>, Result<Box<Entry>>),
+    NotYet,
+    End,
+}
 
 /// The positions to work on. They are read as they are needed.
 pub struct Entries<'a> {
@@ -38,6 +56,8 @@ pub struct Entries<'a> {
     game: &'a LoadedGame,
     items: Items<'a>,
     moves: Vec<String>,
+    has_noted: bool,
+    outcome: Option<Result>,
 }
 
 impl PositionArgs {
@@ -52,26 +72,34 @@ impl PositionArgs {
 
     pub fn read<'a>(&'a self, game: &'a LoadedGame) -> Result<Entries<'a>> {
         let moves = suites::read_moves(game, self.moves.as_deref().unwrap_or_default())?;
-        let items: Items<'a> = match (&self.positions, &self.position) {
-            (Some(_), _) if self.is_stream() => {
-                let lines = plywood_games::text::lines(std::io::stdin())
-                    .map_while(|line| line.map_err(|error| self.broken.set(error.to_string())).ok());
-                Box::new(suites::read_lines(game, lines))
-            }
+        let items = if self.is_stream() { Items::Streamed(self.stream(game)) } else { Items::Listed(self.list(game)?) };
+        Ok(Entries { arguments: self, game, items, moves, has_noted: false, outcome: None })
+    }
+
+    fn stream(&self, game: &LoadedGame) -> Receiver<Item> {
+        let (game, broken, (sender, items)) = (game.clone(), self.broken.clone(), sync_channel(READ_AHEAD));
+        std::thread::spawn(move || {
+            let lines = plywood_games::text::lines(std::io::stdin())
+                .map_while(|line| line.map_err(|error| broken.set(error.to_string())).ok());
+            suites::read_lines(&game, lines).try_for_each(|item| sender.send(item).ok())
+        });
+        items
+    }
+
+    fn list<'a>(&'a self, game: &'a LoadedGame) -> Result<Box<dyn Iterator<Item = Item> + 'a>> {
+        Ok(match (&self.positions, &self.position) {
             (Some(path), _) => Box::new(
                 suites::read_file(game, self.whole(path)?)
                     .map_err(|error| Failure::input(format!("{}: {error}", input::name(path))))?,
             ),
             (None, Some(text)) => Box::new([Ok(suites::read_position(game, text)?)].into_iter()),
             (None, None) => Box::new([Ok(Entry::default())].into_iter()),
-        };
-        Ok(Entries { arguments: self, game, items, moves })
+        })
     }
 
     /// The text of every position. It waits for the end of standard input.
     pub fn texts(&self, game: &LoadedGame) -> Result<Vec<String>> {
-        self.positions.as_deref().map(|path| self.whole(path)).transpose()?;
-        Ok(self.read(game)?.items.filter_map(|item| item.ok()?.position).collect())
+        Ok(self.list(game)?.filter_map(|item| item.ok()?.position).collect())
     }
 
     /// Like [`Entries::for_each`], with the moves played.
@@ -94,54 +122,73 @@ impl PositionArgs {
 impl Entries<'_> {
     /// Reads them all ahead, unless they come from standard input, and adds up a figure of the good ones.
     pub fn total(&mut self, figure: impl Fn(&Entry, &[String]) -> usize) -> Option<usize> {
-        if self.arguments.is_stream() {
-            return None;
-        }
-        let items: Vec<_> = self.items.by_ref().collect();
+        let Items::Listed(listed) = &mut self.items else { return None };
+        let items: Vec<_> = listed.collect();
         let total = items.iter().flatten().map(|entry| figure(entry, &self.moves)).sum();
-        self.items = Box::new(items.into_iter());
+        *listed = Box::new(items.into_iter());
         Some(total)
     }
 
     /// The first, which must be good.
     pub fn first(mut self) -> Result<Entry> {
         let mut first = Entry::default();
-        self.items = Box::new(self.items.take(1));
-        self.for_each(|entry| {
-            first = entry.clone();
-            Ok(())
-        })?;
-        Ok(first)
+        if let Next::Line(line, entry) = self.next(Duration::MAX) {
+            self.settle(line, entry.map(|entry| first = *entry))?;
+        }
+        self.finish().map(|()| first)
     }
 
     /// Does `work` for each position. A bad line of a file is reported, and fails the command only after the rest.
-    pub fn for_each(self, mut work: impl FnMut(&Entry) -> Result) -> Result {
-        let name = self.arguments.positions.as_deref().map(input::name);
-        let (mut outcome, mut has_noted) = (None, false);
-        for item in self.items {
-            let line = item.as_ref().map_or_else(|bad| Some(bad.line), |entry| entry.line);
-            let place = name.as_ref().zip(line).map(|(name, line)| format!("{name}, line {line}: "));
-            let done = item.map_err(|bad| bad.cause.into()).and_then(|mut entry| {
-                if !entry.unused.is_empty() && !std::mem::replace(&mut has_noted, true) {
-                    let (place, unused) = (place.as_deref().unwrap_or_default(), entry.unused.join(" "));
-                    note(format_args!("note: {place}`{}` is neither position nor answer", unused.escape_debug()));
-                }
-                entry.play_on(self.game, &self.moves)?;
-                work(&entry)
-            });
-            match (done, place) {
-                (Err(Failure::Input(message)), Some(place)) => {
-                    note(format_args!("error: {place}{message}"));
-                    outcome = Some(Err(Failure::Reported));
-                }
-                (done, _) => outcome = outcome.or(Some(Ok(done?))),
-            }
+    pub fn for_each(mut self, mut work: impl FnMut(&Entry) -> Result) -> Result {
+        while let Next::Line(line, entry) = self.next(Duration::MAX) {
+            self.settle(line, entry.and_then(|entry| work(&entry)))?;
         }
-        let name = name.unwrap_or_default();
+        self.finish()
+    }
+
+    /// The next position, unless standard input has none for so long.
+    pub fn next(&mut self, patience: Duration) -> Next {
+        let item = match &mut self.items {
+            Items::Listed(items) => items.next(),
+            Items::Streamed(items) => match items.recv_timeout(patience) {
+                Err(RecvTimeoutError::Timeout) => return Next::NotYet,
+                item => item.ok(),
+            },
+        };
+        let Some(item) = item else { return Next::End };
+        let line = item.as_ref().map_or_else(|bad| Some(bad.line), |entry| entry.line);
+        let entry = item.map_err(|bad| bad.cause.into()).and_then(|mut entry| {
+            if !entry.unused.is_empty() && !std::mem::replace(&mut self.has_noted, true) {
+                let (place, unused) = (self.place(line).unwrap_or_default(), entry.unused.join(" "));
+                note(format_args!("note: {place}`{}` is neither position nor answer", unused.escape_debug()));
+            }
+            entry.play_on(self.game, &self.moves)?;
+            Ok(Box::new(entry))
+        });
+        Next::Line(line, entry)
+    }
+
+    /// Takes in what has come of a line. It fails if the command cannot go on.
+    pub fn settle(&mut self, line: Option<usize>, done: Result) -> Result {
+        if let (Err(Failure::Input(message)), Some(place)) = (&done, self.place(line)) {
+            note(format_args!("error: {place}{message}"));
+            self.outcome = Some(Err(Failure::Reported));
+            return Ok(());
+        }
+        done.map(|()| _ = self.outcome.get_or_insert(Ok(())))
+    }
+
+    /// What has come of them all.
+    pub fn finish(self) -> Result {
+        let name = self.arguments.positions.as_deref().map(input::name).unwrap_or_default();
         if let Some(error) = self.arguments.broken.get() {
             return Err(Failure::input(format!("cannot read {name}: {error}")));
         }
-        outcome.unwrap_or_else(|| Err(Failure::input(format!("{name} has no positions"))))
+        self.outcome.unwrap_or_else(|| Err(Failure::input(format!("{name} has no positions"))))
+    }
+
+    fn place(&self, line: Option<usize>) -> Option<String> {
+        Some(format!("{}, line {}: ", input::name(self.arguments.positions.as_deref()?), line?))
     }
 }
 

@@ -4,8 +4,8 @@ use indicatif::HumanCount;
 use plywood_game::{Record, Ruleset};
 use plywood_games::suites::Entry;
 use plywood_present::{
-    describe_bounds, describe_certainty, describe_line, describe_move, describe_status, describe_value, has_no_result,
-    report_object,
+    describe_bounds, describe_certainty, describe_line, describe_move, describe_prospect, describe_status,
+    describe_value, has_no_result, report_object,
 };
 use plywood_search::{Aim, Report, Verdict};
 use serde_json::Value;
@@ -50,6 +50,7 @@ impl Analysed<'_> {
             None => format!("{}, {certainty}", describe(verdict)),
         });
         lines.extend(describe_bounds(verdict, self.game).map(|bounds| format!("  proven so far: {bounds}")));
+        lines.extend(describe_prospect(report).map(|prospect| format!("  {prospect}")));
         lines.extend(
             (verdict.line.len() > 1).then(|| format!("  line: {}", describe_line(self.game, state, &verdict.line))),
         );

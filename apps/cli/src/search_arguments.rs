@@ -87,6 +87,9 @@ pub struct SearchArgs {
     /// Do without iterative deepening: go straight to --depth, or to the end with --solve
     #[arg(long)]
     no_deepening: bool,
+    /// Start a solve from the beginning, even if the same one was interrupted on this machine
+    #[arg(long)]
+    fresh: bool,
     /// In Monte Carlo search, play one random game at a time
     #[arg(long)]
     no_batch: bool,
@@ -125,7 +128,7 @@ impl SearchArgs {
         (options.algorithm, options.stealing) = (algorithm, self.stealing);
         options.table = (!self.no_table).then_some(table.into());
         (options.solve, options.outcome_only) = (self.solve || self.outcome_only, self.outcome_only);
-        (options.all_moves, options.reproducible) = (self.all_moves, self.reproducible);
+        (options.all_moves, options.reproducible, options.fresh) = (self.all_moves, self.reproducible, self.fresh);
         (options.batch, options.metagame) = (!self.no_batch, !self.no_metagame);
         (options.history, options.deepening) = (!self.no_history, !self.no_deepening);
         (options.limits.depth, options.limits.time, options.limits.nodes) =

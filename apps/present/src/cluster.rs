@@ -57,8 +57,14 @@ fn submitted(job: &Job) -> String {
 
 /// A job, without its request.
 pub fn job_object(job: &Job) -> Value {
+    let (progress, is_finished) = (job.progress.as_ref(), job.state() == State::Finished);
+    let (prospect, verdict) = (progress.and_then(|it| it.prospect), progress.and_then(|it| it.verdict.as_ref()));
     json!({
         "id": job.id, "state": state_name(job), "user": job.user, "game": job.game, "submitted": submitted(job),
         "positions": job.positions, "finished": job.finished,
+        "share_done": job.share_done.or(is_finished.then_some(1.0)),
+        "seconds_left": job.seconds_left.or(is_finished.then_some(0.0)),
+        "root_moves": prospect.map(|it| it.moves), "settled_moves": prospect.map(|it| it.settled_moves),
+        "least_score": verdict.and_then(|it| it.least_score), "most_score": verdict.and_then(|it| it.most_score),
     })
 }

@@ -175,7 +175,11 @@ pub fn report_object(report: &Report, game: &dyn Ruleset, record: &Record) -> Va
         })
     });
     let (mut object, work) = (verdict_object(&report.verdict, game, "best_move"), report.work());
+    let (prospect, is_proven) = (report.prospect, report.verdict.outcome.is_some());
     let rest = json!({
+        "share_done": report.share_done().or(is_proven.then_some(1.0)),
+        "seconds_left": prospect.map(|it| it.time_left.as_secs_f64()).or(is_proven.then_some(0.0)),
+        "root_moves": prospect.map(|it| it.moves), "settled_moves": prospect.map(|it| it.settled_moves),
         "role": role_name(&report.verdict, game), "depth": report.depth, "nodes": work.nodes,
         "evaluations": work.evaluations, "seconds": report.elapsed.as_secs_f64(), "workers": workers.collect::<Value>(),
         "position": game.position_text(record.state()), "goal": game.profile().goal,

@@ -107,7 +107,8 @@ pub async fn progress(site: Arc<Site>, id: &str) -> Answer {
     let id = job_id(id)?;
     let look = async move |client: Client| {
         let (job, request) = client.job(id).await?;
-        let (mut stream, mut events) = (client.watch(id, true).await?, Vec::new());
+        let wanted = plywood_proto::wire::WatchRequest { id: id.0, follow: true, ..Default::default() };
+        let (mut stream, mut events) = (client.watch(wanted).await?, Vec::new());
         // The results that the job is known to have are waited for.
         let patience = |count: usize| if count < job.finished as usize { 100 * LULL } else { LULL };
         while let Some(event) = timeout(patience(events.len()), stream.next()).await.unwrap_or(Ok(None))?

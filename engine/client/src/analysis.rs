@@ -1,11 +1,12 @@
 //! One request, ready to run on any engine.
 
+use std::sync::Arc;
+
 use plywood_games::Library;
-use plywood_proto::Request;
+use plywood_proto::{Request, wire};
 use plywood_search::{Report, Search};
 
-use crate::engine::Processors;
-use crate::{Engine, Error, Update, Watch};
+use crate::{Batch, Engine, Error, Watch};
 
 /// A request whose rules, position and options have been checked.
 #[derive(Clone)]
@@ -24,11 +25,13 @@ impl Analysis {
 
     /// Runs it. If `watch` breaks, it stops and gives its last finished iteration.
     pub fn run(&self, engine: &mut Engine, watch: &mut Watch<'_>) -> Result<Report, Error> {
-        Ok(match &mut engine.0 {
-            Processors::Cluster(connection) => connection.analyze(&self.request, watch)?,
-            Processors::Threads(threads) => {
-                threads.analyze(&self.search, |report| watch(report.map_or(Update::Waiting, Update::Iteration)))?
+        let search = self.search.clone();
+        let mut batch = Batch::with(engine, &self.request, Arc::new(move |_| Ok(search.clone())));
+        batch.add(vec![wire::Position { text: self.request.position.clone(), ..Default::default() }], watch)?;
+        loop {
+            if let Some(finished) = batch.poll(watch)? {
+                return finished.result;
             }
-        })
+        }
     }
 }

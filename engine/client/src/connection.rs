@@ -3,9 +3,8 @@
 use std::time::{Duration, Instant};
 
 use plywood_mesh::{ClusterError, Security};
+use plywood_proto::JobId;
 use plywood_proto::wire::Member;
-use plywood_proto::{JobId, Request};
-use plywood_search::Report;
 use tokio::runtime::Runtime;
 use tokio::time::{sleep, timeout};
 
@@ -20,12 +19,12 @@ const LOCAL_START_PATIENCE: Duration = Duration::from_secs(60);
 pub struct Connection {
     /// Whom it is to.
     pub cluster: Cluster,
-    stop_patience: Duration,
+    pub(crate) stop_patience: Duration,
     runtime: Runtime,
     local: Option<LocalCluster>,
 }
 
-fn failed(reason: &str) -> ClusterError {
+pub(crate) fn failed(reason: &str) -> ClusterError {
     ClusterError::Failed(reason.to_owned())
 }
 
@@ -68,46 +67,9 @@ impl Connection {
         self.ask(async |client| client.members().await)
     }
 
-    /// Analyses a position. If `watch` breaks, it gives the last finished iteration.
-    pub fn analyze(&mut self, request: &Request, watch: &mut Watch<'_>) -> Result<Report, ClusterError> {
-        let unanswered = || failed("interrupted, and the coordinator does not answer");
-        let call = self.cluster.ask(async |client| client.analyze(request).await);
-        let mut events = self.wait(call, self.stop_patience, watch).ok_or_else(unanswered)??;
-        let (mut job, mut last, mut stopped_at, mut is_told) = (None, None, None::<Instant>, false);
-        let failure = loop {
-            let flow = match self.poll(&mut events) {
-                Some(Ok(Some(Event::Finished { result, .. }))) => return result,
-                Some(Ok(Some(Event::Iteration(report)))) => watch(Update::Iteration(last.insert(report))),
-                Some(Ok(Some(Event::Accepted(accepted)))) => {
-                    job = Some(accepted);
-                    watch(Update::Queued { others: accepted.ahead, workers: accepted.workers })
-                }
-                Some(Ok(None)) => break failed("the job was cancelled before it had a result"),
-                Some(Err(error)) => {
-                    let durable = job.filter(|job| job.durable).map(|job| (JobId(job.id), job.stamp));
-                    match self.watch_again(error, durable, watch) {
-                        Ok(more) => events = more,
-                        Err(failure) => break failure,
-                    }
-                    continue;
-                }
-                None if self.local.as_mut().is_some_and(|local| !local.has_workers()) => {
-                    break failed("every worker of the local cluster has ended");
-                }
-                None => watch(Update::Waiting),
-            };
-            stopped_at = stopped_at.or(flow.is_break().then(Instant::now));
-            if stopped_at.is_some_and(|since| since.elapsed() >= self.stop_patience) {
-                return last.ok_or_else(unanswered);
-            }
-            if let Some(job) = job.filter(|_| stopped_at.is_some() && !is_told) {
-                is_told = true;
-                // If this fails, so does the stream of events.
-                let _ = self.ask(async |client| Ok(timeout(self.stop_patience, client.stop(JobId(job.id))).await));
-            }
-        };
-        last.iter().for_each(|report| _ = watch(Update::CutShort(report)));
-        Err(failure)
+    /// Whether it is to a local cluster whose workers have all ended.
+    pub(crate) fn has_lost_its_workers(&mut self) -> bool {
+        self.local.as_mut().is_some_and(|local| !local.has_workers())
     }
 
     /// The next event, unless none comes for some milliseconds.
@@ -115,14 +77,13 @@ impl Connection {
         self.runtime.block_on(async { timeout(POLL_INTERVAL, events.next()).await.ok() })
     }
 
-    /// Waits for a lost coordinator to come back, and follows a job with this stamp from its first position. Other
-    /// errors are passed on.
-    pub fn watch_again(
+    /// Waits for a lost coordinator to come back with the job of this stamp. Other errors are passed on.
+    pub fn reconnect(
         &self,
         error: ClusterError,
         job: Option<(JobId, u64)>,
         watch: &mut Watch<'_>,
-    ) -> Result<Events, ClusterError> {
+    ) -> Result<(), ClusterError> {
         let (ClusterError::Lost { .. }, Some((job, stamp))) = (&error, job) else { return Err(error) };
         if watch(Update::Reconnecting(&format!("{error}; waiting for it to resume job {job}"))).is_break() {
             return Err(error);
@@ -133,7 +94,7 @@ impl Connection {
                     "the coordinator has another journal, without this job {job}"
                 )));
             }
-            client.watch(job, true).await
+            Ok(())
         };
         let until_answered = async {
             loop {
@@ -148,7 +109,12 @@ impl Connection {
     }
 
     /// Waits for a call, but only for `patience` once `watch` has broken.
-    fn wait<T>(&self, call: impl Future<Output = T>, patience: Duration, watch: &mut Watch<'_>) -> Option<T> {
+    pub(crate) fn wait<T>(
+        &self,
+        call: impl Future<Output = T>,
+        patience: Duration,
+        watch: &mut Watch<'_>,
+    ) -> Option<T> {
         let (mut call, mut broken_at) = (std::pin::pin!(call), None::<Instant>);
         while broken_at.is_none_or(|since| since.elapsed() < patience) {
             if let Ok(answer) = self.runtime.block_on(async { timeout(POLL_INTERVAL, &mut call).await }) {

@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use plywood_games::Budget;
 use plywood_mesh::Security;
@@ -17,7 +17,8 @@ use crate::{Connection, Error, LocalPlan};
 pub struct Engine(pub(crate) Processors);
 
 pub(crate) enum Processors {
-    Threads(InProcess),
+    /// With the folder of solve files, if it keeps any.
+    Threads(InProcess, Option<PathBuf>),
     Cluster(Box<Connection>),
 }
 
@@ -46,7 +47,7 @@ impl Engine {
     /// The same with a table of another size.
     pub fn threads_with_table(count: usize, bytes: u64) -> Result<Self, Error> {
         let count = NonZero::new(count).unwrap_or(NonZero::<usize>::MIN);
-        Ok(Self(Processors::Threads(InProcess::new(count, Table::new(bytes)?)?)))
+        Ok(Self(Processors::Threads(InProcess::new(count, Table::new(bytes)?)?, None)))
     }
 
     /// Starts a coordinator and so many workers on loopback, which end with the engine. `program` is the `plywood`
@@ -61,11 +62,20 @@ impl Engine {
         Connection::open(address, security).map(Self::from)
     }
 
+    /// Has threads keep each solve's progress in a folder, and resume it if the same one is asked for again. A cluster has
+    /// its journal for that.
+    pub fn keeping_solves_in(mut self, folder: impl Into<PathBuf>) -> Self {
+        if let Processors::Threads(_, solves) = &mut self.0 {
+            *solves = Some(folder.into());
+        }
+        self
+    }
+
     /// How its tables are doing.
     pub fn tables(&self) -> Result<Vec<TableUse>, Error> {
         Ok(match &self.0 {
-            Processors::Threads(threads) => {
-                let (vitals, name) = (threads.vitals(), "this process".to_owned());
+            Processors::Threads(threads, _) => {
+                let (vitals, name) = (threads.tell(|machine, _| machine.vitals()), "this process".to_owned());
                 let (probes, hits) = (vitals.work.table_probes, vitals.work.table_hits);
                 vec![TableUse { name, fill: vitals.table_fill, probes, hits }]
             }

@@ -5,16 +5,20 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod batch;
 mod cluster;
 mod connection;
 mod engine;
 mod error;
 mod game;
 mod local;
+mod on_cluster;
+mod on_threads;
 mod rpc;
 mod update;
 
 pub use analysis::Analysis;
+pub use batch::{Batch, Finished};
 pub use cluster::Cluster;
 pub use connection::Connection;
 pub use engine::{Engine, TableUse};
@@ -23,7 +27,7 @@ pub use game::{Game, Position};
 pub use local::{LocalPlan, MOST_LOCAL_PROCESSES};
 pub use plywood_mesh::{Credentials, Security};
 pub use plywood_search::{
-    Algorithm, Claim, Depth, Limits, Options, Outcome, Report, StealingPolicy, TableStrategy, Verdict, Work,
+    Algorithm, Claim, Depth, Limits, Options, Outcome, Prospect, Report, StealingPolicy, TableStrategy, Verdict, Work,
 };
 pub use rpc::{Client, Event, Events};
 pub use update::{Update, Watch};

@@ -36,13 +36,15 @@ pub struct LocalPlan {
     pub budget: Budget,
     /// The folder of the coordinator's journal, if it is to outlast the cluster.
     pub journal: Option<PathBuf>,
+    /// The folder of solve files, if solves are to be resumed.
+    pub solves: Option<PathBuf>,
 }
 
 impl LocalPlan {
     /// Workers of one thread each, and nothing else.
     pub fn new(program: PathBuf, workers: usize, table_bytes: u64, budget: Budget) -> Self {
         let (threads, share) = (NonZero::<usize>::MIN, CoreShare::WHOLE);
-        Self { program, workers, threads, share, table_servers: 0, table_bytes, budget, journal: None }
+        Self { program, workers, threads, share, table_servers: 0, table_bytes, budget, journal: None, solves: None }
     }
 }
 
@@ -56,10 +58,11 @@ pub(crate) struct LocalCluster {
 
 impl LocalCluster {
     pub fn start(plan: LocalPlan) -> Result<Self, Error> {
-        let LocalPlan { program, workers, threads, share, table_servers, table_bytes, budget, journal } = plan;
+        let LocalPlan { program, workers, threads, share, table_servers, table_bytes, budget, journal, solves } = plan;
         Table::require_room(table_bytes.saturating_mul((workers + table_servers) as u64))?;
         let mut cluster = Self { program, address: String::new(), children: Vec::new(), workers };
-        let data = journal.iter().flat_map(|folder| ["--data".as_ref(), folder.as_os_str()]);
+        let folders = [("--data", &journal), ("--solves", &solves)].into_iter();
+        let data = folders.filter_map(|(flag, folder)| Some([flag.as_ref(), folder.as_ref()?.as_os_str()])).flatten();
         let coordinator =
             cluster.spawn(["coordinator", "--listen", "127.0.0.1:0"].map(OsStr::new).into_iter().chain(data))?;
         let greeting =

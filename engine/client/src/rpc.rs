@@ -19,10 +19,10 @@ pub struct Client {
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Event {
-    /// It is in the queue.
-    Accepted(wire::Accepted),
     /// An iteration has finished.
     Iteration(Report),
+    /// The position is still under way.
+    Progress(Report),
     /// A position is done with.
     Finished {
         /// Which.
@@ -64,12 +64,6 @@ impl Client {
         Ok(self.answer(self.analyses.clone().list_members(wire::ListMembersRequest {}).await)?.members)
     }
 
-    /// Analyses a position. Dropping the events cancels it.
-    pub async fn analyze(&self, request: &Request) -> Result<Events, ClusterError> {
-        let stream = self.answer(self.analyses.clone().analyze(wire::AnalyzeRequest::from(request)).await)?;
-        Ok(Events { address: self.address.clone(), stream })
-    }
-
     /// Queues a job that goes on without this client.
     pub async fn submit(
         &self,
@@ -81,9 +75,14 @@ impl Client {
         )
     }
 
+    /// Adds positions to a job.
+    pub(crate) async fn extend(&self, more: wire::ExtendRequest) -> Result<(), ClusterError> {
+        self.answer(self.analyses.clone().extend(more).await).map(drop)
+    }
+
     /// A job's results so far and, to follow it, all its news until it ends.
-    pub async fn watch(&self, id: JobId, follow: bool) -> Result<Events, ClusterError> {
-        let stream = self.answer(self.analyses.clone().watch(wire::WatchRequest { id: id.0, follow }).await)?;
+    pub async fn watch(&self, wanted: wire::WatchRequest) -> Result<Events, ClusterError> {
+        let stream = self.answer(self.analyses.clone().watch(wanted).await)?;
         Ok(Events { address: self.address.clone(), stream })
     }
 
@@ -127,7 +126,7 @@ impl Events {
                 interrupted: next.interrupted,
             };
             return Ok(Some(match next.event {
-                Some(analyze_event::Event::Accepted(accepted)) => Event::Accepted(accepted),
+                Some(analyze_event::Event::Progress(report)) => Event::Progress(report_from_wire(report)),
                 Some(analyze_event::Event::Iteration(report)) => Event::Iteration(report_from_wire(report)),
                 Some(analyze_event::Event::Finished(report)) => finished(Ok(report_from_wire(report))),
                 Some(analyze_event::Event::Failed(failure)) if failure.bad_input => {
@@ -135,7 +134,7 @@ impl Events {
                 }
                 Some(analyze_event::Event::Failed(failure)) => finished(Err(ClusterError::Failed(failure.reason))),
                 // An event that a later release has added is passed over.
-                None => continue,
+                Some(analyze_event::Event::Accepted(_)) | None => continue,
             }));
         }
         Ok(None)

@@ -10,17 +10,21 @@ use plywood_search::Report;
 pub enum Update<'a> {
     /// An iteration has finished.
     Iteration(&'a Report),
-    /// Nothing has happened for some milliseconds. This is a chance to cancel.
+    /// About once a second: the last finished iteration again, with a new [`Report::prospect`].
+    Progress(&'a Report),
+    /// This comes every few milliseconds, as a chance to cancel.
     Waiting,
     /// A cluster has taken the analysis.
     Queued {
-        /// The other jobs that it takes turns with.
+        /// The other jobs that it shares the cluster with.
         others: u32,
         /// With no workers, it waits for one.
         workers: u32,
     },
     /// The coordinator is lost, as the text says. It has a journal, so the analysis waits for it to come back.
     Reconnecting(&'a str),
+    /// Something has gone wrong that does not stop the analysis.
+    Warning(&'a str),
     /// The analysis is about to end with an error, and this was its last finished iteration.
     CutShort(&'a Report),
 }

@@ -49,6 +49,16 @@ pub struct Folded {
     pub signature: Signature,
     /// Which reflection gives that image, from 0 to 7. States with the same signature and orientation are the same.
     pub orientation: u8,
+    /// Another hash that is the same for all the images, or `signature` again if the state has no image but itself.
+    pub second: Signature,
+}
+
+impl Folded {
+    /// For a state that shares its signature with no other.
+    #[inline]
+    pub fn alone(signature: Signature) -> Self {
+        Self { signature, orientation: 0, second: signature }
+    }
 }
 
 /// The facts about a game that never change.
@@ -148,7 +158,7 @@ pub trait Game: Send + Sync {
 
     /// One signature for a state and all its mirror images, where [`Profile::folds`].
     fn fold(&self, state: State<'_>) -> Folded {
-        Folded { signature: state.signature(), orientation: 0 }
+        Folded::alone(state.signature())
     }
 
     /// What a role gets in a state where the game is over.

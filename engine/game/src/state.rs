@@ -115,6 +115,13 @@ impl<'a> State<'a> {
         Fingerprint((self.signature() ^ status.scrambled()).0)
     }
 
+    /// A copy whose move clock is at 0.
+    pub fn without_clock(self) -> StateBuf {
+        let mut copy = self.to_buf();
+        copy.0[1] &= !(Word::from(u16::MAX) << Status::CLOCK_SHIFT);
+        copy
+    }
+
     /// An owned copy.
     pub fn to_buf(self) -> StateBuf {
         StateBuf(self.words().into())

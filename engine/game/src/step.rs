@@ -7,7 +7,7 @@ pub const MAX_MOVES: usize = 16_384;
 pub const MAX_POINTS: i16 = 30_000;
 
 /// A player, counted from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct Role(pub u8);
 
 impl Role {

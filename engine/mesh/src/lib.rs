@@ -9,6 +9,6 @@ mod network;
 
 pub use credentials::{Credentials, CredentialsError};
 pub use greeting::{Link, MeshService};
-pub use links::{Handler, Links};
+pub use links::{Handler, Links, Part};
 pub use membership::{MemberConfig, MemberHandler, serve_as_member};
 pub use network::{Callee, ClusterError, MESSAGE_BYTES, Security, bind, listen, root_cause, serve};

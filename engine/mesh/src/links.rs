@@ -11,12 +11,21 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use plywood_proto::wire::envelope::Content;
 use plywood_proto::wire::{Envelope, Member, Open, Vitals};
 use plywood_proto::{COORDINATOR, Request, message_from_wire, message_to_wire};
-use plywood_search::{AnalysisId, Crew, Message, PeerId, PeerKind, SearchMessage};
+use plywood_search::{AnalysisId, Invitation, Message, PeerId, PeerKind, SearchMessage, TrialMessage};
 use tokio::sync::{Notify, mpsc};
 use tonic::{Status, Streaming};
 
 use crate::greeting::{QUEUED_MESSAGES, envelope};
 use crate::{Link, root_cause};
+
+/// What a member is asked to take part in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    /// The analysis of a request's position.
+    Analysis,
+    /// The trials of a job's positions.
+    Trials,
+}
 
 /// What a process does with the events on its links. Only `open` may take long.
 pub trait Handler: Send + Sync + 'static {
@@ -26,8 +35,8 @@ pub trait Handler: Send + Sync + 'static {
     fn lost(&self, peer: PeerId);
     /// A message has arrived.
     fn receive(&self, from: PeerId, message: Message);
-    /// The coordinator asks this process to take part in an analysis.
-    fn open(&self, _id: AnalysisId, _request: Request, _crew: Crew) {}
+    /// The coordinator asks this process to take part in a search.
+    fn open(&self, _id: AnalysisId, _request: Request, _part: Part) {}
     /// A member has told the coordinator how it is doing.
     fn heard_from(&self, _member: PeerId, _vitals: Vitals) {}
 }
@@ -56,14 +65,21 @@ impl Links {
         self.send_envelope(to, message_to_wire(message), is_expendable);
     }
 
-    /// Asks a member to take part in an analysis.
-    pub fn send_open(&self, to: PeerId, id: AnalysisId, request: &Request, crew: Crew) {
-        let open = Open {
-            request: Some(request.into()),
-            last_worker: crew.last.0,
-            processors_on_last: crew.processors_on_last as u64,
-        };
+    /// Asks a member to take part in a search.
+    pub fn send_open(&self, Invitation { to, id, place, .. }: Invitation, request: &Request) {
+        let open = Open { request: Some(request.into()), trials: place.is_none() };
         self.send_envelope(to, Envelope { analysis: id.0, ..envelope(Content::Open(open)) }, false);
+    }
+
+    /// Tells the coordinator that this member cannot take part. Without trials, its analyses will bring out the reason.
+    pub fn send_refusal(&self, id: AnalysisId, part: Part, reason: String) {
+        self.send(
+            COORDINATOR,
+            match part {
+                Part::Analysis => Message::Search(id, SearchMessage::Failed(reason)),
+                Part::Trials => Message::Trials(id, TrialMessage::Close),
+            },
+        );
     }
 
     /// Tells every member that one is gone, so that they need not find out for themselves.
@@ -197,14 +213,12 @@ impl Links {
             }
             Some(Content::Open(open)) => {
                 let (request, handler) = (Request::try_from(open.request.unwrap_or_default())?, handler.clone());
-                let crew =
-                    Crew { last: PeerId(open.last_worker), processors_on_last: open.processors_on_last as usize };
+                let part = if open.trials { Part::Trials } else { Part::Analysis };
                 // Compiling takes a while, and what follows on this link must wait for it.
-                let opening = tokio::task::spawn_blocking(move || handler.open(id, request, crew));
+                let opening = tokio::task::spawn_blocking(move || handler.open(id, request, part));
                 // Leaving would not help: it would be asked again as soon as it was back.
                 if let Err(error) = opening.await {
-                    let reason = format!("a member cannot take part: {error}");
-                    self.send(COORDINATOR, Message::Search(id, SearchMessage::Failed(reason)));
+                    self.send_refusal(id, part, format!("a member cannot take part: {error}"));
                 }
             }
             content => handler.receive(COORDINATOR, message_from_wire(id, content)?),

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use plywood_game::{Advisor, Fault, Kind, Record, Ruleset, Solvability};
+use plywood_game::{Advisor, Fault, Kind, Record, Ruleset, Signature, Solvability};
 
-use crate::algorithm::{Definition, SearchAlgorithm};
+use crate::algorithm::{Definition, SearchAlgorithm, Task};
 use crate::alphabeta::{AlphaBeta, Windows};
 use crate::context::Problem;
 use crate::ida::Ida;
@@ -138,6 +138,11 @@ impl Search {
     /// The position to analyse.
     pub fn record(&self) -> &Record {
         &self.0.context().record
+    }
+
+    /// Identifies a pass in the journal.
+    pub(crate) fn pass_id(&self, task: &Task) -> Signature {
+        Signature(task.state.as_state().fingerprint().0) ^ self.0.pass_key(task)
     }
 
     /// Does ahead of time what the root would otherwise do first. With slow rules that can take seconds.

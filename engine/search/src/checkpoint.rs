@@ -1,27 +1,33 @@
-//! What a coordinator writes down, so that a restart does not search it again.
+//! What the root's machine writes down, so that a restart does not search it again.
 
 use std::time::Duration;
 
 use plywood_game::{Fingerprint, Signature};
+use plywood_table::Keyed;
+use serde::{Deserialize, Serialize};
 
-use crate::Solved;
+use crate::{Solved, Work};
 
-/// A finished search of the root, or of one of its children. Its value is true whatever has happened since.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Checkpoint {
-    /// Identifies the search of the root: its position and its query.
-    pub pass: Signature,
-    /// The child, or `None` if the whole pass is finished.
-    pub child: Option<Fingerprint>,
-    /// What was found.
-    pub solved: Solved,
-    /// The analysis's search time so far.
-    pub elapsed: Duration,
-    /// Its nodes so far.
-    pub total_nodes: u64,
+/// Something that is true whatever has happened since. A pass is identified by its position and its query.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Found {
+    /// The result of a whole pass.
+    Pass(Signature, Solved),
+    /// The result of one of the root's children in a pass.
+    Child(Signature, Fingerprint, Solved),
+    /// A fault has made the root change its plan.
+    ChangeOfPlan,
+    /// Table entries from the top of the tree.
+    Top(Vec<Keyed>),
 }
 
-impl Checkpoint {
-    /// The pass of a checkpoint that only says that a fault has made the root change its plan.
-    pub(crate) const CHANGE_OF_PLAN: Signature = Signature(0);
+/// A step forward, and what the analysis had taken by then.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Checkpoint {
+    /// The step.
+    pub found: Found,
+    /// The search time.
+    pub elapsed: Duration,
+    /// The work of all processors.
+    pub work: Work,
 }

@@ -1,89 +1,70 @@
-//! Which of a cluster's machines take part in an analysis.
+//! Which of a cluster's machines search for an analysis.
 
-use std::num::NonZero;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
 
 use crate::{PeerId, PeerKind};
 
-/// The processors that search: all those of the workers before `last`, and some of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Crew {
-    /// The last worker that takes part.
-    pub last: PeerId,
-    /// How many of its processors do.
-    pub processors_on_last: usize,
-}
+/// Machines, each with a number of its processors, which is never 0.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Crew(BTreeMap<PeerId, u16>);
 
 impl Crew {
-    /// Every processor, also of workers that join later.
-    pub const ALL: Self = Self { last: PeerId(u64::MAX), processors_on_last: usize::MAX };
-
-    /// The first processors of these workers, which come in order with their counts. `None` if there are too few.
-    pub fn first(count: NonZero<usize>, workers: impl IntoIterator<Item = (PeerId, usize)>) -> Option<Self> {
-        let mut wanted = count.get();
-        workers.into_iter().find_map(|(last, processors)| {
-            let processors_on_last = wanted;
-            wanted = wanted.saturating_sub(processors);
-            (wanted == 0).then_some(Self { last, processors_on_last })
-        })
+    pub(crate) fn on(&self, machine: PeerId) -> usize {
+        self.0.get(&machine).map_or(0, |&count| count.into())
     }
 
-    /// Whether a machine takes part. Those that are not workers always do.
-    pub fn includes(self, peer: PeerId, kind: PeerKind) -> bool {
-        kind != PeerKind::Worker || peer <= self.last
+    /// In the order of the machines' ids.
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (PeerId, usize)> {
+        self.0.iter().map(|(&machine, &count)| (machine, count.into()))
     }
 
-    pub(crate) fn processors_on(self, worker: PeerId, it_has: usize) -> usize {
-        if worker == self.last { it_has.min(self.processors_on_last) } else { it_has }
+    pub(crate) fn processors(&self) -> usize {
+        self.iter().map(|(_, count)| count).sum()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn set(&mut self, machine: PeerId, count: usize) {
+        match count {
+            0 => self.0.remove(&machine),
+            _ => self.0.insert(machine, count.try_into().unwrap_or(u16::MAX)),
+        };
     }
 }
 
-/// The other machines of one analysis, by what they do. Each list is in order.
+impl FromIterator<(PeerId, usize)> for Crew {
+    fn from_iter<I: IntoIterator<Item = (PeerId, usize)>>(each: I) -> Self {
+        let mut crew = Self::default();
+        each.into_iter().for_each(|(machine, count)| crew.set(machine, count));
+        crew
+    }
+}
+
+/// The other machines of one analysis that can be reached, by what they do. Each list is in order.
+#[derive(Default)]
 pub(crate) struct Peers {
-    crew: Crew,
+    /// Those of the crew.
     pub workers: Vec<PeerId>,
     pub table_servers: Vec<PeerId>,
     /// The coordinator and the workers.
     pub victims: Vec<PeerId>,
+    /// Of the whole crew, this machine included.
+    pub processors: usize,
 }
 
 impl Peers {
-    pub fn new(crew: Crew, linked: impl IntoIterator<Item = (PeerId, PeerKind)>) -> Self {
-        let mut peers = Self { crew, workers: Vec::new(), table_servers: Vec::new(), victims: Vec::new() };
-        linked.into_iter().for_each(|(peer, kind)| peers.add(peer, kind));
-        peers
-    }
-
-    pub fn add(&mut self, peer: PeerId, kind: PeerKind) {
-        let insert =
-            |list: &mut Vec<PeerId>| list.binary_search(&peer).map_or_else(|place| list.insert(place, peer), drop);
-        match kind {
-            _ if !self.crew.includes(peer, kind) => {}
-            PeerKind::Coordinator => insert(&mut self.victims),
-            PeerKind::Worker => [&mut self.workers, &mut self.victims].into_iter().for_each(insert),
-            PeerKind::TableServer => insert(&mut self.table_servers),
+    pub fn new(crew: &Crew, linked: &BTreeMap<PeerId, PeerKind>) -> Self {
+        let of_kind = |wanted| linked.iter().filter(move |(_, kind)| **kind == wanted).map(|(&peer, _)| peer);
+        let workers = Vec::from_iter(of_kind(PeerKind::Worker).filter(|&worker| crew.on(worker) > 0));
+        Self {
+            victims: of_kind(PeerKind::Coordinator).chain(workers.iter().copied()).collect(),
+            table_servers: of_kind(PeerKind::TableServer).collect(),
+            processors: crew.processors(),
+            workers,
         }
-    }
-
-    pub fn remove(&mut self, peer: PeerId) {
-        [&mut self.workers, &mut self.table_servers, &mut self.victims]
-            .into_iter()
-            .for_each(|list| list.retain(|&other| other != peer));
-    }
-
-    pub fn is_worker(&self, peer: PeerId) -> bool {
-        self.workers.binary_search(&peer).is_ok()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_first_processors_may_end_inside_a_worker() {
-        let first = |count| Crew::first(NonZero::new(count).unwrap(), [(PeerId(1), 2), (PeerId(4), 4)]);
-        assert_eq!(first(2), Some(Crew { last: PeerId(1), processors_on_last: 2 }));
-        assert_eq!(first(3), Some(Crew { last: PeerId(4), processors_on_last: 1 }));
-        assert_eq!(first(7), None);
     }
 }

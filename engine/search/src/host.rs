@@ -1,24 +1,55 @@
-//! What the analyses on one machine have in common.
+//! What the searches on one machine have in common.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
 use plywood_table::Table;
 
-use crate::{AnalysisId, Checkpoint, Message, PeerId, PeerKind, Progress, SearchError, Work};
+use crate::{AnalysisId, BatchId, Checkpoint, Message, PeerId, PeerKind, Place, Progress, SearchError, Work};
+
+/// A table tells 16 generations apart. The more are alive, the more often a very old entry passes for one of them.
+const MOST_GENERATIONS: usize = 3;
 
 /// What a machine asks of its driver.
 pub enum Action {
     /// Send a message.
     Send(PeerId, Message),
-    /// An analysis whose root is here has finished an iteration.
-    Iteration(AnalysisId, Progress),
-    /// Record this, to [`crate::Machine::resume`] from.
-    Checkpoint(AnalysisId, Checkpoint),
-    /// An analysis whose root is here is over. Every one that is submitted ends with this, once.
-    Finished(AnalysisId, Result<Progress, SearchError>),
+    /// Have another machine join, before any later message reaches it.
+    Invite(Invitation),
+    /// Something has happened to a position whose root is here.
+    News(BatchId, Place, News),
 }
+
+/// Asks a machine to [join](crate::Machine::join) an analysis, or [a batch's trials](crate::Machine::join_trials).
+#[derive(Clone, Copy, Debug)]
+pub struct Invitation {
+    /// The machine.
+    pub to: PeerId,
+    /// What it is to join.
+    pub id: AnalysisId,
+    /// The batch.
+    pub batch: BatchId,
+    /// The analysis's position, or `None` for the trials.
+    pub place: Option<Place>,
+}
+
+/// What has happened to a position.
+pub enum News {
+    /// It needs an analysis: prepare its search, and [start](crate::Machine::start) it.
+    Promoted,
+    /// It has finished an iteration.
+    Iteration(Progress),
+    /// It is still under way. This comes once a second.
+    Progress(Progress),
+    /// Record this, to start from after a restart.
+    Checkpoint(Checkpoint),
+    /// It is over. Every position ends with this, once, unless its batch is stopped first.
+    Finished(Result<Progress, SearchError>),
+}
+
+/// While a search holds this, the entries stored since it began are not replaced for being old.
+pub(crate) type Generation = Arc<()>;
 
 pub(crate) struct Host {
     pub me: PeerId,
@@ -26,10 +57,58 @@ pub(crate) struct Host {
     pub linked: BTreeMap<PeerId, PeerKind>,
     /// For each processor, whether it has nothing to do.
     pub idle: Vec<bool>,
-    /// How many analyses have been opened.
-    pub opened: u64,
-    /// Of all its analyses, past ones too.
+    /// Of all its searches, past ones too.
     pub work: Work,
     pub actions: Vec<Action>,
+    /// What it has asked of itself.
+    pub own_actions: VecDeque<Action>,
     pub now: Duration,
+    serials: u64,
+    generations: VecDeque<Generation>,
+}
+
+impl Host {
+    pub fn new(me: PeerId, table: Arc<Table>, processors: usize) -> Self {
+        let (linked, work, actions, own_actions, now, generations) = Default::default();
+        Self {
+            me,
+            table,
+            linked,
+            idle: vec![true; processors],
+            work,
+            actions,
+            own_actions,
+            now,
+            serials: 0,
+            generations,
+        }
+    }
+
+    pub fn send(&mut self, to: PeerId, message: Message) {
+        self.ask(to, Action::Send(to, message));
+    }
+
+    pub fn invite(&mut self, invitation: Invitation) {
+        self.ask(invitation.to, Action::Invite(invitation));
+    }
+
+    /// Tells apart the times that one id is opened, as it can be under another coordinator.
+    pub fn new_serial(&mut self) -> u64 {
+        self.serials += 1;
+        self.serials
+    }
+
+    /// For a search that is about to begin.
+    pub fn generation(&mut self) -> Generation {
+        while self.generations.pop_front_if(|oldest| Arc::strong_count(oldest) == 1).is_some() {}
+        if self.generations.len() < MOST_GENERATIONS {
+            self.table.start_generation(self.generations.len() as u8);
+            self.generations.push_back(Generation::default());
+        }
+        self.generations[self.generations.len() - 1].clone()
+    }
+
+    fn ask(&mut self, of: PeerId, action: Action) {
+        if of == self.me { self.own_actions.push_back(action) } else { self.actions.push(action) }
+    }
 }

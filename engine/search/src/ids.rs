@@ -1,4 +1,4 @@
-//! The names of machines, analyses, jobs and requests for work.
+//! The names of machines, batches, analyses, jobs and requests for work.
 
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +17,7 @@ pub enum PeerKind {
     TableServer,
 }
 
-/// One position under analysis.
+/// One position under analysis, or the trials of one batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct AnalysisId(pub u64);
 
@@ -33,3 +33,11 @@ pub struct LeaseId {
     /// Tells it from the earlier leases in that slot.
     pub serial: u16,
 }
+
+/// Positions that are analysed in the same way for one user. A position on its own is a batch of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BatchId(pub u64);
+
+/// Where a position is in its batch, counted from 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place(pub u32);

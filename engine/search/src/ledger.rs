@@ -13,15 +13,17 @@ struct Clock {
     recording: Recording,
 }
 
+#[derive(Default)]
 pub(crate) struct Ledger {
-    /// For each processor. The machine's messages count toward the first.
+    /// For each seat. The machine's messages count toward the first.
     pub work: Vec<Work>,
     clocks: Vec<Clock>,
 }
 
 impl Ledger {
-    pub fn new(processors: usize) -> Self {
-        Self { work: vec![Work::default(); processors], clocks: (0..processors).map(|_| Clock::default()).collect() }
+    pub fn make_room(&mut self, seats: usize) {
+        self.work.resize(self.work.len().max(seats), Work::default());
+        self.clocks.resize_with(self.work.len(), Clock::default);
     }
 
     /// If the processor was idle, then until `work_since` there was no job for it. That is synchronisation.

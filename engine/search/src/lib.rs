@@ -5,7 +5,8 @@
 //! | `alphabeta`, `ida`, `pn`, `maxn`, `mcts` | One algorithm each. `algorithms` lists them by name. |
 //! | `zero_sum`, `general`, `portfolio`, `context` | What several algorithms share |
 //! | `algorithm` | The traits, which are all that the modules below know of an algorithm |
-//! | `jobs`, `stealing`, `sharing`, `analysis` | The scheduler: who searches what, and what they tell each other |
+//! | `jobs`, `stealing`, `sharing`, `analysis` | One position on many processors: who searches what, and what they tell each other |
+//! | `scheduling`, `trials` | Many positions on many processors |
 //!
 //! A [`Processor`] searches one subtree at a time in a private kernel, which is where the time goes. A node whose
 //! subtree turns out to be large is handed to its [`Machine`], whose tree of jobs the machine's other processors, and
@@ -42,32 +43,36 @@ mod processor;
 mod progress;
 mod report;
 mod runner;
+mod scheduling;
 mod score;
 mod sequential;
 mod sharing;
 mod stealing;
 mod timeline;
+mod trials;
 mod vitals;
 mod work;
 mod zero_sum;
 
-pub use algorithm::{Payload, Solved};
+pub use algorithm::{Forecast, NodeType, Payload, Solved};
 pub use algorithms::Search;
-pub use checkpoint::Checkpoint;
+pub use checkpoint::{Checkpoint, Found};
 pub use crew::Crew;
 pub use depth::Depth;
 pub use error::SearchError;
-pub use host::Action;
-pub use ids::{AnalysisId, JobId, LeaseId, PeerId, PeerKind};
+pub use host::{Action, Invitation, News};
+pub use ids::{AnalysisId, BatchId, JobId, LeaseId, PeerId, PeerKind, Place};
 pub use machine::Machine;
 pub use message::{Audience, JobOrder, JobResult, Lease, Message, SearchMessage, TableMessage};
 pub use options::{Algorithm, Limits, Options, StealingPolicy, TableStrategy};
 pub use processor::Processor;
 pub use progress::Progress;
-pub use report::{Aim, Claim, Outcome, Report, Verdict};
+pub use report::{Aim, Claim, Outcome, Prospect, Report, Verdict};
+pub use scheduling::Terms;
 pub use score::{Bound, Score, Value};
 pub use sequential::search_sequentially;
 pub use sharing::TableServer;
 pub use timeline::Timeline;
+pub use trials::{Prepare, TrialMessage, Tried, Unfinished};
 pub use vitals::{Idleness, Vitals};
 pub use work::Work;

@@ -6,7 +6,9 @@ use plywood_game::{Fault, Signature};
 use plywood_table::Keyed;
 use serde::{Deserialize, Serialize};
 
-use crate::{AnalysisId, JobId, LeaseId, Payload, PeerId, Solved, Timeline, Work};
+use crate::{
+    AnalysisId, Crew, Forecast, JobId, LeaseId, NodeType, Payload, PeerId, Solved, Timeline, TrialMessage, Work,
+};
 
 /// A request for work for one idle processor, which can be passed on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,6 +34,8 @@ pub struct JobOrder {
     pub trail: Vec<Signature>,
     /// What is asked about it.
     pub query: Payload,
+    /// What the owner expects it to turn out as.
+    pub expects: NodeType,
     /// The owner's entries along its best line.
     pub entries: Vec<Keyed>,
     /// The thief's lease that it answers.
@@ -62,8 +66,10 @@ pub enum SearchMessage {
     Steal(Vec<Lease>),
     /// Here is a job.
     Grant(JobOrder),
-    /// The sender has no job and expects none, so this lease of the receiver's is over.
-    Refuse(LeaseId),
+    /// The sender has no job and expects none, so these leases of the receiver's are over.
+    Refuse(Vec<LeaseId>),
+    /// The sender has left the crew with jobs that it cannot search, so the receiver should steal from it next.
+    Offer,
     /// The thief gives a job back unsearched.
     Decline(JobId),
     /// The thief has finished a job.
@@ -72,6 +78,10 @@ pub enum SearchMessage {
     Cancel(JobId),
     /// The owner has a new query for a job, such as a narrower window.
     Retarget(JobId, Payload),
+    /// How these jobs of the receiver's stand.
+    Forecasts(Vec<(JobId, Forecast)>),
+    /// Entries from the top of the tree: for the root's machine to journal, or from it to a new member of the crew.
+    Top(Vec<Keyed>),
     /// Credit for the history heuristic, by slot.
     History(Vec<(u16, u32)>),
     /// In Monte Carlo search: what the sender has counted since it last said.
@@ -85,8 +95,8 @@ pub enum SearchMessage {
         /// Each processor's timeline, in the last report only.
         timelines: Option<Vec<Timeline>>,
     },
-    /// The analysis must give way to another, or may go on.
-    Paused(bool),
+    /// The processors that search from now on. With none, the analysis waits where it is.
+    Crew(Crew),
     /// The analysis is over, after this much search time.
     Close(Duration),
     /// The rules misbehaved in the sender's part of the search.
@@ -96,11 +106,11 @@ pub enum SearchMessage {
 }
 
 /// Whom a batch of entries is for. Each relay narrows it, so nothing goes round in circles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Audience {
     /// The receiver alone.
     Receiver,
-    /// The receiver, which is a hub, and its members.
+    /// The receiver, and the other workers of its row or its table server.
     Group,
     /// Every table.
     Everyone,
@@ -127,17 +137,25 @@ pub enum Message {
     Search(AnalysisId, SearchMessage),
     /// Between tables, on behalf of an analysis.
     Table(AnalysisId, TableMessage),
+    /// About the trials of a batch.
+    Trials(AnalysisId, TrialMessage),
 }
 
 impl Message {
+    /// What it is about.
+    pub fn id(&self) -> AnalysisId {
+        let (Self::Search(id, _) | Self::Table(id, _) | Self::Trials(id, _)) = *self;
+        id
+    }
+
     /// The number of table entries and keys that it carries.
     pub fn entries(&self) -> usize {
         match self {
             Self::Table(_, TableMessage::Store { entries, .. })
-            | Self::Search(_, SearchMessage::Grant(JobOrder { entries, .. }))
+            | Self::Search(_, SearchMessage::Top(entries) | SearchMessage::Grant(JobOrder { entries, .. }))
             | Self::Search(_, SearchMessage::Result(JobResult { entries, .. })) => entries.len(),
             Self::Table(_, TableMessage::Fetch(keys)) => keys.len(),
-            Self::Search(..) => 0,
+            Self::Search(..) | Self::Trials(..) => 0,
         }
     }
 
@@ -156,6 +174,10 @@ impl Message {
             Self::Search(_, SearchMessage::Counts(counts)) => counts.0.len(),
             Self::Search(_, SearchMessage::Summaries(each)) => each.iter().map(|summary| summary.0.len()).sum(),
             Self::Search(_, SearchMessage::Retarget(..)) => 10,
+            Self::Search(_, SearchMessage::Refuse(leases)) => 4 * leases.len(),
+            Self::Search(_, SearchMessage::Forecasts(each)) => 12 * each.len(),
+            Self::Search(_, SearchMessage::Crew(crew)) => 3 * crew.iter().len(),
+            Self::Trials(_, message) => Payload::of(message).0.len(),
             Self::Search(_, SearchMessage::History(gains)) => 5 * gains.len(),
             Self::Search(_, SearchMessage::Work { timelines, .. }) => {
                 40 + timelines.iter().flatten().map(|timeline| timeline.0.len()).sum::<usize>()

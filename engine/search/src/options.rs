@@ -113,6 +113,8 @@ pub struct Options {
     pub stealing: StealingPolicy,
     /// Empty every table first, as a measurement needs.
     pub clear_tables: bool,
+    /// Start a solve from the beginning, though an interrupted one could be resumed.
+    pub fresh: bool,
     /// In Monte Carlo search, play many random games at once where the back end can.
     pub batch: bool,
     /// Leave out what the rules show not to matter: see [`plywood_game::Deductions::reduced`].
@@ -157,6 +159,7 @@ impl Default for Options {
             history: true,
             table: Some(TableStrategy::default()),
             clear_tables: false,
+            fresh: false,
             batch: true,
             metagame: true,
             prove_sum: true,

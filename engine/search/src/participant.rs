@@ -7,15 +7,16 @@ use plywood_table::Keyed;
 
 use crate::algorithm::Task;
 use crate::crew::Peers;
-use crate::host::Host;
-use crate::jobs::Tree;
+use crate::host::{Generation, Host};
+use crate::jobs::{Source, Tree};
 use crate::ledger::Ledger;
 use crate::node_rate::NodeRate;
-use crate::{Action, AnalysisId, Crew, Message, PeerId, Search, SearchMessage};
+use crate::{AnalysisId, Crew, Message, PeerId, Search, SearchMessage};
 
 /// A child that takes this long is worth waking another processor for.
-pub(crate) const WORTH_WAKING: Duration = Duration::from_micros(20);
+const WORTH_WAKING: Duration = Duration::from_micros(20);
 const QUIET_AFTER: Duration = Duration::from_millis(2);
+const PROCESSORS_PER_GRAIN: usize = 16;
 
 pub(crate) struct Participant {
     pub id: AnalysisId,
@@ -24,64 +25,91 @@ pub(crate) struct Participant {
     pub search: Search,
     /// The machine that holds the root, unless it is this one.
     pub home: Option<PeerId>,
+    pub crew: Crew,
     pub peers: Peers,
+    /// The processors that it may use here. With none, it only holds its nodes for others to search.
+    pub seats: usize,
+    /// For each seat that it has ever had, whether a processor is in it.
+    taken: Vec<bool>,
     pub tree: Tree,
     pub ledger: Ledger,
     pub rate: NodeRate,
-    /// Its jobs stay where they are, and nobody works on them.
-    pub is_paused: bool,
     /// Since when there have been jobs to hand out without a break.
     pub work_since: Option<Duration>,
     /// When a processor, here or elsewhere, was last known to be idle.
     pub wanted_at: Duration,
+    _generation: Generation,
 }
 
 impl Participant {
-    pub fn new(
-        id: AnalysisId,
-        search: Search,
-        home: Option<PeerId>,
-        crew: Crew,
-        now: Duration,
-        host: &mut Host,
-    ) -> Self {
-        (host.now, host.opened) = (now, host.opened + 1);
+    /// It has no crew yet.
+    pub fn new(id: AnalysisId, search: Search, home: Option<PeerId>, host: &mut Host) -> Self {
+        if search.options().clear_tables {
+            host.table.clear();
+        }
+        let (crew, taken, ledger, rate) = Default::default();
         Self {
-            serial: host.opened,
-            peers: Peers::new(crew, host.linked.iter().map(|(&peer, &kind)| (peer, kind))),
+            serial: host.new_serial(),
+            peers: Peers::new(&crew, &host.linked),
+            seats: 0,
             tree: Tree::new(search.0.context().clone()),
-            ledger: Ledger::new(crew.processors_on(host.me, host.idle.len())),
-            rate: NodeRate::default(),
-            is_paused: false,
             work_since: None,
             wanted_at: host.now,
+            _generation: host.generation(),
             id,
             search,
             home,
+            crew,
+            taken,
+            ledger,
+            rate,
         }
+    }
+
+    pub fn set_crew(&mut self, crew: Crew, host: &Host) {
+        self.seats = crew.on(host.me).min(host.idle.len());
+        self.taken.resize(self.taken.len().max(self.seats), false);
+        self.ledger.make_room(self.seats);
+        (self.peers, self.crew) = (Peers::new(&crew, &host.linked), crew);
     }
 
     pub fn kind(&self) -> Kind {
         self.search.game().profile().kind
     }
 
-    /// The processors that take part are the machine's first so many.
-    pub fn processors(&self) -> usize {
-        self.ledger.work.len()
+    /// A seat for a processor: that of its own number, if it can.
+    pub fn free_seat(&self, processor: usize) -> Option<usize> {
+        [processor].into_iter().chain(0..self.seats).find(|&seat| seat < self.seats && !self.taken[seat])
     }
 
+    pub fn set_taken(&mut self, seat: usize, is_taken: bool) {
+        self.taken[seat] = is_taken;
+    }
+
+    /// Those that it could use.
     pub fn idle_processors(&self, host: &Host) -> usize {
-        host.idle[..self.processors()].iter().filter(|&&idle| idle).count()
+        let free = self.taken[..self.seats].iter().filter(|&&is_taken| !is_taken).count();
+        free.min(host.idle.iter().filter(|&&idle| idle).count())
     }
 
-    /// Whether a processor that checked in now would get a job.
+    /// Every job costs a turn at the machine's lock, so on a machine with very many processors they must be larger.
+    pub fn grain(&self) -> u32 {
+        self.seats.div_ceil(PROCESSORS_PER_GRAIN).max(1) as u32
+    }
+
+    /// Where a processor here would get its next job from, if none is queued.
+    pub fn best_source(&self) -> Option<Source> {
+        self.tree.best_source(self.rate.nodes_in(WORTH_WAKING * self.grain()))
+    }
+
+    /// Whether a processor in a free seat would get a job.
     pub fn has_jobs(&self) -> bool {
-        !self.is_paused && (self.tree.queued() > 0 || self.tree.best_source(self.rate.nodes_in(WORTH_WAKING)).is_some())
+        self.tree.queued() > 0 || self.best_source().is_some()
     }
 
     /// Whether any other processor could take work from this machine's.
     pub fn has_company(&self) -> bool {
-        self.processors() > 1 || !self.peers.workers.is_empty()
+        self.peers.processors > 1
     }
 
     /// Whether nobody has wanted work for a while.
@@ -99,6 +127,6 @@ impl Participant {
 
     pub fn post(&mut self, to: PeerId, message: Message, host: &mut Host) {
         self.ledger.count(&message);
-        host.actions.push(Action::Send(to, message));
+        host.send(to, message);
     }
 }

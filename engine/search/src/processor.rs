@@ -7,24 +7,30 @@ use plywood_game::{Digest, Fault};
 use crate::algorithm::{Memory, Round, Sampled};
 use crate::node_rate::NodeRate;
 use crate::runner::Runner;
+use crate::trials::Trial;
 use crate::{AnalysisId, Search};
 
 /// A processor's private state. Its driver calls [`Processor::run`] whenever [`crate::Machine::check_in`] says so.
 pub struct Processor {
     pub(crate) index: usize,
-    pub(crate) runner: Option<Runner>,
-    /// In place of a job.
-    pub(crate) sampling: Option<SamplingRound>,
+    pub(crate) occupation: Option<Occupation>,
     pub(crate) memory: Memory,
     pub(crate) rate: NodeRate,
     /// The game that the rate is for, and the size of its states, which tells its back ends apart.
     rated: Option<(Digest, usize)>,
 }
 
+pub(crate) enum Occupation {
+    Job(Box<Runner>),
+    Round(Box<SamplingRound>),
+    Trial(Box<Trial>),
+}
+
 /// A round of sampling, and then what came of it.
 pub(crate) struct SamplingRound {
     pub analysis: AnalysisId,
     pub serial: u64,
+    pub seat: usize,
     pub search: Search,
     pub round: Round,
     pub started_at: Duration,
@@ -34,11 +40,7 @@ pub(crate) struct SamplingRound {
 impl Processor {
     /// A machine's processors are numbered from 0.
     pub fn new(index: usize) -> Self {
-        Self { index, runner: None, sampling: None, memory: None, rate: NodeRate::default(), rated: None }
-    }
-
-    pub(crate) fn has_job(&self) -> bool {
-        self.sampling.is_some() || self.runner.as_ref().is_some_and(|runner| runner.job.is_some())
+        Self { index, occupation: None, memory: None, rate: NodeRate::default(), rated: None }
     }
 
     /// One game's node can take a million times as long as another's.
@@ -51,10 +53,14 @@ impl Processor {
 
     /// Does a time slice of search, touching nothing shared but the table. Gives the number of nodes.
     pub fn run(&mut self) -> u64 {
-        if let Some(SamplingRound { search, round, outcome, .. }) = &mut self.sampling {
-            *outcome = search.0.sampler().map(|sampler| sampler.sample(&mut self.memory, round));
-            return outcome.iter().flatten().map(|sampled| sampled.work.nodes).sum();
+        match &mut self.occupation {
+            Some(Occupation::Job(runner)) => runner.run(),
+            Some(Occupation::Trial(trial)) => trial.run(),
+            Some(Occupation::Round(it)) => {
+                it.outcome = it.search.0.sampler().map(|sampler| sampler.sample(&mut self.memory, &it.round));
+                it.outcome.iter().flatten().map(|sampled| sampled.work.nodes).sum()
+            }
+            None => 0,
         }
-        self.runner.as_mut().filter(|runner| runner.job.is_some()).map_or(0, Runner::run)
     }
 }

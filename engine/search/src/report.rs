@@ -4,7 +4,9 @@ use std::cmp::Ordering;
 use std::time::Duration;
 
 use plywood_game::{Goal, Role};
+use serde::{Deserialize, Serialize};
 
+use crate::work::Searcher;
 use crate::{Timeline, Work};
 
 /// What an analysis is after, which decides the words for what it finds.
@@ -40,7 +42,7 @@ impl Aim {
 }
 
 /// How the game ends for the side to move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     /// A win, a positive final score, or a solved puzzle.
     Win,
@@ -66,7 +68,7 @@ impl Outcome {
 }
 
 /// What a proof says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Claim {
     /// The value of a game of two in which one's gain is the other's loss.
     Minimax,
@@ -79,7 +81,7 @@ pub enum Claim {
 }
 
 /// What a position or a move is worth.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Verdict {
     /// For the side to move: points, an evaluation, or 32,000 - `n` for a win in `n` plies. In a puzzle it is minus the moves needed, or a bound on them.
@@ -110,8 +112,20 @@ pub struct Verdict {
     pub most_score: Option<i32>,
 }
 
+/// How far an unfinished search is from its proof, or from its last depth.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Prospect {
+    /// An estimate, for the processors that it has now.
+    pub time_left: Duration,
+    /// The root's moves.
+    pub moves: u16,
+    /// Those that the pass under way has settled.
+    pub settled_moves: u16,
+}
+
 /// The last finished iteration of an analysis, and the work done.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
     /// The position's worth.
@@ -128,9 +142,22 @@ pub struct Report {
     pub timelines: Vec<Timeline>,
     /// The longest chain of nodes that had to be searched one after another. Only a depth-first search has one.
     pub critical_path: Option<u64>,
+    /// If the search aims at a proof or a depth, and has not got there.
+    pub prospect: Option<Prospect>,
 }
 
 impl Report {
+    /// An estimate from 0 to 1, if there is a [`Report::prospect`]. It can fall as well as rise.
+    pub fn share_done(&self) -> Option<f64> {
+        let whole = self.elapsed.saturating_add(self.prospect?.time_left);
+        Some(self.elapsed.div_duration_f64(whole.max(Duration::from_nanos(1))))
+    }
+
+    /// The work that was done before a restart, if the analysis has been resumed.
+    pub fn earlier_work(&self) -> Option<Work> {
+        self.workers.iter().find(|(name, _)| *name == Searcher::Earlier.to_string()).map(|worker| worker.1)
+    }
+
     /// The work of all workers together.
     pub fn work(&self) -> Work {
         self.workers.iter().map(|worker| worker.1).sum()

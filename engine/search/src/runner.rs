@@ -1,4 +1,4 @@
-//! A processor's part in one analysis: its kernel, and what becomes of the kernel's job when it checks in.
+//! A seat in one analysis: its kernel, and what becomes of the kernel's job when it checks in.
 
 use std::time::Duration;
 
@@ -21,6 +21,7 @@ const HISTORY_INTERVAL: Duration = Duration::from_millis(20);
 pub(crate) struct Runner {
     pub analysis: AnalysisId,
     pub serial: u64,
+    pub seat: usize,
     pub kernel: Box<dyn Kernel>,
     pub space: Workspace,
     pub job: Option<JobId>,
@@ -35,12 +36,13 @@ pub(crate) struct Runner {
 }
 
 impl Runner {
-    pub fn new(local: &Participant, history: &History, host: &Host) -> Self {
+    pub fn new(local: &Participant, seat: usize, history: &History, host: &Host) -> Self {
         let mut space = Workspace::new(local.search.0.context().clone(), &host.table);
         space.history.clone_from(history);
         Self {
             analysis: local.id,
             serial: local.serial,
+            seat,
             kernel: local.search.0.kernel(),
             space,
             job: None,
@@ -81,12 +83,7 @@ impl Runner {
     }
 
     /// Acts on the state of the job. If that leaves the processor without one, gives the node that it was last under.
-    pub fn follow_up(
-        &mut self,
-        processor: usize,
-        local: &mut Participant,
-        host: &Host,
-    ) -> Result<Option<JobId>, Fault> {
+    pub fn follow_up(&mut self, local: &mut Participant, host: &Host) -> Result<Option<JobId>, Fault> {
         let outcome = std::mem::replace(&mut self.outcome, Ok(None));
         let Some((job, retargeted)) = self.job.take().and_then(|job| Some((job, local.tree.is_retargeted(job)?)))
         else {
@@ -96,20 +93,20 @@ impl Runner {
             return Ok(local.tree.finish(job, solved));
         }
         // A new window can change every frame, so the whole stack comes out, and the tree passes the window down. It
-        // comes out for a pause too, so that the processor is free and no work is lost.
-        let least_nodes = match retargeted || local.is_paused {
+        // comes out when the seat is gone too, so that the processor is free and no work is lost.
+        let least_nodes = match retargeted || self.seat >= local.seats {
             true => 0,
             false if !local.has_company() => u64::MAX,
             false if local.kind() == Kind::Puzzle && local.is_quiet(host) => {
                 local.rate.nodes_in(WORTH_SPLITTING * QUIET_PUZZLE_SPLITTING)
             }
-            false => local.rate.nodes_in(WORTH_SPLITTING),
+            false => local.rate.nodes_in(WORTH_SPLITTING * local.grain()),
         };
         let (mut last, mut current) = (job, Some(job));
         while let Some(job) = current
             && let Some(handover) = self.kernel.hand_over(&mut self.space, least_nodes)?
         {
-            (last, current) = (job, local.tree.split_job(job, handover, processor));
+            (last, current) = (job, local.tree.split_job(job, handover, self.seat));
         }
         if retargeted {
             local.tree.retarget_node(job);

@@ -60,13 +60,13 @@ impl std::iter::Sum for Work {
 }
 
 /// Who did some work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Searcher {
     /// A processor of the machine that holds the root.
     Processor(usize),
     /// Another machine.
     Peer(PeerId),
-    /// Whoever searched before the coordinator was restarted.
+    /// Whoever searched before a restart.
     Earlier,
 }
 

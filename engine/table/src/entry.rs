@@ -46,8 +46,9 @@ pub struct PackedEntry(pub u64);
 pub type Keyed = (plywood_game::Signature, PackedEntry);
 
 impl PackedEntry {
+    /// As [`Entry::work`].
     #[inline]
-    pub(crate) fn work(self) -> u8 {
+    pub fn work(self) -> u8 {
         (self.0 >> 54 & 31) as u8
     }
 
@@ -106,7 +107,7 @@ impl Entry {
 
     /// This entry, with whatever an older one for the same position still adds to it.
     #[inline]
-    pub(crate) fn merged_with(self, old: Self) -> Self {
+    pub fn merged_with(self, old: Self) -> Self {
         let better = |new: Option<StoredBound>, kept: Option<StoredBound>, sense: i32| {
             let kept = kept.filter(|kept| kept.proven || old.depth == self.depth);
             match (new, kept) {

@@ -3,7 +3,7 @@
 //! Invariants: there are no locks. A slot holds the entry, and the signature exclusive-ored with it, so a slot torn by
 //! two writers matches no signature. Racing stores may lose an entry, and never mix two.
 //!
-//! A bucket has four slots. Three keep the largest subtrees of the current generation, and the last keeps the newest.
+//! A bucket has four slots. Three keep the largest subtrees of the living generations, and the last keeps the newest.
 
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
@@ -25,6 +25,8 @@ pub struct TableError {
 pub struct Table {
     buckets: Buckets,
     generation: AtomicU8,
+    /// How many generations before it are alive.
+    elders: AtomicU8,
 }
 
 #[inline]
@@ -41,6 +43,7 @@ impl Table {
         Ok(Self {
             buckets: Buckets::new(count).map_err(|cause| TableError { bytes, cause })?,
             generation: AtomicU8::new(0),
+            elders: AtomicU8::new(0),
         })
     }
 
@@ -69,8 +72,10 @@ impl Table {
         self.buckets.as_slice().as_flattened().as_flattened().iter().for_each(|word| word.store(0, Relaxed));
     }
 
-    /// Lets what is stored from now on replace all that was stored before, however large. Old entries stay readable.
-    pub fn start_generation(&self) {
+    /// Lets what is stored from now on replace what was stored before, however large, but for the last `elders`
+    /// generations, in which searches began that are still running. Old entries stay readable.
+    pub fn start_generation(&self, elders: u8) {
+        self.elders.store(elders, Relaxed);
         self.generation.store((self.generation.load(Relaxed) + 1) % 16, Relaxed);
     }
 
@@ -87,10 +92,11 @@ impl Table {
         slots.find(|&(found, entry)| found == signature && entry.0 != 0).map(|(_, entry)| entry.unpack())
     }
 
-    /// Stores an entry, merged with what is known about the position already.
+    /// Stores an entry, merged with what is known about the position already. Gives the larger work of the two.
     #[inline]
-    pub fn store(&self, signature: Signature, entry: Entry) {
+    pub fn store(&self, signature: Signature, entry: Entry) -> u8 {
         let (bucket, generation) = (self.bucket(signature), self.generation.load(Relaxed));
+        let elders = self.elders.load(Relaxed);
         let write = |slot: &Slot, entry: Entry| {
             let packed = entry.pack().in_generation(generation).0;
             slot[0].store(signature.0 ^ packed, Relaxed);
@@ -103,15 +109,16 @@ impl Table {
                 if !entry.foreign || entry.improves_on(old.unpack()) {
                     write(slot, entry.merged_with(old.unpack()));
                 }
-                return;
+                return entry.work.max(old.work());
             }
             if index < 3 {
                 // An empty slot goes first, then one from an earlier generation.
-                let is_current = old.0 != 0 && old.generation() == generation;
+                let is_current = old.0 != 0 && generation.wrapping_sub(old.generation()) % 16 <= elders;
                 smallest = smallest.min((if is_current { old.work() + 1 } else { u8::from(old.0 != 0) }, index));
             }
         }
         write(&bucket[if entry.work.max(1) >= smallest.0.saturating_sub(1) { smallest.1 } else { 3 }], entry);
+        entry.work
     }
 
     #[inline]
@@ -174,9 +181,13 @@ mod tests {
             table.store(Signature(key), entry(work));
         }
         assert_eq!(kept(), [1, 3, 5, 6]);
-        table.start_generation();
+        table.start_generation(1);
+        table.store(Signature(6), entry(1));
         table.store(Signature(7), entry(1));
-        assert_eq!(kept(), [3, 5, 6, 7]);
+        assert_eq!(kept(), [1, 3, 5, 7]);
+        table.start_generation(0);
+        table.store(Signature(2), entry(1));
+        assert_eq!(kept(), [2, 3, 5, 7]);
     }
 
     #[test]

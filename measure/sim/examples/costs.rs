@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use plywood_game::{Record, Signature};
 use plywood_games::{Backend, Registry, Source, load};
 use plywood_search::{
-    AnalysisId, Audience, Crew, Machine, Message, Options, PeerId, Processor, Search, TableMessage, TableServer,
+    AnalysisId, Audience, BatchId, Machine, Message, Options, PeerId, Place, Processor, Search, TableMessage,
+    TableServer, Terms,
 };
 use plywood_table::{PackedEntry, Table};
 
@@ -26,7 +27,9 @@ fn check_in() -> Measured {
     let search = Search::new(game.clone(), knowledge, Record::new(game.initial()), Options::default())?;
     let (mut machine, mut processor) = (Machine::new(PeerId(0), Arc::new(Table::new(16 << 20)?), 2), Processor::new(0));
     let (epoch, mut total) = (Instant::now(), Duration::ZERO);
-    machine.submit(ANALYSIS, search, Crew::ALL, Duration::ZERO);
+    machine
+        .open(BatchId(0), Terms { user: String::new(), options: *search.options(), processors: None, prepare: None });
+    machine.start((BatchId(0), Place(0)), Ok(search), Vec::new(), Duration::ZERO);
     for _ in 0..SAMPLES {
         let now = epoch.elapsed();
         machine.check_in(&mut processor, now);
@@ -59,7 +62,7 @@ fn entry() -> Measured {
     let (mut near, mut far) = (TcpStream::connect(listener.local_addr()?)?, listener.accept()?.0);
     near.set_nodelay(true)?;
     let mut server = TableServer::new(PeerId(0), Arc::new(Table::new(64 << 20)?));
-    server.join(ANALYSIS, &Options::default(), Crew::ALL);
+    server.join(ANALYSIS, &Options::default());
     let mut keys = (0..).map(|count| Signature(count).scrambled());
     let mut time_batches = |size: u32| -> Measured {
         let started = Instant::now();

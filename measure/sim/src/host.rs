@@ -6,15 +6,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use plywood_search::{
-    AnalysisId, Checkpoint, Crew, Machine, Message, PeerId, PeerKind, Processor, Search, TableServer,
-};
+use plywood_search::{Machine, PeerId, PeerKind, Processor, TableServer};
 use plywood_table::Table;
 
 use crate::{Model, Speed};
 
 pub(crate) const COORDINATOR: PeerId = PeerId(0);
-const ANALYSIS: AnalysisId = AnalysisId(1);
 
 /// What stays the same when a machine is restarted.
 #[derive(Clone)]
@@ -23,6 +20,13 @@ pub(crate) struct Hardware {
     pub processors: usize,
     pub speed: Speed,
     pub table: Arc<Table>,
+}
+
+impl Hardware {
+    /// What other machines learn of it.
+    pub fn role(&self) -> (PeerKind, usize) {
+        (self.kind, self.processors)
+    }
 }
 
 /// What a machine knows of a link. Each link between two machines has a higher number than the one before.
@@ -87,30 +91,23 @@ impl Host {
         !matches!(self.program, Program::Crashed)
     }
 
-    /// Takes part in the analysis. Only the coordinator uses the checkpoints.
-    pub fn open(&mut self, search: &Search, past: &[Checkpoint], now: Duration) {
-        match (&mut self.program, self.hardware.kind) {
-            (Program::Search(machine), PeerKind::Coordinator) => {
-                machine.resume(ANALYSIS, search.clone(), Crew::ALL, past.to_vec(), now)
-            }
-            (Program::Search(machine), _) => machine.join(ANALYSIS, search.clone(), COORDINATOR, Crew::ALL, now),
-            (Program::Table(server), _) => server.join(ANALYSIS, search.options(), Crew::ALL),
-            (Program::Crashed, _) => {}
-        }
-    }
-
     pub fn link(&mut self, peer: PeerId) -> &mut LinkView {
         self.links.resize(self.links.len().max(peer.0 as usize + 1), LinkView::default());
         &mut self.links[peer.0 as usize]
     }
 
     /// Learns of a new link, which replaces any older one.
-    pub fn gain_link(&mut self, peer: PeerId, kind: PeerKind, number: u32, now: Duration) {
+    pub fn gain_link(&mut self, peer: PeerId, (kind, processors): (PeerKind, usize), number: u32, now: Duration) {
         if number > self.link(peer).number {
             self.lose_link(peer, number, now);
             self.link(peer).is_up = true;
             match &mut self.program {
-                Program::Search(machine) => machine.peer_linked(peer, kind, now),
+                Program::Search(machine) => {
+                    machine.peer_linked(peer, kind, now);
+                    if self.hardware.kind == PeerKind::Coordinator && kind == PeerKind::Worker {
+                        machine.add_worker(peer, processors, now);
+                    }
+                }
                 Program::Table(server) => server.peer_linked(peer, kind),
                 Program::Crashed => {}
             }
@@ -129,9 +126,9 @@ impl Host {
         }
     }
 
-    /// Has the network thread send or receive a message. Gives the time at which it is done.
-    pub fn handle(&mut self, model: &Model, message: &Message, now: Duration) -> Duration {
-        let time = self.hardware.speed.time_for(model.message_time + model.entry_time * message.entries() as u32);
+    /// Has the network thread send or receive a message with so many entries. Gives the time at which it is done.
+    pub fn handle(&mut self, model: &Model, entries: usize, now: Duration) -> Duration {
+        let time = self.hardware.speed.time_for(model.message_time + model.entry_time * entries as u32);
         if !self.cores.is_empty() && self.cores.iter().all(|core| core.is_awake) {
             self.next_to_delay = (self.next_to_delay + 1) % self.cores.len();
             self.cores[self.next_to_delay].delay += time;

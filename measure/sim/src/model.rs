@@ -130,7 +130,7 @@ impl Default for Model {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Failure {
-    /// A machine stops, and the others find out within a few milliseconds. A coordinator may lose its last checkpoints.
+    /// A machine stops and loses its table. The others find out within a few milliseconds. A coordinator may lose its last checkpoints.
     Crash {
         /// Which.
         machine: usize,

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use plywood_search::{Checkpoint, Message, PeerId};
+use plywood_search::{Checkpoint, Message, PeerId, Progress};
 
 /// Watches a run.
 pub trait Observer {
@@ -15,6 +15,9 @@ pub trait Observer {
 
     /// The coordinator has recorded something.
     fn recorded(&mut self, _checkpoint: &Checkpoint) {}
+
+    /// The coordinator has said how a position stands.
+    fn progressed(&mut self, _progress: Progress) {}
 }
 
 impl<F: FnMut(Duration) -> ControlFlow<()>> Observer for F {

@@ -2,6 +2,7 @@
 
 use std::num::NonZero;
 use std::sync::Arc;
+use std::time::Duration;
 
 use plywood_search::{PeerKind, Report, Search, SearchError};
 use plywood_table::{Table, TableError};
@@ -10,7 +11,7 @@ use crate::host::Hardware;
 use crate::run::Run;
 use crate::{Model, Observer, Schedule, SimulationError, Speed};
 
-const COORDINATOR_TABLE_BYTES: u64 = 1 << 20;
+const COORDINATOR_TABLE_BYTES: u64 = 16 << 20;
 
 /// A simulated cluster. Its tables last from one run to the next, unless the search clears them.
 pub struct Simulator {
@@ -39,6 +40,17 @@ impl Simulator {
         schedule: &Schedule,
         observer: &mut dyn Observer,
     ) -> Result<Report, SimulationError> {
+        Ok(self.analyze_batches(&[std::slice::from_ref(search)], schedule, observer)?.swap_remove(0).0)
+    }
+
+    /// Analyses batches of positions, each for another user and with the options of its first position. Gives the reports
+    /// in order, each with the time at which it came.
+    pub fn analyze_batches(
+        &mut self,
+        batches: &[&[Search]],
+        schedule: &Schedule,
+        observer: &mut dyn Observer,
+    ) -> Result<Vec<(Report, Duration)>, SimulationError> {
         let (processors, per_machine) = (schedule.processors.get(), self.model.processors_per_machine.get());
         let workers =
             (0..processors).step_by(per_machine).map(|first| (PeerKind::Worker, per_machine.min(processors - first)));
@@ -47,8 +59,13 @@ impl Simulator {
         let hardware = machines
             .map(|(index, (kind, processors))| self.hardware(index, kind, processors))
             .collect::<Result<_, _>>()?;
-        let progress = Run::new(&self.model, search, hardware, schedule, observer).finish()?;
-        Ok(progress.report().map_err(SearchError::from)?)
+        let results = Run::new(&self.model, batches, hardware, schedule, observer).finish()?;
+        results.into_iter().map(|(progress, at)| Ok((progress.report().map_err(SearchError::from)?, at))).collect()
+    }
+
+    /// Empties every table.
+    pub fn clear_tables(&self) {
+        self.tables.iter().for_each(|(_, table)| table.clear());
     }
 
     fn hardware(&mut self, index: usize, kind: PeerKind, processors: usize) -> Result<Hardware, TableError> {

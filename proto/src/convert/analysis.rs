@@ -7,8 +7,8 @@ use std::time::Duration;
 use plywood_game::{Goal, Role};
 use plywood_games::{Backend, Build, Source};
 use plywood_search::{
-    Algorithm, Claim, Depth, Idleness, Options, Outcome, Report, StealingPolicy, TableStrategy, Timeline, Verdict,
-    Vitals, Work,
+    Algorithm, Claim, Depth, Idleness, Options, Outcome, Prospect, Report, StealingPolicy, TableStrategy, Timeline,
+    Verdict, Vitals, Work,
 };
 use tonic::Status;
 
@@ -99,6 +99,7 @@ impl From<&Request> for wire::AnalyzeRequest {
                 no_history: !options.history,
                 table: encode(TABLES, options.table),
                 clear_tables: options.clear_tables,
+                fresh: options.fresh,
                 no_batch: !options.batch,
                 no_metagame: !options.metagame,
                 role: options.role.map(|role| role.0.into()),
@@ -131,7 +132,7 @@ impl TryFrom<wire::AnalyzeRequest> for Request {
             (given.reproducible, !given.no_deepening, !given.no_history);
         (options.clear_tables, options.batch, options.metagame) =
             (given.clear_tables, !given.no_batch, !given.no_metagame);
-        options.role = given.role.map(role_from_wire);
+        (options.role, options.fresh) = (given.role.map(role_from_wire), given.fresh);
         let processors = request.processors.map(|count| {
             NonZero::new(count as usize)
                 .ok_or_else(|| Status::invalid_argument("a search needs at least one processor"))
@@ -159,7 +160,7 @@ fn goal_from_wire(points: u32) -> Option<Goal> {
     Goal::new(points.try_into().ok()?)
 }
 
-fn work_to_wire(work: Work) -> wire::Work {
+pub(super) fn work_to_wire(work: Work) -> wire::Work {
     let Work { nodes, evaluations, steals, table_hits, shared_hits, messages, bytes, .. } = work;
     wire::Work {
         nodes,
@@ -176,7 +177,7 @@ fn work_to_wire(work: Work) -> wire::Work {
     }
 }
 
-fn work_from_wire(given: Option<wire::Work>) -> Work {
+pub(super) fn work_from_wire(given: Option<wire::Work>) -> Work {
     let (given, mut work) = (given.unwrap_or_default(), Work::default());
     (work.nodes, work.evaluations, work.steals) = (given.nodes, given.evaluations, given.steals);
     (work.table_hits, work.shared_hits) = (given.table_hits, given.shared_hits);
@@ -227,6 +228,11 @@ pub fn report_to_wire(report: Report) -> wire::Report {
         moves: report.moves.into_iter().map(verdict).collect(),
         depth: report.depth,
         critical_path: report.critical_path,
+        prospect: report.prospect.map(|prospect| wire::Prospect {
+            microseconds_left: microseconds(prospect.time_left),
+            moves: prospect.moves.into(),
+            settled_moves: prospect.settled_moves.into(),
+        }),
         microseconds: microseconds(report.elapsed),
         timelines: report.timelines.into_iter().map(|timeline| timeline.0).collect(),
         workers: report
@@ -257,6 +263,12 @@ pub fn report_from_wire(given: wire::Report) -> Report {
     report.moves = given.moves.into_iter().map(verdict).collect();
     (report.depth, report.elapsed) = (given.depth, Duration::from_micros(given.microseconds));
     report.critical_path = given.critical_path;
+    report.prospect = given.prospect.map(|given| {
+        let mut prospect = Prospect::default();
+        prospect.time_left = Duration::from_micros(given.microseconds_left);
+        (prospect.moves, prospect.settled_moves) = (given.moves as u16, given.settled_moves as u16);
+        prospect
+    });
     report.timelines = given.timelines.into_iter().map(Timeline).collect();
     report.workers = given.workers.into_iter().map(|worker| (worker.name, work_from_wire(worker.work))).collect();
     report

@@ -3,23 +3,28 @@
 use std::time::Duration;
 
 use plywood_game::{Fingerprint, Signature};
-use plywood_search::{Bound, Checkpoint, Payload, Score, Solved, Value};
+use plywood_search::{Bound, Checkpoint, Found, Payload, Score, Solved, Value};
 
-use super::analysis::microseconds;
+use super::analysis::{microseconds, work_from_wire, work_to_wire};
+use super::mesh::{entries_from_wire, entries_to_wire};
 use crate::wire;
 
+/// The `pass` of a checkpoint that only says that the root has changed its plan.
+const CHANGE_OF_PLAN: u64 = 0;
+
 impl From<Checkpoint> for wire::Checkpoint {
-    fn from(Checkpoint { pass, child, solved, elapsed, total_nodes }: Checkpoint) -> Self {
-        Self {
-            pass: pass.0,
-            child: child.map(|child| child.0),
-            value: Some(solved.value.0),
-            line: solved.line.into_iter().map(|step| step.0).collect(),
-            nodes: solved.nodes,
-            microseconds: microseconds(elapsed),
-            total_nodes,
-            ..Self::default()
-        }
+    fn from(Checkpoint { found, elapsed, work }: Checkpoint) -> Self {
+        let stamped = Self { microseconds: microseconds(elapsed), work: Some(work_to_wire(work)), ..Self::default() };
+        let (pass, child, solved) = match found {
+            Found::Top(entries) => {
+                return Self { top: Some(wire::Top { entries: entries_to_wire(entries) }), ..stamped };
+            }
+            Found::ChangeOfPlan => return Self { pass: CHANGE_OF_PLAN, ..stamped },
+            Found::Pass(pass, solved) => (pass.0, None, solved),
+            Found::Child(pass, child, solved) => (pass.0, Some(child.0), solved),
+        };
+        let line = solved.line.into_iter().map(|step| step.0).collect();
+        Self { pass, child, value: Some(solved.value.0), line, nodes: solved.nodes, ..stamped }
     }
 }
 
@@ -32,17 +37,15 @@ impl From<wire::Checkpoint> for Checkpoint {
             ceiling: bound(given.ceiling, given.ceiling_proven, given.ceiling_reach),
         };
         let value = given.value.map_or_else(|| Payload::of(&migrated), Payload);
-        Self {
-            pass: Signature(given.pass),
-            child: given.child.map(Fingerprint),
-            solved: Solved {
-                value,
-                line: given.line.into_iter().map(Fingerprint).collect(),
-                nodes: given.nodes,
-                critical_path: 0,
-            },
-            elapsed: Duration::from_micros(given.microseconds),
-            total_nodes: given.total_nodes,
-        }
+        let line = given.line.into_iter().map(Fingerprint).collect();
+        let solved = Solved { value, line, nodes: given.nodes, critical_path: 0 };
+        let found = match (given.top, given.pass, given.child) {
+            (Some(top), ..) => Found::Top(entries_from_wire(&top.entries)),
+            (_, CHANGE_OF_PLAN, _) => Found::ChangeOfPlan,
+            (_, pass, None) => Found::Pass(Signature(pass), solved),
+            (_, pass, Some(child)) => Found::Child(Signature(pass), Fingerprint(child), solved),
+        };
+        let work = given.work.unwrap_or(wire::Work { nodes: given.total_nodes, ..Default::default() });
+        Self { found, elapsed: Duration::from_micros(given.microseconds), work: work_from_wire(Some(work)) }
     }
 }

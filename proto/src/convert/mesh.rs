@@ -2,7 +2,7 @@
 
 use plywood_game::Signature;
 use plywood_search::{AnalysisId, Audience, Message, Payload, TableMessage};
-use plywood_table::PackedEntry;
+use plywood_table::{Keyed, PackedEntry};
 use tonic::Status;
 
 use super::analysis::{decode, encode};
@@ -16,14 +16,22 @@ const AUDIENCES: [(Audience, WireAudience); 3] = [
     (Audience::Everyone, WireAudience::Everyone),
 ];
 
+pub(super) fn entries_to_wire(entries: Vec<Keyed>) -> Vec<u64> {
+    entries.into_iter().flat_map(|(key, entry)| [key.0, entry.0]).collect()
+}
+
+pub(super) fn entries_from_wire(words: &[u64]) -> Vec<Keyed> {
+    words.as_chunks().0.iter().map(|&[key, entry]| (Signature(key), PackedEntry(entry))).collect()
+}
+
 /// A message in its wire form.
 pub fn message_to_wire(message: Message) -> Envelope {
-    let (Message::Search(id, _) | Message::Table(id, _)) = message;
+    let id = message.id();
     let content = match message {
         Message::Search(_, message) => Content::Search(Payload::of(&message).0),
+        Message::Trials(_, message) => Content::Trials(Payload::of(&message).0),
         Message::Table(_, TableMessage::Store { entries, audience }) => {
-            let entries = entries.into_iter().flat_map(|(key, entry)| [key.0, entry.0]).collect();
-            Content::Store(TableEntries { entries, audience: encode(AUDIENCES, audience) })
+            Content::Store(TableEntries { entries: entries_to_wire(entries), audience: encode(AUDIENCES, audience) })
         }
         Message::Table(_, TableMessage::Fetch(keys)) => {
             Content::Fetch(TableKeys { keys: keys.iter().map(|it| it.0).collect() })
@@ -34,13 +42,12 @@ pub fn message_to_wire(message: Message) -> Envelope {
 
 /// A message about an analysis, from its wire form.
 pub fn message_from_wire(id: AnalysisId, content: Option<Content>) -> Result<Message, Status> {
+    let garbled = |_| Status::invalid_argument("it cannot be decoded");
     let table_message = match content {
-        Some(Content::Search(bytes)) => {
-            let message = Payload(bytes).read().map_err(|_| Status::invalid_argument("it cannot be decoded"))?;
-            return Ok(Message::Search(id, message));
-        }
+        Some(Content::Search(bytes)) => return Ok(Message::Search(id, Payload(bytes).read().map_err(garbled)?)),
+        Some(Content::Trials(bytes)) => return Ok(Message::Trials(id, Payload(bytes).read().map_err(garbled)?)),
         Some(Content::Store(TableEntries { entries, audience })) => TableMessage::Store {
-            entries: entries.as_chunks().0.iter().map(|&[key, entry]| (Signature(key), PackedEntry(entry))).collect(),
+            entries: entries_from_wire(&entries),
             audience: decode(AUDIENCES, audience).unwrap_or(Audience::Receiver),
         },
         Some(Content::Fetch(wanted)) => TableMessage::Fetch(wanted.keys.into_iter().map(Signature).collect()),

@@ -52,6 +52,11 @@ impl Cache {
         Self { folder: None }
     }
 
+    /// Its folder, if it has one.
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
     /// The database with this key, which is built unless a sound copy is there.
     pub(crate) fn fetch(
         &self,

@@ -124,8 +124,7 @@ impl<E: Engine> Game for EngineGame<E> {
     }
 
     fn fold(&self, state: State<'_>) -> Folded {
-        let unfolded = Folded { signature: state.signature(), orientation: 0 };
-        self.folding.as_ref().map_or(unfolded, |folding| folding.fold(state))
+        self.folding.as_ref().map_or(Folded::alone(state.signature()), |folding| folding.fold(state))
     }
 
     fn payoff(&self, state: State<'_>, role: Role) -> Result<Payoff, Fault> {

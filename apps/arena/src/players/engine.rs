@@ -106,6 +106,6 @@ impl Engines {
             }
             break_if(matches!(update, Update::Reconnecting(_)) || control.is_over() || Instant::now() >= give_up_at)
         };
-        Ok(self.remote.as_mut().map(|remote| remote.analyze(&request, &mut watch)).transpose()?)
+        self.remote.as_mut().map(|remote| remote.analyze(&request, &mut watch)).transpose()
     }
 }

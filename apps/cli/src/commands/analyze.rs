@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use plywood_client::{Analysis, Engine};
-use plywood_games::suites::Entry;
+use plywood_client::{Batch, Finished};
+use plywood_game::Ruleset;
 use plywood_games::{Budget, Library};
-use plywood_proto::{Request, wire};
-use plywood_search::{Aim, Search};
+use plywood_proto::Request;
+use plywood_search::{Aim, Report, Search};
 
 use crate::arguments::{GameArgs, Need};
+use crate::backlog::{Backlog, Given, position_of};
 use crate::databases;
 use crate::display::Display;
 use crate::engine::EngineArgs;
@@ -21,6 +22,7 @@ use crate::review::{Review, ReviewArgs};
 use crate::search_arguments::{SearchArgs, needs_limit};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
+const INPUT_INTERVAL: Duration = Duration::from_millis(50);
 
 #[derive(clap::Args)]
 pub struct Analyze {
@@ -67,47 +69,18 @@ impl Analyze {
         Search::check(game, &request.options)?;
         let mut positions = self.positions.read(&loaded.game)?;
         if self.detach {
-            return self.detach(request, positions, library);
+            return self.detach(&request, positions, library);
         }
 
         let (interrupt, aim) = (Interrupt::catch()?, Aim::of(&request.options));
         let total = positions.total(|entry, more| self.review.count(entry.moves.len() + more.len()));
-        let mut display = Display::new(game, total, aim, self.quiet, self.game.json);
-        let (mut review, all_moves) = (Review::new(&self.review), request.options.all_moves);
-        // It is started for the first position that is in order, so that bad input is reported at once.
-        let (mut engine, mut compile_seconds) = (None::<Engine>, loaded.compile_seconds);
-        let mut analyze = |given: &Entry, played: Option<&str>| {
-            if interrupt.is_raised() {
-                let all = total.map(|all| format!(" of {all}")).unwrap_or_default();
-                return Err(Failure::other(format!("interrupted after {}{all} positions", display.positions_begun())));
-            }
-            (request.position, request.moves) = (given.position.clone(), given.moves.clone());
-            request.options.all_moves = all_moves || played.is_some();
-            if engine.is_none() && self.engine.is_here() && request.prepare(library).is_ok() {
-                compile_seconds += databases::build(&request, library, self.quiet, &interrupt)?;
-            }
-            let showing = display.next_position();
-            let analysis = Analysis::new(&request, library)?;
-            let engine = self.engine.ensure(&mut engine, budget, &|it| showing.say(it), &interrupt)?;
-            showing.begin(analysis.search.record())?;
-            let mut report = analysis.run(engine, &mut interrupt.watch(|update| showing.hear(update)))?;
-            drop(showing);
-            let (record, interrupted) = (analysis.search.record(), interrupt.is_raised());
-            let remarks =
-                review.remarks(&Analysed { game, given, record, report: &report, aim, interrupted }, played)?;
-            report.moves.retain(|_| all_moves);
-            let result = Analysed { game, given, record, report: &report, aim, interrupted };
-            if !self.game.json {
-                return print(result.text()? + &remarks.text);
-            }
-            let mut object = result.json(compile_seconds);
-            remarks.fields.into_iter().for_each(|(name, value)| object[name] = value);
-            print(object)
-        };
-        let read =
-            positions.for_each(|game| self.review.positions(game).try_for_each(|(it, played)| analyze(&it, played)));
+        let display = Display::new(game, total, aim, self.quiet, self.game.json);
+        let backlog = Backlog::new(positions, &self.review, &request, library);
+        let (review, compile_seconds) = (Review::new(&self.review), loaded.compile_seconds);
+        let mut printer = Printer { game, request: &request, review, is_json: self.game.json, compile_seconds };
+        let read = self.analyze(backlog, (library, budget), display, &mut printer, &interrupt);
         // Bad input decides the status, but the differences are listed all the same.
-        match (read, review.finish()) {
+        match (read, printer.review.finish()) {
             (Err(bad_input), Err(Failure::Other(differences))) => {
                 note(differences);
                 Err(bad_input)
@@ -116,25 +89,112 @@ impl Analyze {
         }
     }
 
+    /// Gives all positions to one engine, and prints their results in order.
+    fn analyze(
+        &self,
+        mut backlog: Backlog<'_>,
+        (library, budget): (&Library, Budget),
+        mut display: Display<'_>,
+        printer: &mut Printer<'_>,
+        interrupt: &Interrupt,
+    ) -> Result {
+        let Some(first) = next_good(&mut backlog, &display, interrupt)? else { return backlog.entries.finish() };
+        if self.engine.is_here() {
+            printer.compile_seconds += databases::build(printer.request, library, self.quiet, interrupt)?;
+        }
+        let say = |message: &str| {
+            if !self.quiet {
+                note(message);
+            }
+        };
+        let mut engine = self.engine.start_resuming(budget, &say, interrupt)?;
+        let (mut batch, mut next) = (Batch::new(&mut engine, printer.request, library)?, Some(first));
+        while let Some(given) = next {
+            let showing = display.next_position();
+            showing.begin(&given.record)?;
+            let mut watch = interrupt.watch(|update| showing.hear(update));
+            let Finished { result, interrupted } = loop {
+                backlog.read(Duration::ZERO);
+                if !backlog.unsent.is_empty() {
+                    batch.add(std::mem::take(&mut backlog.unsent), &mut watch)?;
+                }
+                if let Some(finished) = batch.poll(&mut watch)? {
+                    break finished;
+                }
+            };
+            result.iter().for_each(|report| showing.note_if_resumed(report));
+            drop(watch);
+            drop(showing);
+            let printed = result.map_err(Failure::from).and_then(|report| printer.print(&given, report, interrupted));
+            backlog.entries.settle(given.entry.line, printed)?;
+            next = next_good(&mut backlog, &display, interrupt)?;
+        }
+        backlog.entries.finish()
+    }
+
     /// Queues the positions that are in order.
-    fn detach(&self, mut request: Request, positions: Entries<'_>, library: &Library) -> Result {
+    fn detach(&self, request: &Request, positions: Entries<'_>, library: &Library) -> Result {
         let mut good = Vec::new();
-        let bad_lines = positions.for_each(|Entry { position, moves, line, id, .. }| {
-            (request.position, request.moves) = (position.clone(), moves.clone());
-            request.prepare(library)?;
-            let (text, moves, line) = (request.position.take(), std::mem::take(&mut request.moves), *line);
-            good.push(wire::Position { text, moves, line: line.map(|line| line as u32), id: id.clone() });
+        let set_up = request.set_up(library)?;
+        let bad_lines = positions.for_each(|entry| {
+            let position = position_of(entry);
+            set_up(&position)?;
+            good.push(position);
             Ok(())
         });
         if !good.is_empty() {
-            (request.position, request.moves) = (None, Vec::new());
             let connection = self.engine.connect()?;
-            let accepted = connection.ask(async |client| client.submit(&request, good).await)?;
+            let accepted = connection.ask(async |client| client.submit(request, good).await)?;
             if !accepted.durable {
                 note("warning: the coordinator has no --data folder, so this job and its results end with it");
             }
             print_either(self.game.json, serde_json::json!({ "id": accepted.id }), accepted.id)?;
         }
         bad_lines
+    }
+}
+
+/// Reports bad lines up to the next good position, for which it waits.
+fn next_good(backlog: &mut Backlog<'_>, display: &Display<'_>, interrupt: &Interrupt) -> Result<Option<Given>> {
+    loop {
+        if backlog.waiting.is_empty() {
+            backlog.read(INPUT_INTERVAL);
+        }
+        match backlog.waiting.pop_front() {
+            None if backlog.has_ended => return Ok(None),
+            _ if interrupt.is_raised() => return Err(Failure::other(format!("interrupted after {}", display.begun()))),
+            Some((_, Ok(given))) => return Ok(Some(given)),
+            Some((line, Err(failure))) => backlog.entries.settle(line, Err(failure))?,
+            None => {}
+        }
+    }
+}
+
+struct Printer<'a> {
+    game: &'a dyn Ruleset,
+    request: &'a Request,
+    review: Review<'a>,
+    is_json: bool,
+    compile_seconds: f64,
+}
+
+impl Printer<'_> {
+    fn print(
+        &mut self,
+        Given { entry: given, played, record }: &Given,
+        mut report: Report,
+        interrupted: bool,
+    ) -> Result {
+        let (game, aim) = (self.game, Aim::of(&self.request.options));
+        let whole = Analysed { game, given, record, report: &report, aim, interrupted };
+        let remarks = self.review.remarks(&whole, played.as_deref())?;
+        report.moves.retain(|_| self.request.options.all_moves);
+        let result = Analysed { game, given, record, report: &report, aim, interrupted };
+        if !self.is_json {
+            return print(result.text()? + &remarks.text);
+        }
+        let mut object = result.json(self.compile_seconds);
+        remarks.fields.into_iter().for_each(|(name, value)| object[name] = value);
+        print(object)
     }
 }

@@ -18,6 +18,9 @@ pub struct Coordinator {
     /// Keep the journal of jobs and results in this folder, so that they survive a restart
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
+    /// For the coordinator of a local cluster: keep solve files in this folder
+    #[arg(long, hide = true)]
+    solves: Option<PathBuf>,
     /// Serve Prometheus metrics over plain HTTP on this address
     #[arg(long, value_name = "HOST:PORT")]
     metrics: Option<String>,
@@ -31,8 +34,13 @@ impl Coordinator {
     pub fn run(self, library: Library) -> Result {
         // The coordinator is of use even if nobody reads its address.
         let announce = |address| drop(print(format_args!("listening on {address}")));
-        let config =
-            Config { listen: self.listen, security: self.security.security()?, data: self.data, metrics: self.metrics };
+        let config = Config {
+            listen: self.listen,
+            security: self.security.security()?,
+            data: self.data,
+            solves: self.solves,
+            metrics: self.metrics,
+        };
         let interrupt = self.service.start()?;
         runtime()?.block_on(async {
             tokio::select! {

@@ -4,6 +4,7 @@ use plywood_client::{Connection, Event};
 use plywood_games::Library;
 use plywood_present::job_object;
 use plywood_proto::JobId;
+use plywood_proto::wire::WatchRequest;
 use plywood_proto::wire::job::State;
 use plywood_search::Aim;
 
@@ -65,17 +66,19 @@ impl Jobs {
         let (game, aim) = (&**loaded.game(), Aim::of(&request.options));
         let mut display = Display::new(game, Some(job.positions as usize), aim, !follow, self.json);
         let (mut showing, mut outcome) = (display.next_position(), Ok(()));
-        let mut events = connection.ask(async |client| client.watch(id, follow).await)?;
-        // After a reconnection, the results start again from the first.
-        let (mut received, mut shown) = (0, 0);
+        let watch_from = |first_place| {
+            connection
+                .ask(async |client| client.watch(WatchRequest { id: id.0, follow, first_place, attached: false }).await)
+        };
+        let (mut events, mut shown) = (watch_from(0)?, 0);
         loop {
             match connection.poll(&mut events) {
                 _ if interrupt.is_raised() => return Err(Failure::other(format!("interrupted: job {id} goes on"))),
                 Some(Ok(Some(Event::Iteration(report)))) => showing.iteration(&report),
-                Some(Ok(Some(Event::Finished { .. }))) if received < shown => received += 1,
+                Some(Ok(Some(Event::Progress(report)))) => showing.progress(&report),
                 Some(Ok(Some(Event::Finished { position, result, interrupted }))) => {
                     drop(showing);
-                    (received, shown) = (received + 1, shown + 1);
+                    shown += 1;
                     let given = &request.entry(position, &loaded);
                     match result {
                         Ok(report) => {
@@ -92,14 +95,8 @@ impl Jobs {
                 }
                 Some(Ok(None)) => break,
                 Some(Err(error)) => {
-                    (events, received) = (
-                        connection.watch_again(
-                            error,
-                            follow.then_some((id, job.stamp)),
-                            &mut interrupt.watch(|_| ()),
-                        )?,
-                        0,
-                    )
+                    connection.reconnect(error, follow.then_some((id, job.stamp)), &mut interrupt.watch(|_| ()))?;
+                    events = watch_from(shown)?;
                 }
                 _ => {}
             }

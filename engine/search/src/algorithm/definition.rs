@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use plywood_game::{Fault, Signature, StateBuf};
+use plywood_game::{Fault, Signature, State, StateBuf};
 use plywood_table::{Keyed, Table};
 
 use super::job::Task;
@@ -53,7 +53,8 @@ pub(crate) trait SearchAlgorithm: Send + Sync {
     /// The keys to fetch from a partitioned table before a task's children are searched.
     fn child_keys(&self, task: &Task) -> Vec<Signature> {
         let context = self.context();
-        children(context, task).iter().map(|child| context.position_key(child.as_state()).signature).collect()
+        let keys = |child: State<'_>| context.both_keys(context.position_key(child).signature, child);
+        children(context, task).iter().flat_map(|child| keys(child.as_state())).collect()
     }
 
     /// Identifies a pass's query in the journal.
@@ -64,8 +65,9 @@ pub(crate) trait SearchAlgorithm: Send + Sync {
 
 /// The entry of a task's own position, if tables are shared.
 pub(crate) fn own_entry(context: &Context, task: &Task, table: &Table) -> Vec<Keyed> {
-    let key = context.position_key(task.state.as_state()).signature;
-    Vec::from_iter(table.probe(key).filter(|_| context.options.shares_table()).map(|entry| (key, entry.pack())))
+    let (key, state) = (context.position_key(task.state.as_state()).signature, task.state.as_state());
+    let entry = context.look_up(table, key, state).filter(|_| context.options.shares_table());
+    entry.into_iter().flat_map(|entry| context.copies((key, state), entry)).collect()
 }
 
 /// A task's children. A fault in the rules is left for the search to report.

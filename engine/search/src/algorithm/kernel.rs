@@ -2,6 +2,7 @@
 
 use plywood_game::{Fault, Fingerprint};
 
+use super::forecast::Stack;
 use super::job::{Solved, Task};
 use super::split::Handover;
 use super::workspace::Workspace;
@@ -19,6 +20,11 @@ pub(crate) trait Kernel: Send {
     /// child named in the handover or, if none is, gone. Without this, each task is searched by one processor.
     fn hand_over(&mut self, _space: &mut Workspace, _least_nodes: u64) -> Result<Option<Handover>, Fault> {
         Ok(None)
+    }
+
+    /// The frames that it has not handed over, to forecast from.
+    fn stack(&self, _space: &Workspace) -> Stack {
+        Stack::default()
     }
 }
 

@@ -6,17 +6,22 @@
 //! [hand nodes over](split) is searched in parallel, on threads and machines alike.
 
 mod definition;
+mod forecast;
 mod job;
 mod kernel;
+mod node_type;
 mod root;
 mod sampler;
 mod split;
 mod workspace;
 
 pub(crate) use definition::{Definition, SearchAlgorithm, children, own_entry};
+pub use forecast::Forecast;
+pub(crate) use forecast::{Level, Stack};
 pub(crate) use job::Task;
 pub use job::{Payload, Solved};
 pub(crate) use kernel::{Kernel, adopt_line};
+pub use node_type::NodeType;
 pub(crate) use root::{Findings, Root, next_turn};
 pub(crate) use sampler::{Memory, News, Round, Sampled, Sampler};
 pub(crate) use split::{Attempt, Backup, Effect, Handover, LeafId, Node, TopTree};

@@ -29,6 +29,11 @@ pub(crate) trait Root: Send {
         Ok(false)
     }
 
+    /// About the nodes until it is complete, given those that the present task has taken and has left.
+    fn nodes_left(&self, done: f64, left: f64) -> f64 {
+        left + (done + left) / 2.0
+    }
+
     /// Takes in how the [samplers](super::sampler::Sampler) of a processor or a machine stand.
     fn take_summaries(&mut self, _from: Searcher, _summaries: &[Payload]) -> Result<(), Fault> {
         Ok(())

@@ -7,6 +7,7 @@ use plywood_game::{Fault, Fingerprint, Move, Signature, StateBuf};
 use plywood_table::Entry;
 
 use super::job::{Payload, Solved, Task};
+use super::node_type::NodeType;
 use crate::Depth;
 
 /// One search of one child.
@@ -66,9 +67,9 @@ pub(crate) trait Backup: Send {
         Ok(false)
     }
 
-    /// Young Brothers Wait: whether the later children are handed out only once the eldest is settled.
-    fn waits_for_eldest(&self) -> bool {
-        true
+    /// An entry that would have a new search of the node start with this child.
+    fn hint(&self, _attempt: Attempt, _nodes: u64) -> Option<(Signature, Entry)> {
+        None
     }
 }
 
@@ -82,6 +83,8 @@ pub(crate) struct Node {
     /// The children that nobody is searching, the most promising first.
     pub waiting: VecDeque<Attempt>,
     pub settled: u16,
+    /// Without one, its parent's type decides.
+    pub expects: Option<NodeType>,
     /// The nodes of the searches that have come back.
     pub nodes: u64,
     pub backup: Box<dyn Backup>,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use plywood_game::Signature;
+use plywood_game::{Signature, State};
 use plywood_table::{Entry, Keyed, Table};
 
 use crate::Work;
@@ -14,7 +14,7 @@ pub(crate) struct Workspace {
     pub table: Option<Arc<Table>>,
     pub history: History,
     pub work: Work,
-    /// An entry whose subtree has this many nodes is worth a message.
+    /// An entry whose subtree has this many nodes is worth a message, or a place in the journal.
     pub worth_sharing: u64,
     pub to_share: Vec<Keyed>,
 }
@@ -32,22 +32,23 @@ impl Workspace {
     }
 
     #[inline]
-    pub fn probe(&mut self, key: Signature) -> Option<Entry> {
+    pub fn probe(&mut self, key: Signature, state: State<'_>) -> Option<Entry> {
         let table = self.table.as_ref()?;
         self.work.table_probes += 1;
-        let entry = table.probe(key)?;
+        let entry = self.context.look_up(table, key, state)?;
         self.work.table_hits += 1;
         self.work.shared_hits += u64::from(entry.foreign);
         Some(entry)
     }
 
     #[inline]
-    pub fn store(&mut self, key: Signature, entry: Entry, nodes: u64) {
+    pub fn store(&mut self, key: Signature, state: State<'_>, entry: Entry, nodes: u64) {
         if let Some(table) = &self.table {
-            table.store(key, entry);
-            if nodes >= self.worth_sharing {
-                self.to_share.push((key, entry.pack()));
-            }
+            self.context.store(table, (key, state), entry, |key, entry| {
+                if nodes >= self.worth_sharing {
+                    self.to_share.push((key, entry.pack()));
+                }
+            });
         }
     }
 }

@@ -50,8 +50,9 @@ impl SearchAlgorithm for AlphaBeta {
         while context.options.shares_table() && depth.plies() > 0 && entries.len() < LONGEST_LINE {
             let (here, mut moves) = (state.as_state(), Vec::new());
             let mut keys = [depth, depth.less_one()].map(|depth| context.locate(here, &trail, depth)).into_iter();
-            let Some((key, entry)) = keys.find_map(|key| Some((key, table.probe(key.signature)?))) else { break };
-            entries.push((key.signature, entry.pack()));
+            let found = keys.find_map(|key| Some((key, context.look_up(table, key.signature, here)?)));
+            let Some((key, entry)) = found else { break };
+            entries.extend(context.copies((key.signature, here), entry));
             // A fault in the rules is left for the search to report.
             let step =
                 context.game.moves(here, &mut moves).ok().and_then(|()| moves.get(usize::from(key.best(entry)?)));
@@ -65,7 +66,8 @@ impl SearchAlgorithm for AlphaBeta {
     fn child_keys(&self, task: &Task) -> Vec<Signature> {
         let (trail, depth) =
             ([&task.trail[..], &[task.state.as_state().signature()]].concat(), depth_of(task).less_one());
-        children(&self.context, task).iter().map(|child| self.context.key(child.as_state(), &trail, depth)).collect()
+        let keys = |child: State<'_>| self.context.both_keys(self.context.key(child, &trail, depth), child);
+        children(&self.context, task).iter().flat_map(|child| keys(child.as_state())).collect()
     }
 
     /// Stored journals have this one.

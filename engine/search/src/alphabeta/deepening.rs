@@ -15,6 +15,12 @@ const LEAST_ASPIRING_DEPTH: u8 = 4;
 /// The depth that gives a fair move to report, should a solver be stopped.
 const QUICK_LOOK: u32 = 4;
 
+/// After an iteration of this many nodes, a search that knows its last depth goes on two plies at a time. The iterations
+/// between would cost more than their move order saves.
+const NODES_BEFORE_DOUBLE_STEPS: u64 = 1 << 14;
+/// How many times larger an iteration is for one more ply, give or take the game.
+const GROWTH: f64 = 2.2;
+
 /// How the root chooses its windows.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Windows {
@@ -53,6 +59,8 @@ pub(super) struct Deepening {
     is_won_or_lost: bool,
     /// The deepest iteration that is worth its cost before the one that goes to the end.
     last_preview: Option<Depth>,
+    /// Those of this iteration's finished passes.
+    nodes: u64,
     mate_search: MateSearch,
     stage: Stage,
     /// The best floor and ceiling that rest on no evaluation.
@@ -88,6 +96,7 @@ impl Deepening {
             swing: None,
             is_won_or_lost,
             last_preview: last_preview.map(Depth::new),
+            nodes: 0,
             mate_search: MateSearch::new(is_free && is_won_or_lost && moves_left.is_none()),
             stage: Stage::Done,
             proven: (-Score::INFINITY, Score::INFINITY),
@@ -102,7 +111,7 @@ impl Deepening {
     }
 
     fn begin(&mut self, depth: Depth) {
-        self.depth = depth;
+        (self.depth, self.nodes) = (depth, 0);
         self.stage = if self.options.outcome_only && self.is_last() {
             Stage::Exact(Window::centred_on(Score::default()))
         } else if self.windows == Windows::Mtdf || (self.windows == Windows::Auto && self.is_last()) {
@@ -141,9 +150,18 @@ impl Deepening {
             // The iterations from here on would cost more than their move ordering saves.
             self.begin(Depth::MAX);
         } else {
-            self.begin(Depth::new(u32::from(self.depth.plies()) + 1));
+            let is_double = self.nodes >= NODES_BEFORE_DOUBLE_STEPS && self.plies_to_go().is_some_and(|it| it % 2 == 0);
+            self.begin(Depth::new(u32::from(self.depth.plies()) + 1 + u32::from(is_double)));
         }
         Some(finding)
+    }
+
+    /// How far it is to the last iteration with a horizon, if nothing can stop the search sooner. Moves that are scored
+    /// side by side keep in step.
+    fn plies_to_go(&self) -> Option<u8> {
+        let Options { limits, all_moves, .. } = self.options;
+        let last = self.last_preview.or(limits.depth).filter(|_| limits.time.is_none() && limits.nodes.is_none());
+        last.filter(|_| !all_moves)?.plies().checked_sub(self.depth.plies())
     }
 
     fn finding(&self, value: Value, score: Score, line: Vec<Fingerprint>) -> Finding {
@@ -186,6 +204,7 @@ impl Deepening {
             return None;
         }
         self.mate_search.count_iteration(nodes);
+        self.nodes = self.nodes.saturating_add(nodes);
         self.stage = match std::mem::replace(&mut self.stage, Stage::Done) {
             Stage::Closing(mut interval) => match interval.absorb(value) {
                 Some(score) => Stage::Exact(Window::centred_on(score)),
@@ -231,6 +250,23 @@ impl Driver for Deepening {
             self.proven.1 = self.proven.1.min(ceiling.score);
         }
         Ok(self.end_pass(value, solved))
+    }
+
+    fn nodes_left(&self, done: f64, left: f64) -> f64 {
+        let (pass, earlier) = (done + left, self.nodes as f64);
+        let rest = match &self.stage {
+            // A test is seldom much cheaper than those before it together.
+            Stage::Closing(interval) => left.max((earlier - done) / 4.0) + interval.later_share() * (earlier + pass),
+            _ => left,
+        };
+        let iteration = earlier + done + rest;
+        let plies = self.limit.plies().saturating_sub(self.depth.plies());
+        match self.options.limits.depth {
+            _ if self.is_last() => rest,
+            Some(_) => rest + iteration * (1..=plies).rev().step_by(2).map(|ply| GROWTH.powi(ply.into())).sum::<f64>(),
+            None if self.moves_left.is_some() => rest + iteration * GROWTH.powi(4),
+            None => rest + iteration / 2.0,
+        }
     }
 
     fn proven_bounds(&self) -> (Score, Score) {

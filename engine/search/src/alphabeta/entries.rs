@@ -3,9 +3,9 @@
 use plywood_game::State;
 use plywood_table::{Entry, StoredBound};
 
-use crate::context::Context;
+use crate::context::{Context, Key};
 use crate::score::Window;
-use crate::{Bound, Depth, Score, Value};
+use crate::{Bound, Depth, NodeType, Score, Value};
 
 /// What an entry says of a node, if that settles it.
 #[inline]
@@ -48,4 +48,19 @@ pub(super) fn entry(value: Value, depth: Depth, best: Option<u16>, nodes: u64) -
         says_something.then_some(StoredBound { score: bound.score.get(), proven: bound.proven })
     };
     Entry { best, ..Entry::new(stored(value.floor), stored(value.ceiling), depth.plies(), nodes) }
+}
+
+/// An entry that only says which move to try first.
+pub(super) fn hint(key: Key, depth: Depth, place: u16, nodes: u64) -> Entry {
+    Entry { best: key.stored_best(place), ..Entry::new(None, None, depth.plies(), nodes) }
+}
+
+/// What a node's window, or an earlier search of it, suggests that it will turn out as.
+pub(super) fn expected_type(stored: Option<Entry>, window: Window) -> Option<NodeType> {
+    match stored {
+        _ if window.is_wide() => Some(NodeType::Principal),
+        Some(Entry { floor: Some(floor), .. }) if floor.score >= window.beta.get() => Some(NodeType::Cut),
+        Some(Entry { ceiling: Some(ceiling), .. }) if ceiling.score <= window.alpha.get() => Some(NodeType::All),
+        _ => None,
+    }
 }

@@ -7,18 +7,21 @@ use plywood_game::{Arena, Fault, Fingerprint, Move, Signature, Signing, State, W
 use plywood_table::Entry;
 
 use super::endgame::{EndgameSolver, MOST_MOVES_LEFT};
-use super::entries::{cutoff, entry, wants_whole_lines};
+use super::entries::{cutoff, entry, expected_type, hint, wants_whole_lines};
 use super::lookahead::{Lookahead, Parent};
 use super::node::{Minimax, Query, SplitNode};
 use super::ordering::{Killers, Rank, Ranked};
 use super::quiescence::QuiescenceSearch;
-use crate::algorithm::{Attempt, Effect, Handover, Kernel, Node, Task, Workspace, adopt_line};
+use crate::algorithm::{Attempt, Effect, Handover, Kernel, Level, Node, NodeType, Stack, Task, Workspace, adopt_line};
 use crate::context::Key;
 use crate::score::Window;
 use crate::{Bound, Depth, Score, Solved, Value};
 
 /// Nearer the horizon than this, playing every move to rank it costs more than the order saves.
 const LEAST_RANKED_DEPTH: u8 = 2;
+
+/// The best move of a search to less than this is a worse guess than the knowledge's order, for the table and for history.
+const LEAST_TRUSTED_DEPTH: u8 = 2;
 
 /// From this depth on, and wherever the end is in sight, every child is looked up before any is searched.
 const LEAST_LOOKAHEAD_DEPTH: u8 = 4;
@@ -139,17 +142,16 @@ impl Pvs {
         // 3. So may the table.
         let key = context.locate(state, &self.trail, depth);
         let shallower_key = context.options.reproducible.then(|| context.key(state, &self.trail, depth.less_one()));
-        let stored = space.probe(key.signature);
+        let stored = space.probe(key.signature, state);
         if let Some(stored) = stored.filter(|_| !window.is_wide())
             && let Some(known) = cutoff(&space.context, stored, state, depth, window)
         {
             return Ok(Some(known));
         }
         // Endgame knowledge orders moves better than a shallow iteration does.
-        let is_sound =
-            |stored: &Entry| space.context.endgame().and(moves_left).is_none_or(|left| left <= stored.depth.into());
-        let hint =
-            stored.filter(is_sound).and_then(|stored| key.best(stored)).or_else(|| space.probe(shallower_key?)?.best);
+        let least_depth = space.context.endgame().and(moves_left).unwrap_or(LEAST_TRUSTED_DEPTH.into());
+        let hint_of = |stored: Entry| key.best(stored).filter(|_| least_depth <= stored.depth.into());
+        let hint = stored.and_then(hint_of).or_else(|| hint_of(space.probe(shallower_key?, state)?));
         self.expand(space, (depth, window), key, hint, moves_left)
     }
 
@@ -256,8 +258,10 @@ impl Pvs {
         let frame = self.frames.pop().expect("a frame is being searched");
         let (value, nodes) = (frame.minimax.value(), space.work.nodes - frame.nodes_at_entry);
         let best = frame.minimax.best.and_then(|best| frame.key.stored_best(best.1));
-        space.store(frame.key.signature, entry(value, frame.depth, best, nodes), nodes);
-        if let Some((step, _)) = frame.minimax.best.filter(|_| space.context.options.history) {
+        let state = self.states.get(self.frames.len());
+        space.store(frame.key.signature, state, entry(value, frame.depth, best, nodes), nodes);
+        let is_rewarded = space.context.options.history && frame.depth.plies() >= LEAST_TRUSTED_DEPTH;
+        if let Some((step, _)) = frame.minimax.best.filter(|_| is_rewarded) {
             space.history.reward(step, frame.depth);
             self.killers.reward(frame.depth, step);
         }
@@ -265,6 +269,11 @@ impl Pvs {
         self.order.truncate(frame.order_start);
         self.trail.pop();
         value
+    }
+
+    fn expected_type(&self, space: &Workspace, slot: usize) -> Option<NodeType> {
+        let Frame { key, minimax, .. } = &self.frames[slot];
+        expected_type(space.table.as_ref().and_then(|table| table.probe(key.signature)), minimax.window)
     }
 
     /// Makes the line from the top frame's child, with the move to it, the frame's own.
@@ -362,9 +371,26 @@ impl Kernel for Pvs {
             line: std::mem::take(&mut self.lines[slot]),
             nodes: child_entered_at.unwrap_or(space.work.nodes) - frame.nodes_at_entry,
             waiting,
+            expects: self.expected_type(space, slot),
             backup: Box::new(SplitNode { minimax: frame.minimax, depth: frame.depth, key: frame.key }),
         };
         (self.base, self.nodes_at_start) = (slot + 1, child_entered_at);
         Ok(Some((node, child_entered_at.map(|_| (frame.current, self.states.get(slot + 1).fingerprint())))))
+    }
+
+    fn stack(&self, space: &Workspace) -> Stack {
+        let mut stack = Stack::default();
+        for (slot, [frame, child]) in self.frames.array_windows().enumerate().skip(self.base) {
+            stack.levels.push(Level {
+                expects: self.expected_type(space, slot),
+                nodes: child.nodes_at_entry - frame.nodes_at_entry,
+                settled: frame.minimax.settled,
+                waiting: frame.untried.as_ref().map_or(frame.moves.len() - 1, Range::len),
+                flips: frame.current.flips,
+            });
+            let entry = hint(frame.key, frame.depth, frame.current.place, space.work.nodes - frame.nodes_at_entry);
+            stack.hints.extend(space.context.copies((frame.key.signature, self.states.get(slot)), entry));
+        }
+        stack
     }
 }

@@ -84,7 +84,7 @@ impl Lookahead {
         }
         for (index, &place) in self.open.iter().enumerate() {
             let child = children.get(place);
-            if let Some(stored) = self.keys.get(index).and_then(|&key| space.probe(key))
+            if let Some(stored) = self.keys.get(index).and_then(|&key| space.probe(key, child))
                 && space.context.draw(child, node.trail, depth)?.is_none()
                 && let Some(known) = cutoff(&space.context, stored, child, depth, minimax.child_window(attempt(place)))
             {

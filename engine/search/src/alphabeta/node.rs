@@ -4,7 +4,7 @@ use plywood_game::{Fault, Move, Signature};
 use plywood_table::Entry;
 use serde::{Deserialize, Serialize};
 
-use super::entries::entry;
+use super::entries::{entry, hint};
 use crate::algorithm::{Attempt, Backup, Effect};
 use crate::context::Key;
 use crate::score::Window;
@@ -125,6 +125,10 @@ impl Backup for SplitNode {
 
     fn best_move(&self) -> Option<Move> {
         self.minimax.best.map(|best| best.0)
+    }
+
+    fn hint(&self, attempt: Attempt, nodes: u64) -> Option<(Signature, Entry)> {
+        Some((self.key.signature, hint(self.key, self.depth, attempt.place, nodes)))
     }
 
     fn retarget(&mut self, query: &Payload) -> Result<bool, Fault> {

@@ -17,6 +17,12 @@ enum Plan {
     Distances { moves_left: i32 },
 }
 
+/// A score on a scale of the moves to spare: 0 is a draw, and 1 a win with the last move.
+fn spare(score: Score, moves_left: i32) -> i32 {
+    let plies = score.distance().map_or(moves_left, i32::from);
+    i32::from(score.get().signum()) * (moves_left + 1 - plies).max(1)
+}
+
 impl Interval {
     pub fn from_guess(guess: Score) -> Self {
         Self { floor: -Score::INFINITY, ceiling: Score::INFINITY, test: guess, plan: Plan::Stepping { stride: 0 } }
@@ -32,6 +38,19 @@ impl Interval {
     /// The next search asks whether the value is at least this.
     pub fn test(&self) -> Score {
         self.test
+    }
+
+    /// About the work of the tests after that one, as a share of the work up to its end.
+    pub fn later_share(&self) -> f64 {
+        let width = match self.plan {
+            Plan::Stepping { .. } => (i32::from(self.ceiling.get()) - i32::from(self.floor.get())) / 16,
+            Plan::Distances { moves_left } => spare(self.ceiling, moves_left) - spare(self.floor, moves_left),
+        };
+        match width {
+            ..=3 => 0.0,
+            4..=8 => 0.2,
+            _ => 0.6,
+        }
     }
 
     /// Takes in that search's result. Gives the value once it is known.
@@ -57,13 +76,8 @@ impl Interval {
         None
     }
 
-    /// Works on a scale of the moves to spare: 0 is a draw, and 1 a win with the last move.
     fn distance_test(&self, moves_left: i32) -> Score {
-        let spare = |score: Score| {
-            let plies = score.distance().map_or(moves_left, i32::from);
-            i32::from(score.get().signum()) * (moves_left + 1 - plies).max(1)
-        };
-        let (low, high) = (spare(self.floor), spare(self.ceiling));
+        let (low, high) = (spare(self.floor, moves_left), spare(self.ceiling, moves_left));
         let middle = (low + high + 1).div_euclid(2);
         let target = if middle <= 0 { middle.min(low / 2) } else { middle.max((high + 1) / 2) };
         let test = match target {

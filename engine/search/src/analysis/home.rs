@@ -1,72 +1,192 @@
-//! The machine that holds the root: it starts each pass, records what comes back, and replays what was recorded.
+//! The machine that holds the root: it keeps the crew informed, runs the passes, and records what comes back.
 
-use plywood_game::{Fault, Fingerprint, Signature};
+use std::time::Duration;
 
+use plywood_game::{Fault, Fingerprint, Kind};
+use plywood_table::Keyed;
+
+use super::estimate::Estimate;
+use super::passes::{Passes, Started};
+use super::roster::Roster;
 use super::status::{Phase, Status};
-use crate::algorithm::{Root, Workspace};
+use super::top::Top;
 use crate::history::History;
 use crate::host::Host;
-use crate::jobs::{Client, Tree};
+use crate::jobs::Tree;
 use crate::participant::Participant;
+use crate::trials::Unfinished;
 use crate::work::Searcher;
-use crate::{Action, Checkpoint, Payload, Progress, Search, SearchError, SearchMessage, Solved};
+use crate::{
+    Action, BatchId, Checkpoint, Crew, Forecast, Found, Invitation, Limits, News, Payload, PeerId, PeerKind, Place,
+    Progress, Report, SearchError, SearchMessage, Solved, Timeline, Work,
+};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
+pub(super) const ENTRIES_IN_A_MESSAGE: usize = 1 << 14;
 
 pub(crate) struct Home {
-    root: Box<dyn Root>,
+    pub position: (BatchId, Place),
+    passes: Passes,
     pub(super) status: Status,
+    roster: Roster,
+    top: Top,
+    estimate: Estimate,
+    /// The search time at which its progress was last announced.
+    announced_at: Duration,
     failure: Option<SearchError>,
-    /// What an earlier run of the coordinator found, and has not been used yet.
-    past: Vec<Checkpoint>,
-    /// The pass that is under way.
-    pass: Signature,
-    /// The node count at which it has used up its budget.
-    give_up_at: Option<u64>,
-    /// The root has a task that is not started.
-    is_pass_due: bool,
 }
 
 impl Home {
-    pub fn new(search: &Search, past: Vec<Checkpoint>) -> Result<Self, Fault> {
-        let mut root = search.0.clone().root()?;
-        if past.iter().any(|checkpoint| checkpoint.pass == Checkpoint::CHANGE_OF_PLAN) {
-            root.change_plan()?;
+    /// It goes on from its checkpoints, or else from its trial.
+    pub fn new(
+        position: (BatchId, Place),
+        (past, trial): (Vec<Checkpoint>, Option<Unfinished>),
+        local: &mut Participant,
+        host: &mut Host,
+    ) -> Result<Self, Fault> {
+        let (is_journalled, trial) = (!past.is_empty(), trial.filter(|_| past.is_empty()));
+        let last = past.last().map(|last| (last.elapsed, (Searcher::Earlier, last.work)));
+        let (elapsed, work) = last.or(trial.as_ref().map(|trial| (trial.elapsed, trial.work))).unzip();
+        let found =
+            Vec::from_iter(past.into_iter().map(|it| it.found).chain(trial.into_iter().flat_map(|it| it.found)));
+        let mut home = Self {
+            passes: Passes::new(
+                &local.search,
+                found.iter().filter(|it| !matches!(it, Found::Top(_))).cloned().collect(),
+            )?,
+            status: Status::new(local.search.options().limits, elapsed.unwrap_or_default(), work),
+            roster: Roster::new(local.search.0.sampler().is_some()),
+            top: Top::default(),
+            estimate: Estimate::default(),
+            announced_at: Duration::ZERO,
+            failure: None,
+            position,
+        };
+        for found in found {
+            if let Found::Top(entries) = &found {
+                home.top.add(entries.clone());
+            }
+            if !is_journalled {
+                home.record(found, local, host);
+            }
         }
-        let status = Status::new(search.options().limits, &past);
-        Ok(Self { root, status, failure: None, past, pass: Signature(0), give_up_at: None, is_pass_due: false })
+        home.top.entries().into_iter().for_each(|(key, entry)| _ = host.table.store(key, entry.unpack()));
+        home.roster.hear_from(host.me, Duration::ZERO, &local.crew, host.now);
+        home.replay(local, host)?;
+        Ok(home)
     }
 
     pub fn is_closing(&self) -> bool {
-        matches!(self.status.phase, Phase::Closing(..))
+        self.status.is_closing()
     }
 
-    /// Starts the search, or its next pass, if it is time to.
+    pub fn deadline(&self) -> Option<Duration> {
+        self.status.deadline().into_iter().chain(self.roster.due.filter(|_| !self.is_closing())).min()
+    }
+
+    pub fn allot(&mut self, allotted: Crew, local: &mut Participant, host: &mut Host) {
+        self.roster.allot(allotted, &local.crew, host.now);
+        self.invite(local, host);
+    }
+
+    /// Invites the allotted workers and the table servers that have not been.
+    pub fn invite(&mut self, local: &mut Participant, host: &mut Host) {
+        let workers = Vec::from_iter(self.roster.allotted.iter().map(|(worker, _)| worker));
+        let servers = local.peers.table_servers.clone().into_iter().filter(|_| !workers.is_empty());
+        for to in workers.iter().copied().chain(servers) {
+            if !self.is_closing() && host.linked.contains_key(&to) && self.roster.invited.insert(to) {
+                host.invite(Invitation { to, id: local.id, batch: self.position.0, place: Some(self.position.1) });
+                if host.linked[&to] == PeerKind::TableServer {
+                    local.send(to, SearchMessage::Crew(local.crew.clone()), host);
+                }
+            }
+        }
+    }
+
+    pub fn forget(&mut self, peer: PeerId) {
+        self.roster.forget(peer);
+    }
+
+    pub fn take_report(
+        &mut self,
+        from: PeerId,
+        (work, timelines): (Work, Option<Vec<Timeline>>),
+        local: &Participant,
+        host: &Host,
+    ) {
+        self.roster.hear_from(from, work.busy, &local.crew, host.now);
+        self.status.take_report(from, work, timelines);
+    }
+
+    /// Tells the machines of a new crew, if it is time for one. Gives it for this machine to take too.
+    pub fn change_crew(&mut self, local: &mut Participant, host: &mut Host) -> Option<Crew> {
+        let crew = self.roster.take_due(host.now).filter(|crew| *crew != local.crew && !self.is_closing())?;
+        let newcomers =
+            Vec::from_iter(crew.iter().map(|it| it.0).filter(|&it| it != host.me && self.roster.veterans.insert(it)));
+        for entries in if newcomers.is_empty() { Vec::new() } else { self.top.entries() }.chunks(ENTRIES_IN_A_MESSAGE) {
+            newcomers.iter().for_each(|&to| local.send(to, SearchMessage::Top(entries.to_vec()), host));
+        }
+        for to in Vec::from_iter(self.roster.veterans.iter().chain(&local.peers.table_servers).copied()) {
+            local.send(to, SearchMessage::Crew(crew.clone()), host);
+        }
+        self.status.enter(if crew.is_empty() { Phase::Waiting } else { Phase::Searching(host.now) }, host.now);
+        Some(crew)
+    }
+
+    /// Starts the next pass, if it is time to.
     pub fn advance(&mut self, history: &History, local: &mut Participant, host: &mut Host) -> Result<(), Fault> {
-        if matches!(self.status.phase, Phase::Starting(_))
-            && !local.is_paused
-            && self.status.may_start(!host.idle.is_empty() || self.root.is_complete(), &local.peers.workers, host.now)
+        self.passes.meet_crew(local);
+        if self.passes.give_up_at.is_some_and(|nodes| self.nodes(local) >= nodes) {
+            self.passes.change_plan(local)?;
+        }
+        if !self.passes.is_due || self.is_closing() {
+            return Ok(());
+        }
+        self.replay(local, host)?;
+        if self.passes.root.is_complete() {
+            self.stop(local, host);
+        } else if !local.crew.is_empty()
+            && let Some(Started { moves, is_best_first }) =
+                self.passes.start(self.nodes(local), history, local, host)?
         {
-            (self.status.phase, self.is_pass_due) = (Phase::Searching(host.now), true);
-        }
-        if self.give_up_at.is_some_and(|nodes| self.status.nodes(&local.ledger.work) >= nodes) {
-            self.change_plan(local)?;
-        }
-        while std::mem::take(&mut self.is_pass_due) && !self.is_closing() {
-            self.start_pass(history, local, host)?;
+            self.estimate.begin_pass(self.nodes(local), moves);
+            self.status.critical_path.take_if(|_| is_best_first);
         }
         Ok(())
     }
 
     pub fn end_pass(&mut self, solved: Solved, local: &Participant, host: &mut Host) -> Result<(), Fault> {
-        self.record(None, &solved, local, host);
+        self.record(Found::Pass(self.passes.current, solved.clone()), local, host);
         self.status.critical_path = self.status.critical_path.map(|nodes| nodes.saturating_add(solved.critical_path));
         self.absorb(solved, local, host)
     }
 
+    /// Only a coordinator records these, since only its jobs are all children of the root.
+    pub fn record_child(&self, child: Fingerprint, solved: &Solved, local: &Participant, host: &mut Host) {
+        self.record(Found::Child(self.passes.current, child, solved.clone()), local, host);
+    }
+
+    pub fn keep(&mut self, entries: Vec<Keyed>, local: &Participant, host: &mut Host) {
+        let news = self.top.add(entries);
+        if !news.is_empty() {
+            self.record(Found::Top(news), local, host);
+        }
+    }
+
+    /// Takes in how the pass stands.
+    pub fn survey(&mut self, forecast: Option<Forecast>, local: &Participant, host: &mut Host) {
+        let elapsed = self.status.elapsed(host.now);
+        self.estimate.update(&*self.passes.root, forecast, (elapsed, self.nodes(local)));
+        if elapsed >= self.announced_at + PROGRESS_INTERVAL && self.has_goal(local) && !self.is_closing() {
+            self.announced_at = elapsed;
+            self.tell(News::Progress(self.progress(local, host)), host);
+        }
+    }
+
     /// Takes in that a search has met [`Fault::OtherSum`]. Its job stays unfinished until the pass is given up.
     pub fn meet_other_sum(&mut self, local: &mut Participant, host: &mut Host) -> Result<(), Fault> {
-        if !self.is_closing() && self.change_plan(local)? {
-            self.pass = Checkpoint::CHANGE_OF_PLAN;
-            self.record(None, &Solved::default(), local, host);
+        if !self.is_closing() && self.passes.change_plan(local)? {
+            self.record(Found::ChangeOfPlan, local, host);
         }
         Ok(())
     }
@@ -79,24 +199,15 @@ impl Home {
         local: &mut Participant,
         host: &mut Host,
     ) -> Result<bool, Fault> {
-        self.root.take_summaries(from, summaries)?;
-        if self.root.is_complete() {
+        self.passes.root.take_summaries(from, summaries)?;
+        if self.passes.root.is_complete() {
             self.stop(local, host);
         }
         Ok(!self.is_closing())
     }
 
-    /// Only a coordinator records, since only its jobs are all children of the root.
-    pub fn record(&self, child: Option<Fingerprint>, solved: &Solved, local: &Participant, host: &mut Host) {
-        if host.idle.is_empty() {
-            let (elapsed, total_nodes) = (self.status.elapsed(host.now), self.status.nodes(&[]));
-            let checkpoint = Checkpoint { pass: self.pass, child, solved: solved.clone(), elapsed, total_nodes };
-            host.actions.push(Action::Checkpoint(local.id, checkpoint));
-        }
-    }
-
     pub fn announce_iteration(&self, local: &Participant, host: &mut Host) {
-        host.actions.push(Action::Iteration(local.id, self.progress(local, host)));
+        self.tell(News::Iteration(self.progress(local, host)), host);
     }
 
     pub fn fail(&mut self, error: SearchError, local: &mut Participant, host: &mut Host) {
@@ -107,13 +218,11 @@ impl Home {
     /// Ends the analysis with what it has found so far.
     pub fn stop(&mut self, local: &mut Participant, host: &mut Host) {
         if !self.is_closing() {
+            self.status.enter(Phase::Closing(host.now), host.now);
             let elapsed = self.status.elapsed(host.now);
-            self.status.phase = Phase::Closing(host.now, elapsed);
-            (self.status.timelines, self.give_up_at) = (local.ledger.close(elapsed, host.now), None);
+            (self.status.timelines, self.passes.give_up_at) = (local.ledger.close(elapsed, host.now), None);
             local.tree = Tree::new(local.search.0.context().clone());
-            for peer in [&local.peers.workers[..], &local.peers.table_servers].concat() {
-                local.send(peer, SearchMessage::Close(elapsed), host);
-            }
+            self.roster.invited.iter().for_each(|&peer| local.send(peer, SearchMessage::Close(elapsed), host));
         }
     }
 
@@ -122,78 +231,53 @@ impl Home {
         if self.status.is_past_a_limit(&local.ledger.work, host.now) {
             self.stop(local, host);
         }
-        let is_closed = self.status.is_closed(&local.peers.workers, host.now);
+        let workers = self.roster.invited.iter().copied().filter(|it| host.linked.get(it) == Some(&PeerKind::Worker));
+        let is_closed = self.status.is_closed(workers, host.now);
         if is_closed {
             let result = self.failure.take().map_or_else(|| Ok(self.progress(local, host)), Err);
-            host.actions.push(Action::Finished(local.id, result));
+            self.tell(News::Finished(result), host);
         }
         is_closed
     }
 
-    fn progress(&self, local: &Participant, host: &Host) -> Progress {
-        self.status.progress(self.root.findings(), &local.ledger.work, host.now)
+    fn nodes(&self, local: &Participant) -> u64 {
+        self.status.work(&local.ledger.work).nodes
     }
 
-    fn change_plan(&mut self, local: &mut Participant) -> Result<bool, Fault> {
-        let has_changed = self.root.change_plan()?;
-        if has_changed {
-            local.tree.cancel_root();
-            (self.is_pass_due, self.give_up_at) = (true, None);
+    /// Whether it is meant to end by itself.
+    fn has_goal(&self, local: &Participant) -> bool {
+        let Limits { depth, time, nodes } = local.search.options().limits;
+        let aims_at_an_end = local.search.options().solve || local.kind() == Kind::Puzzle || depth.is_some();
+        local.search.0.sampler().is_none() && (aims_at_an_end || (time.is_none() && nodes.is_none()))
+    }
+
+    fn progress(&self, local: &Participant, host: &Host) -> Progress {
+        let figures = self.status.figures(&local.ledger.work, &self.roster.allotted, host.now);
+        let is_under_way = self.has_goal(local) && !self.passes.root.is_complete();
+        let prospect = is_under_way.then(|| self.estimate.prospect(figures.elapsed));
+        Progress { findings: self.passes.root.findings(), figures: Report { prospect, ..figures } }
+    }
+
+    fn replay(&mut self, local: &Participant, host: &mut Host) -> Result<(), Fault> {
+        while let Some(solved) = self.passes.take_recorded(&local.search) {
+            self.absorb(solved, local, host)?;
         }
-        Ok(has_changed)
+        Ok(())
     }
 
     fn absorb(&mut self, solved: Solved, local: &Participant, host: &mut Host) -> Result<(), Fault> {
-        (self.is_pass_due, self.give_up_at) = (true, None);
-        if self.root.absorb(solved)? {
+        if self.passes.absorb(solved)? {
             self.announce_iteration(local, host);
         }
         Ok(())
     }
 
-    fn start_pass(&mut self, history: &History, local: &mut Participant, host: &mut Host) -> Result<(), Fault> {
-        if self.root.is_complete() {
-            self.stop(local, host);
-        }
-        let Some(task) = self.root.task() else { return Ok(()) };
-        self.pass = Signature(task.state.as_state().fingerprint().0) ^ local.search.0.pass_key(&task);
-        self.give_up_at =
-            self.root.node_budget().map(|budget| self.status.nodes(&local.ledger.work).saturating_add(budget));
-        let recorded: Vec<_> = self.past.extract_if(.., |checkpoint| checkpoint.pass == self.pass).collect();
-        if let Some(whole) = recorded.iter().find(|checkpoint| checkpoint.child.is_none()) {
-            return self.absorb(whole.solved.clone(), local, host);
-        }
-        if local.processors() != 1
-            && let Some(top) = local.search.0.top_tree(&task, &host.table)?
-        {
-            self.status.critical_path = None;
-            return local.tree.start_top_tree(task, top);
-        }
-        local.tree.queue(Client::Root, task);
-        if host.idle.is_empty() { expand_root(recorded, history, local, host) } else { Ok(()) }
+    fn record(&self, found: Found, local: &Participant, host: &mut Host) {
+        let (elapsed, work) = (self.status.elapsed(host.now), self.status.work(&local.ledger.work));
+        self.tell(News::Checkpoint(Checkpoint { found, elapsed, work }), host);
     }
-}
 
-/// A machine with no processors enters the root node itself, so that thieves can take its children.
-fn expand_root(
-    recorded: Vec<Checkpoint>,
-    history: &History,
-    local: &mut Participant,
-    host: &Host,
-) -> Result<(), Fault> {
-    let (Participant { tree, search, .. }, mut recorded) = (local, recorded.into_iter());
-    let Some(root) = tree.take_queued() else { return Ok(()) };
-    let (mut kernel, mut space) = (search.0.kernel(), Workspace::new(search.0.context().clone(), &host.table));
-    space.history.clone_from(history);
-    kernel.start(&root.task)?;
-    if let Some(solved) = kernel.run(&mut space, 1)? {
-        tree.finish(root.job, solved);
-    } else if let Some(handover) = kernel.hand_over(&mut space, 0)? {
-        tree.split_job(root.job, handover, 0);
-        tree.finish_if_exhausted(root.job);
-    } else {
-        // It has no children to take, so it waits for a thief to take it whole.
-        tree.take_back(root.job);
+    fn tell(&self, news: News, host: &mut Host) {
+        host.actions.push(Action::News(self.position.0, self.position.1, news));
     }
-    recorded.try_for_each(|it| it.child.map_or(Ok(()), |child| tree.finish_waiting_child(root.job, child, it.solved)))
 }

@@ -1,22 +1,23 @@
 //! Passes an analysis's events, which are messages, check-ins and the time, to the parts that they concern.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use plywood_game::Fault;
 
-use super::home::Home;
+use super::home::{ENTRIES_IN_A_MESSAGE, Home};
 use super::sampling::Sampling;
-use super::status::Phase;
+use super::surveys::Surveys;
+use crate::algorithm::Node;
 use crate::host::Host;
-use crate::jobs::{Assignment, Client, Event, Source};
-use crate::participant::{Participant, WORTH_WAKING};
-use crate::processor::SamplingRound;
+use crate::jobs::{Client, Event};
+use crate::participant::Participant;
 use crate::runner::Runner;
 use crate::sharing::{SharedHistory, SharedTable, adopt};
 use crate::stealing::Exchange;
 use crate::work::Searcher;
 use crate::{
-    Idleness, JobResult, Message, Payload, PeerId, PeerKind, Processor, SearchError, SearchMessage, Timeline, Work,
+    BatchId, Crew, Idleness, JobResult, Message, Payload, PeerId, PeerKind, Place, SearchError, SearchMessage, Timeline,
 };
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(100);
@@ -28,11 +29,14 @@ const WORKERS_PER_INTERVAL: usize = 64;
 pub(crate) struct Analysis {
     pub local: Participant,
     /// If the root is here.
-    home: Option<Home>,
+    pub(super) home: Option<Home>,
     exchange: Exchange,
-    table: SharedTable,
-    history: SharedHistory,
-    sampling: Option<Sampling>,
+    pub(super) table: SharedTable,
+    pub(super) history: SharedHistory,
+    pub(super) sampling: Option<Sampling>,
+    pub(super) surveys: Surveys,
+    /// Those of the seats that are free.
+    pub(super) idle_runners: BTreeMap<usize, Box<Runner>>,
     /// When the root's machine was last told of the work here.
     reported_at: Duration,
     pub is_over: bool,
@@ -44,7 +48,9 @@ impl Analysis {
             exchange: Exchange::new(&local, host),
             table: SharedTable::new(&local, host),
             history: SharedHistory::new(host),
-            sampling: local.search.0.sampler().map(|_| Sampling::new(local.processors(), host.now)),
+            sampling: local.search.0.sampler().map(|_| Sampling::new(host.now)),
+            surveys: Surveys::new(host.now),
+            idle_runners: BTreeMap::new(),
             reported_at: host.now,
             is_over: false,
             local,
@@ -54,75 +60,70 @@ impl Analysis {
         analysis
     }
 
-    /// An idle processor that would get a job if it checked in now.
-    pub fn processor_to_wake(&self, host: &Host) -> Option<usize> {
-        let idle = host.idle[..self.local.processors()].iter().position(|&idle| idle);
-        idle.filter(|_| self.wants_samples() || self.local.has_jobs())
+    /// If the root is here.
+    pub fn position(&self) -> Option<(BatchId, Place)> {
+        self.home.as_ref().map(|home| home.position)
     }
 
-    /// When [`Analysis::advance`] next has something to do, if only time passes.
+    /// When [`Analysis::advance`] next has something to do, if only time passes. A machine that is all busy is advanced
+    /// by its check-ins.
     pub fn deadline(&self, host: &Host) -> Option<Duration> {
         match &self.home {
-            Some(home) => home.status.deadline().filter(|_| !self.local.is_paused || home.is_closing()),
-            None if self.local.is_paused || self.sampling.is_some() => None,
-            // A machine that is all busy is advanced by its check-ins.
-            None if self.local.idle_processors(host) == 0 || self.local.has_jobs() => None,
-            None => self.table.batches.deadline().into_iter().chain([self.exchange.deadline(&self.local, host)]).min(),
+            Some(home) => home.deadline(),
+            None if self.sampling.is_some() => None,
+            None => [self.exchange.deadline(&self.local, host)?].into_iter().chain(self.table.batches.deadline()).min(),
         }
     }
 
-    /// Why it has no job for an idle processor, unless it is paused.
+    /// Why it has no job for an idle processor, if it has any seats.
     pub fn idleness(&self) -> Option<Idleness> {
-        (!self.local.is_paused).then(|| if self.local.tree.is_empty() { Idleness::NoJob } else { Idleness::Waiting })
+        (self.local.seats > 0).then(|| if self.local.tree.is_empty() { Idleness::NoJob } else { Idleness::Waiting })
     }
 
     pub fn stop(&mut self, host: &mut Host) {
+        self.survey(host);
         self.home.iter_mut().for_each(|home| home.stop(&mut self.local, host));
     }
 
-    pub fn set_paused(&mut self, is_paused: bool, host: &mut Host) {
-        self.local.is_paused = is_paused;
-        self.exchange.start_afresh(&self.local, host);
+    pub fn allot(&mut self, allotted: Crew, host: &mut Host) {
         if let Some(home) = &mut self.home {
-            home.status.set_paused(is_paused, host.now);
-            for worker in self.local.peers.workers.clone() {
-                self.local.send(worker, SearchMessage::Paused(is_paused), host);
-            }
+            home.allot(allotted, &mut self.local, host);
         }
     }
 
-    pub fn meet_peer(&mut self, peer: PeerId, kind: PeerKind, host: &mut Host) {
-        if let Some(Phase::Closing(_, elapsed)) = self.home.as_ref().map(|home| home.status.phase) {
-            self.local.send(peer, SearchMessage::Close(elapsed), host);
-        }
-        if self.local.is_paused && self.home.is_some() {
-            self.local.send(peer, SearchMessage::Paused(true), host);
-        }
-        self.local.peers.add(peer, kind);
-        self.table.batches.regroup(&self.local.peers);
+    pub fn meet_peer(&mut self, host: &mut Host) {
+        self.set_crew(self.local.crew.clone(), host);
+        self.home.iter_mut().for_each(|home| home.invite(&mut self.local, host));
     }
 
-    pub fn forget_peer(&mut self, peer: PeerId) {
-        self.local.peers.remove(peer);
+    pub fn forget_peer(&mut self, peer: PeerId, host: &Host) {
+        self.set_crew(self.local.crew.clone(), host);
+        self.home.iter_mut().for_each(|home| home.forget(peer));
         self.local.tree.forget_peer(peer);
-        self.table.batches.regroup(&self.local.peers);
         self.exchange.forget(peer);
         self.is_over |= self.local.home == Some(peer);
     }
 
     pub fn receive(&mut self, from: PeerId, message: Message, host: &mut Host) {
         // A message from a worker is booked there.
-        if !self.local.peers.is_worker(from) {
+        if host.linked.get(&from) != Some(&PeerKind::Worker) {
             self.local.ledger.count(&message);
         }
         match message {
             Message::Search(_, message) => self.attempt(host, |it, host| it.act_on(from, message, host)),
             Message::Table(_, message) => self.table.receive(from, message, &mut self.local, host),
+            Message::Trials(..) => {}
         }
     }
 
-    /// Does all that is due after an event.
-    pub fn advance(&mut self, host: &mut Host) {
+    /// Does all that is due after an event. True if the analysis is over.
+    pub fn advance(&mut self, host: &mut Host) -> bool {
+        if self.is_over {
+            return true;
+        }
+        if let Some(crew) = self.home.as_mut().and_then(|home| home.change_crew(&mut self.local, host)) {
+            self.set_crew(crew, host);
+        }
         self.carry_out_events(host);
         self.local.work_since.get_or_insert(host.now);
         while self.sampling.is_none() {
@@ -134,123 +135,82 @@ impl Analysis {
             self.carry_out_events(host);
         }
         self.local.work_since = self.local.work_since.filter(|_| self.local.has_jobs());
+        if self.surveys.is_due(host) {
+            self.survey(host);
+        }
         if let Some(home) = &mut self.home {
-            self.is_over = home.finish_if_due(&mut self.local, host);
-            return;
+            return home.finish_if_due(&mut self.local, host);
         }
         let interval = self.local.search.options().limits.nodes.map_or(REPORT_INTERVAL, |_| URGENT_REPORT_INTERVAL);
-        if host.now >= self.reported_at + interval * (self.local.peers.workers.len() / WORKERS_PER_INTERVAL + 1) as u32
-        {
+        let interval = interval * (self.local.peers.workers.len() / WORKERS_PER_INTERVAL + 1) as u32;
+        if self.local.seats > 0 && host.now >= self.reported_at + interval {
             self.report(None, host);
         }
         self.table.send_due(&mut self.local, host);
         self.history.send_due(&mut self.local, host);
+        self.is_over
     }
 
-    /// Takes in the slice that a processor has just searched. If its job is then gone, it gets the next one nearby.
-    pub fn take_slice(&mut self, processor: &mut Processor, host: &mut Host) {
-        let (Some(runner), local) = (processor.runner.as_mut(), &mut self.local) else { return };
-        let (work, time) = (runner.take_work(), host.now.saturating_sub(runner.started_at));
-        local.ledger.work[processor.index] += work;
-        local.ledger.end_slice(processor.index, host.now);
-        local.tree.searched += work.nodes;
-        host.work += Work { busy: runner.job.map_or(Duration::ZERO, |_| time), ..work };
-        self.table.batches.add(runner.space.to_share.drain(..));
-        if work.nodes >= runner.slice {
-            processor.rate.observe(work.nodes, time);
-            local.rate = processor.rate;
+    fn set_crew(&mut self, crew: Crew, host: &Host) {
+        let seats = self.local.seats;
+        self.local.set_crew(crew, host);
+        self.table.batches.regroup(&self.local.peers, self.local.seats);
+        if self.local.seats != seats {
+            self.exchange.start_afresh(&self.local, host);
+            self.idle_runners.retain(|&seat, _| seat < self.local.seats);
         }
-        let node = runner.follow_up(processor.index, local, host);
-        self.attempt(host, |it, host| {
-            let (Some(node), local) = (node?, &mut it.local) else { return Ok(()) };
-            it.table.prefetch_children(node, local, host);
-            // A job that was stolen for this processor must not wait behind a whole subtree.
-            let stays = local.tree.has_free_child(node) && local.tree.queued() <= local.idle_processors(host);
-            let nearby = if stays && !local.is_paused { local.tree.take_from(Source::Node(node), None)? } else { None };
-            nearby.map_or(Ok(()), |assignment| it.assign(assignment, false, processor, host))
-        });
-        self.carry_out_events(host);
     }
 
-    pub fn take_round(&mut self, round: SamplingRound, processor: &mut Processor, host: &mut Host) {
-        self.attempt(host, |it, host| {
-            let Some(sampling) = &mut it.sampling else { return Ok(()) };
-            let Some(summary) = sampling.take_round((round, processor), &mut it.local, host)? else { return Ok(()) };
-            if it.home.is_none() && (sampling.is_proven || sampling.is_report_due(host.now)) {
-                it.send_summaries(host);
+    /// Tells the owners how their jobs stand, and the root's machine what is new at the top of the tree.
+    fn survey(&mut self, host: &mut Host) {
+        let ((forecasts, hints), local) = (self.local.tree.survey(), &mut self.local);
+        self.surveys.keep(&hints, local);
+        let (kept, mut of_root, mut by_owner) = (self.surveys.take(local, host), None, BTreeMap::<_, Vec<_>>::new());
+        for (client, forecast) in forecasts.into_iter().filter(|(_, forecast)| forecast.done > 0) {
+            match client {
+                Client::Root => of_root = Some(forecast),
+                Client::Owner(owner, job) => by_owner.entry(owner).or_default().push((job, forecast)),
             }
-            it.take_summaries(Searcher::Processor(processor.index), &[summary], host)
-        });
-    }
-
-    /// Gives an idle processor a job, if there is one.
-    pub fn find_job(&mut self, processor: &mut Processor, host: &mut Host) {
-        if processor.index >= self.local.processors() || self.local.is_paused {
-            return;
         }
-        if let (true, Some(sampling)) = (self.wants_samples(), &mut self.sampling) {
-            return sampling.give_round(processor, &mut self.local, host);
-        }
-        self.attempt(host, |it, host| {
-            let Participant { tree, rate, .. } = &mut it.local;
-            let mut found = tree.take_queued();
-            if found.is_none()
-                && let Some(source) = tree.best_source(rate.nodes_in(WORTH_WAKING))
-            {
-                found = tree.take_from(source, None)?;
-            }
-            let Some(assignment) = found else { return Ok(()) };
-            let is_steal = assignment.origin.map_or(it.home.is_none(), |origin| origin != processor.index);
-            it.assign(assignment, is_steal, processor, host)
-        });
-    }
-
-    /// Readies a processor that has a job here for its next slice.
-    pub fn prepare_slice(&mut self, processor: &mut Processor, host: &Host) {
-        let (Some(runner), local) = (processor.runner.as_mut(), &mut self.local) else { return };
-        let nodes_left = self.home.as_ref().map_or(u64::MAX, |home| home.status.nodes_left(&local.ledger.work));
-        (runner.slice, runner.started_at) = (processor.rate.slice(local.is_quiet(host)).min(nodes_left), host.now);
-        local.ledger.begin_slice(processor.index, local.work_since.unwrap_or(host.now), host.now);
-        runner.space.worth_sharing = self.table.worth_sharing(local).map_or(u64::MAX, |it| processor.rate.nodes_in(it));
-        if local.has_company() {
-            runner.exchange_history(&mut self.history, host.now);
+        by_owner.into_iter().for_each(|(owner, each)| local.send(owner, SearchMessage::Forecasts(each), host));
+        if let Some(home) = &mut self.home {
+            home.keep(kept, local, host);
+            home.survey(of_root, local, host);
+        } else if let Some(home) = local.home {
+            kept.chunks(ENTRIES_IN_A_MESSAGE).for_each(|it| local.send(home, SearchMessage::Top(it.to_vec()), host));
         }
     }
 
-    fn assign(
-        &mut self,
-        assignment: Assignment,
-        is_steal: bool,
-        processor: &mut Processor,
-        host: &Host,
-    ) -> Result<(), Fault> {
-        processor.turn_to(&self.local.search);
-        let runner = match &mut processor.runner {
-            Some(runner) if runner.analysis == self.local.id => runner,
-            other => other.insert(Runner::new(&self.local, &self.history.merged, host)),
-        };
-        runner.space.work.steals += u64::from(is_steal);
-        runner.kernel.start(&assignment.task)?;
-        runner.job = Some(assignment.job);
-        Ok(())
+    /// Stores a node that is finished.
+    fn store(&mut self, node: &Node, host: &Host) {
+        let (local, mut stored) = (&self.local, Vec::new());
+        for (key, entry) in local.search.options().table.map(|_| node.backup.entries(node.nodes)).unwrap_or_default() {
+            let at = (key, node.state.as_state());
+            local.search.0.context().store(&host.table, at, entry, |key, entry| stored.push((key, entry.pack())));
+        }
+        self.surveys.keep(&stored, local);
+        if self.table.worth_sharing(local).is_some_and(|time| node.nodes >= local.rate.nodes_in(time)) {
+            self.table.share(&stored, local);
+        }
     }
 
     fn act_on(&mut self, from: PeerId, message: SearchMessage, host: &mut Host) -> Result<(), SearchError> {
         let local = &mut self.local;
         match message {
-            SearchMessage::Steal(leases) => self.exchange.hold(leases, local, host),
+            SearchMessage::Steal(leases) => self.exchange.hold(leases, host),
             SearchMessage::Grant(order) if self.sampling.is_none() => {
                 let task = self.exchange.accept((from, order), local, host)?;
                 task.into_iter().for_each(|task| self.table.prefetch_under(&task, local, host));
             }
-            SearchMessage::Refuse(lease) => self.exchange.refused(lease, from, host),
+            SearchMessage::Refuse(leases) => self.exchange.refused(leases, from, host),
+            SearchMessage::Offer => self.exchange.take_offer(from),
             SearchMessage::Decline(job) if local.tree.is_stolen_by(job, from) => local.tree.take_back(job),
             SearchMessage::Result(JobResult { job, solved, entries, leases }) => {
-                self.exchange.hold(leases, local, host);
+                self.exchange.hold(leases, host);
                 if local.tree.is_stolen_by(job, from) {
                     adopt(&host.table, &entries);
-                    if let (Some(home), child @ Some(_)) = (&self.home, local.tree.fingerprint(job)) {
-                        home.record(child, &solved, local, host);
+                    if let (Some(home), Some(child)) = (&self.home, local.tree.fingerprint(job)) {
+                        home.record_child(child, &solved, local, host);
                     }
                     local.tree.finish(job, solved);
                 }
@@ -259,15 +219,21 @@ impl Analysis {
             SearchMessage::Retarget(job, query) if let Some(job) = local.tree.stolen_from(from, job) => {
                 local.tree.retarget(job, query);
             }
+            SearchMessage::Forecasts(each) => each.into_iter().for_each(|(job, it)| local.tree.set_forecast(job, it)),
+            SearchMessage::Top(entries) => match &mut self.home {
+                Some(home) => home.keep(entries, local, host),
+                None => adopt(&host.table, &entries),
+            },
             SearchMessage::History(gains) => self.history.merged.add(&gains),
             SearchMessage::Counts(counts) if let Some(sampling) = &mut self.sampling => sampling.post(counts, None),
             SearchMessage::Summaries(each) => self.take_summaries(Searcher::Peer(from), &each, host)?,
             SearchMessage::Work { work, timelines } if let Some(home) = &mut self.home => {
-                home.status.take_report(from, work, timelines, host.now);
+                home.take_report(from, (work, timelines), local, host);
             }
-            SearchMessage::Paused(is_paused) if local.home == Some(from) => self.set_paused(is_paused, host),
+            SearchMessage::Crew(crew) if local.home == Some(from) => self.set_crew(crew, host),
             SearchMessage::Close(elapsed) if local.home == Some(from) => {
                 let timelines = local.ledger.close(elapsed, host.now);
+                self.survey(host);
                 self.send_summaries(host);
                 self.report(Some(timelines), host);
                 self.is_over = true;
@@ -280,7 +246,7 @@ impl Analysis {
     }
 
     /// Does what the root and the tree of jobs ask for, until neither asks for more.
-    fn carry_out_events(&mut self, host: &mut Host) {
+    pub(super) fn carry_out_events(&mut self, host: &mut Host) {
         loop {
             self.attempt(host, |Self { home, history, local, .. }, host| {
                 home.as_mut().map_or(Ok(()), |home| home.advance(&history.merged, local, host))
@@ -311,26 +277,31 @@ impl Analysis {
                 if let Some(step) = node.backup.best_move().filter(|_| self.local.search.options().history) {
                     self.history.merged.reward(step, node.depth);
                 }
-                self.table.store(&node, &self.local, host);
+                self.store(&node, host);
             }
             Event::Failed(fault) => return Err(fault),
         }
         Ok(())
     }
 
-    fn wants_samples(&self) -> bool {
-        let is_running = !self.local.is_paused && !self.home.as_ref().is_some_and(Home::is_closing);
+    pub(super) fn wants_samples(&self) -> bool {
+        let is_running = !self.home.as_ref().is_some_and(Home::is_closing);
         is_running && self.sampling.as_ref().is_some_and(|sampling| !sampling.is_proven)
     }
 
-    fn send_summaries(&mut self, host: &mut Host) {
+    pub(super) fn send_summaries(&mut self, host: &mut Host) {
         if let (Some(summaries), Some(home)) = (self.sampling.as_ref().map(Sampling::summaries), self.local.home) {
             self.report(None, host);
             self.local.send(home, SearchMessage::Summaries(summaries), host);
         }
     }
 
-    fn take_summaries(&mut self, from: Searcher, summaries: &[Payload], host: &mut Host) -> Result<(), Fault> {
+    pub(super) fn take_summaries(
+        &mut self,
+        from: Searcher,
+        summaries: &[Payload],
+        host: &mut Host,
+    ) -> Result<(), Fault> {
         if let (Some(home), Some(sampling)) = (&mut self.home, &mut self.sampling)
             && home.take_summaries(from, summaries, &mut self.local, host)?
             && sampling.is_report_due(host.now)
@@ -350,7 +321,7 @@ impl Analysis {
     }
 
     /// Takes a step, and has the root's machine deal with it if it fails.
-    fn attempt<E: Into<SearchError>>(
+    pub(super) fn attempt<E: Into<SearchError>>(
         &mut self,
         host: &mut Host,
         step: impl FnOnce(&mut Self, &mut Host) -> Result<(), E>,

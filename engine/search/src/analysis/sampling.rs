@@ -29,7 +29,7 @@ struct Inbox {
 }
 
 pub(super) struct Sampling {
-    /// For each processor.
+    /// For each seat.
     inboxes: Vec<Inbox>,
     began_at: Duration,
     reported_at: Duration,
@@ -38,8 +38,8 @@ pub(super) struct Sampling {
 }
 
 impl Sampling {
-    pub fn new(processors: usize, now: Duration) -> Self {
-        Self { inboxes: vec![Inbox::default(); processors], began_at: now, reported_at: now, is_proven: false }
+    pub fn new(now: Duration) -> Self {
+        Self { inboxes: Vec::new(), began_at: now, reported_at: now, is_proven: false }
     }
 
     pub fn post(&mut self, counts: Payload, author: Option<usize>) {
@@ -59,11 +59,17 @@ impl Sampling {
         self.inboxes.iter().filter_map(|inbox| inbox.summary.clone()).collect()
     }
 
-    pub fn give_round(&mut self, processor: &mut Processor, local: &mut Participant, host: &Host) {
-        let inbox = &mut self.inboxes[processor.index];
+    pub fn give_round(
+        &mut self,
+        (seat, processor): (usize, &mut Processor),
+        local: &mut Participant,
+        host: &Host,
+    ) -> SamplingRound {
+        self.inboxes.resize(self.inboxes.len().max(local.seats), Inbox::default());
+        let inbox = &mut self.inboxes[seat];
         processor.turn_to(&local.search);
         processor.memory.take_if(|_| local.search.options().clear_tables && inbox.told_at.is_none());
-        local.ledger.begin_slice(processor.index, host.now, host.now);
+        local.ledger.begin_slice(seat, host.now, host.now);
         let round = Round {
             nodes: processor.rate.slice(true),
             bytes: host.table.bytes() / host.idle.len(),
@@ -72,14 +78,7 @@ impl Sampling {
             wants_news: inbox.told_at.is_none_or(|told_at| host.now >= told_at + NEWS_INTERVAL),
         };
         let Participant { id: analysis, serial, ref search, .. } = *local;
-        processor.sampling = Some(SamplingRound {
-            analysis,
-            serial,
-            search: search.clone(),
-            round,
-            started_at: host.now,
-            outcome: None,
-        });
+        SamplingRound { analysis, serial, seat, search: search.clone(), round, started_at: host.now, outcome: None }
     }
 
     /// Gives the processor's summary, if it has a new one.
@@ -89,7 +88,7 @@ impl Sampling {
         local: &mut Participant,
         host: &mut Host,
     ) -> Result<Option<Payload>, Fault> {
-        let (index, time) = (processor.index, host.now - round.started_at);
+        let (index, time) = (round.seat, host.now - round.started_at);
         local.ledger.end_slice(index, host.now);
         let Some(Sampled { work, shows_rate, news }) = round.outcome.transpose()? else { return Ok(None) };
         local.ledger.work[index] += work;

@@ -3,33 +3,28 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::algorithm::Findings;
 use crate::work::Searcher;
-use crate::{Checkpoint, Limits, PeerId, Progress, Timeline, Work};
+use crate::{Crew, Limits, PeerId, Report, Timeline, Work};
 
-/// How long the first worker that is ready waits for the others to compile the game.
-const START_PATIENCE: Duration = Duration::from_secs(2);
 /// How long a result waits for the workers' last counts.
 const CLOSE_PATIENCE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Phase {
-    /// Since when some worker has been ready.
-    Starting(Option<Duration>),
+    /// It has no processor, and its clock stands still.
+    Waiting,
     /// Since when.
     Searching(Duration),
-    /// Giving way to another analysis.
-    Paused,
-    /// Since when, and after how much search time.
-    Closing(Duration, Duration),
+    /// Since when.
+    Closing(Duration),
 }
 
 pub(super) struct Status {
     pub phase: Phase,
     /// The search time before the present phase.
     earlier_time: Duration,
-    /// The nodes of earlier runs.
-    earlier_nodes: u64,
+    /// Of a trial, or from before a restart.
+    earlier_work: Option<(Searcher, Work)>,
     limits: Limits,
     reports: BTreeMap<PeerId, Work>,
     /// From the processors here, once the search is over.
@@ -41,49 +36,39 @@ pub(super) struct Status {
 }
 
 impl Status {
-    pub fn new(limits: Limits, past: &[Checkpoint]) -> Self {
+    pub fn new(limits: Limits, earlier_time: Duration, earlier_work: Option<(Searcher, Work)>) -> Self {
+        let (reports, timelines, closed) = Default::default();
         Self {
-            phase: Phase::Starting(None),
-            earlier_time: past.last().map_or(Duration::ZERO, |last| last.elapsed),
-            earlier_nodes: past.last().map_or(0, |last| last.total_nodes),
+            phase: Phase::Waiting,
+            earlier_time,
+            earlier_work,
             limits,
-            reports: BTreeMap::new(),
-            timelines: Vec::new(),
+            reports,
+            timelines,
             critical_path: Some(0),
-            closed: BTreeMap::new(),
+            closed,
         }
     }
 
-    pub fn take_report(&mut self, worker: PeerId, work: Work, timelines: Option<Vec<Timeline>>, now: Duration) {
+    pub fn take_report(&mut self, worker: PeerId, work: Work, timelines: Option<Vec<Timeline>>) {
         self.reports.insert(worker, work);
         self.closed.extend(timelines.map(|timelines| (worker, timelines)));
-        if self.phase == Phase::Starting(None) {
-            self.phase = Phase::Starting(Some(now));
-        }
-    }
-
-    /// Whether it is time to start. With no workers and no processors here, it waits for some.
-    pub fn may_start(&self, needs_no_workers: bool, workers: &[PeerId], now: Duration) -> bool {
-        let Phase::Starting(ready_since) = self.phase else { return false };
-        let all_ready = || workers.iter().all(|worker| self.reports.contains_key(worker));
-        needs_no_workers || ready_since.is_some_and(|since| now >= since + START_PATIENCE || all_ready())
     }
 
     pub fn nodes_left(&self, local: &[Work]) -> u64 {
-        self.limits.nodes.map_or(u64::MAX, |limit| limit.saturating_sub(self.nodes(local)))
+        self.limits.nodes.map_or(u64::MAX, |limit| limit.saturating_sub(self.work(local).nodes))
     }
 
-    pub fn nodes(&self, local: &[Work]) -> u64 {
-        local.iter().chain(self.reports.values()).copied().sum::<Work>().nodes.saturating_add(self.earlier_nodes)
+    pub fn work(&self, local: &[Work]) -> Work {
+        local.iter().chain(self.reports.values()).copied().chain(self.earlier_work.map(|(_, work)| work)).sum()
     }
 
-    /// Stops the clock, or starts it again.
-    pub fn set_paused(&mut self, is_paused: bool, now: Duration) {
-        match self.phase {
-            Phase::Searching(_) if is_paused => (self.earlier_time, self.phase) = (self.elapsed(now), Phase::Paused),
-            Phase::Paused if !is_paused => self.phase = Phase::Searching(now),
-            _ => {}
-        }
+    pub fn is_closing(&self) -> bool {
+        matches!(self.phase, Phase::Closing(_))
+    }
+
+    pub fn enter(&mut self, phase: Phase, now: Duration) {
+        (self.earlier_time, self.phase) = (self.elapsed(now), phase);
     }
 
     pub fn is_past_a_limit(&self, local: &[Work], now: Duration) -> bool {
@@ -91,42 +76,48 @@ impl Status {
             && (self.nodes_left(local) == 0 || self.limits.time.is_some_and(|limit| self.elapsed(now) >= limit))
     }
 
-    pub fn is_closed(&self, workers: &[PeerId], now: Duration) -> bool {
-        let Phase::Closing(since, _) = self.phase else { return false };
-        now >= since + CLOSE_PATIENCE || workers.iter().all(|worker| self.closed.contains_key(worker))
+    pub fn is_closed(&self, mut workers: impl Iterator<Item = PeerId>, now: Duration) -> bool {
+        let Phase::Closing(since) = self.phase else { return false };
+        now >= since + CLOSE_PATIENCE || workers.all(|worker| self.closed.contains_key(&worker))
     }
 
     /// When something is next due, if only time passes.
     pub fn deadline(&self) -> Option<Duration> {
         match self.phase {
-            Phase::Starting(ready_since) => ready_since.map(|since| since + START_PATIENCE),
+            Phase::Waiting => None,
             Phase::Searching(since) => {
                 self.limits.time.map(|limit| since.saturating_add(limit.saturating_sub(self.earlier_time)))
             }
-            Phase::Paused => None,
-            Phase::Closing(since, _) => Some(since + CLOSE_PATIENCE),
+            Phase::Closing(since) => Some(since + CLOSE_PATIENCE),
         }
     }
 
     pub fn elapsed(&self, now: Duration) -> Duration {
         match self.phase {
-            Phase::Starting(_) | Phase::Paused => self.earlier_time,
             Phase::Searching(since) => self.earlier_time.saturating_add(now.saturating_sub(since)),
-            Phase::Closing(_, elapsed) => elapsed,
+            Phase::Waiting | Phase::Closing(_) => self.earlier_time,
         }
     }
 
-    pub fn progress(&self, findings: Findings, local: &[Work], now: Duration) -> Progress {
+    /// A report without its verdicts. A processor that was allotted and never needed has an empty timeline.
+    pub fn figures(&self, local: &[Work], allotted: &Crew, now: Duration) -> Report {
         let processors = local.iter().enumerate().map(|(index, &work)| (Searcher::Processor(index), work));
         let peers = self.reports.iter().map(|(&peer, &work)| (Searcher::Peer(peer), work));
-        let earlier = (self.earlier_nodes > 0)
-            .then(|| (Searcher::Earlier, Work { nodes: self.earlier_nodes, ..Work::default() }));
-        Progress {
-            findings,
-            searchers: processors.chain(peers).chain(earlier).collect(),
-            timelines: self.timelines.iter().chain(self.closed.values().flatten()).cloned().collect(),
+        let mut searchers = BTreeMap::<Searcher, Work>::new();
+        processors
+            .chain(peers)
+            .chain(self.earlier_work)
+            .for_each(|(by, work)| *searchers.entry(by).or_default() += work);
+        let unused = Timeline(vec![0; Timeline::SLICES as usize]);
+        let of_workers = self.closed.iter().flat_map(|(&worker, timelines)| {
+            timelines.iter().chain(std::iter::repeat_n(&unused, allotted.on(worker).saturating_sub(timelines.len())))
+        });
+        Report {
+            workers: searchers.into_iter().map(|(searcher, work)| (searcher.to_string(), work)).collect(),
+            timelines: self.timelines.iter().chain(of_workers).cloned().collect(),
             elapsed: self.elapsed(now),
             critical_path: self.critical_path.filter(|&nodes| nodes > 0),
+            ..Report::default()
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod folding;
 mod setup;
+mod verification;
 
 pub(crate) use folding::Key;
 pub(crate) use setup::{Context, Draw, Problem};

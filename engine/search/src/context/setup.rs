@@ -49,7 +49,7 @@ pub(crate) struct Context {
     /// Keeps apart the entries of different games, knowledge and histories.
     salt: Signature,
     /// Mirror images share their entries.
-    folds: bool,
+    pub(super) folds: bool,
     /// Nothing but the state decides a value, so a node's children can be searched with no signatures.
     is_timeless: bool,
     trusts_endgame: bool,

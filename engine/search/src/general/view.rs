@@ -198,10 +198,11 @@ impl Game for View {
     fn fold(&self, state: State<'_>) -> Folded {
         // The moves that have been chosen so far would have to be mirrored too.
         if !Self::places(state).is_empty() {
-            return Folded { signature: state.signature().scrambled(), orientation: 0 };
+            return Folded::alone(state.signature().scrambled());
         }
         let folded = self.rules.fold(position(state));
-        Folded { signature: folded.signature ^ Signature(state.word(QUESTION)).scrambled(), ..folded }
+        let question = Signature(state.word(QUESTION)).scrambled();
+        Folded { signature: folded.signature ^ question, second: folded.second ^ question, ..folded }
     }
 
     fn payoff(&self, state: State<'_>, player: Role) -> Result<Payoff, Fault> {

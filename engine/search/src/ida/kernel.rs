@@ -10,7 +10,7 @@ use plywood_game::{Arena, Estimate, Fault, Move, Payoff, Role, Signature, State,
 
 use super::node::{Answer, Heuristic, Heuristics, NEVER, Query, SplitNode, bounded, entry, stored_bound};
 use super::sizes::{LONGEST_SWEEP, Sizes};
-use crate::algorithm::{Attempt, Handover, Kernel, Node, Task, Workspace};
+use crate::algorithm::{Attempt, Handover, Kernel, Level, Node, NodeType, Stack, Task, Workspace};
 use crate::{Depth, Solved};
 
 struct Frame {
@@ -100,7 +100,7 @@ impl IdaKernel {
         }
         let uses_table = self.sizes.is_worth_a_probe(self.slack(slot)) && !state.has_ended();
         if uses_table
-            && let Some(shortest) = space.probe(self.heuristic.key(&space.context, state)).and_then(stored_bound)
+            && let Some(shortest) = space.probe(self.heuristic.key(&space.context, state), state).and_then(stored_bound)
             && shortest > allowance
         {
             return Ok(Entered::Beyond(shortest));
@@ -170,7 +170,7 @@ impl IdaKernel {
             None => 0,
         };
         let key = self.heuristic.key(&space.context, self.states.get(slot));
-        space.store(key, entry(shortest.min(parent_needs.saturating_add(1)), nodes), nodes);
+        space.store(key, self.states.get(slot), entry(shortest.min(parent_needs.saturating_add(1)), nodes), nodes);
     }
 
     /// Pops the top frame, which has no solution within its allowance. Gives its bound and its node count.
@@ -189,6 +189,29 @@ impl IdaKernel {
         self.moves.truncate(frame.first_move);
         self.frames.truncate(slot);
         (shortest, nodes)
+    }
+
+    /// A frame's untried moves, but for the move back, each with the estimate after it. One that ends the game has to be
+    /// entered, so its estimate is within the threshold.
+    fn untried(&self, space: &Workspace, slot: usize) -> Result<Vec<(Move, u16)>, Fault> {
+        let (frame, state, mut each) = (&self.frames[slot], self.states.get(slot), Vec::new());
+        for &step in &self.moves[frame.untried.clone()] {
+            let next = space.context.game.successor(state, step)?;
+            let (next, mut estimate) = (next.as_state(), Estimate::default());
+            if frame.came_from != Some(next.signature()) || next.has_ended() {
+                self.heuristics.get(self.heuristic).update_estimate(
+                    state,
+                    &self.estimates[slot],
+                    next,
+                    &mut estimate,
+                )?;
+                each.push((
+                    step,
+                    if next.has_ended() { estimate.moves.min(self.allowance(slot + 1)) } else { estimate.moves },
+                ));
+            }
+        }
+        Ok(each)
     }
 
     fn solution(&self, space: &Workspace) -> Solved {
@@ -268,21 +291,14 @@ impl Kernel for IdaKernel {
         };
         let (state, child) = (self.states.get(slot), self.frames.get(slot + 1));
         let (mut waiting, mut shortest) = (Vec::new(), frame.shortest);
-        // A child that is beyond the threshold is settled here, so that nobody makes a job of it.
-        for &step in &self.moves[frame.untried.clone()] {
-            let next = space.context.game.successor(state, step)?;
-            let (next, mut estimate) = (next.as_state(), Estimate::default());
-            if frame.came_from == Some(next.signature()) && !next.has_ended() {
-                continue;
-            }
-            self.heuristics.get(self.heuristic).update_estimate(state, &self.estimates[slot], next, &mut estimate)?;
-            if estimate.moves > self.allowance(slot + 1) && !next.has_ended() {
-                (space.work.nodes, space.work.evaluations) = (space.work.nodes + 1, space.work.evaluations + 1);
-                shortest = shortest.min(bounded(estimate.moves) + 1);
+        for (step, moves_left) in self.untried(space, slot)? {
+            // A child that is beyond the threshold is settled here, so that nobody makes a job of it.
+            if let Some(slack) = self.allowance(slot + 1).checked_sub(moves_left) {
+                waiting
+                    .push(Attempt { expected_nodes: Some(self.sizes.expected_nodes(slack)), ..Attempt::test(step, 0) });
             } else {
-                let expected_nodes =
-                    Some(self.sizes.expected_nodes(self.allowance(slot + 1).saturating_sub(estimate.moves)));
-                waiting.push(Attempt { expected_nodes, ..Attempt::test(step, 0) });
+                (space.work.nodes, space.work.evaluations) = (space.work.nodes + 1, space.work.evaluations + 1);
+                shortest = shortest.min(bounded(moves_left) + 1);
             }
         }
         waiting.sort_by_key(|attempt| Reverse(attempt.expected_nodes));
@@ -297,11 +313,30 @@ impl Kernel for IdaKernel {
             line: Vec::new(),
             nodes: child.map_or(space.work.nodes, |child| child.nodes_at_entry) - frame.nodes_at_entry,
             waiting: waiting.into(),
+            expects: Some(NodeType::Independent),
             backup: Box::new(SplitNode { query, answer: Answer::AtLeast(shortest), key }),
         };
         self.base += 1;
         let current =
             |_| (Attempt::test(self.moves[frame.untried.start - 1], 0), self.states.get(slot + 1).fingerprint());
         Ok(Some((node, child.map(current))))
+    }
+
+    fn stack(&self, space: &Workspace) -> Stack {
+        let level = |(slot, [frame, child]): (usize, &[Frame; 2])| {
+            // A fault in the rules is left for the search to report.
+            let untried = self.untried(space, slot).unwrap_or_default();
+            Level {
+                expects: Some(NodeType::Independent),
+                nodes: child.nodes_at_entry - frame.nodes_at_entry,
+                settled: (frame.untried.start - frame.first_move - 1) as u16,
+                waiting: untried.iter().filter(|(_, moves_left)| *moves_left <= self.allowance(slot + 1)).count(),
+                flips: false,
+            }
+        };
+        Stack {
+            levels: self.frames.array_windows().enumerate().skip(self.base).map(level).collect(),
+            hints: Vec::new(),
+        }
     }
 }

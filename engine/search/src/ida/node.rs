@@ -104,8 +104,4 @@ impl Backup for SplitNode {
         let (Some(key), Answer::AtLeast(shortest)) = (self.key, self.answer) else { return Vec::new() };
         vec![(key, entry(shortest.min(u16::from(self.query.threshold.plies()) + 2), nodes))]
     }
-
-    fn waits_for_eldest(&self) -> bool {
-        false
-    }
 }

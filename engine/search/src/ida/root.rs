@@ -57,6 +57,11 @@ impl Root for PuzzleRoot {
         self.branches[self.turn].1.node_budget()
     }
 
+    fn nodes_left(&self, done: f64, left: f64) -> f64 {
+        let later = self.branches[self.turn + 1..].iter().filter(|branch| branch.1.query().is_some()).count();
+        self.branches[self.turn].1.nodes_left(done, left) + later as f64 * (done + left)
+    }
+
     fn change_plan(&mut self) -> Result<bool, Fault> {
         self.branches[self.turn].1.exceed_budget();
         Ok(true)

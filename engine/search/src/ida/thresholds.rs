@@ -17,6 +17,9 @@ const NODES_PER_BREADTH_FIRST_NODE: u64 = 8;
 /// It runs between two passes, while every processor waits, so its steps are short.
 const BREADTH_FIRST_STEP: std::ops::RangeInclusive<u64> = 1 << 10..=1 << 18;
 
+/// The first passes are too small to show how the later ones grow.
+const MOST_GROWTH: f64 = 20.0;
+
 /// What is known of a position's shortest solution.
 #[derive(Clone, Default)]
 pub(super) struct Finding {
@@ -47,6 +50,8 @@ pub(super) struct Thresholds {
     next_guided: Option<Depth>,
     /// The nodes that the guide may still use.
     guide_credit: u64,
+    /// The nodes of the last two admissible passes.
+    last_passes: [u64; 2],
     limit: Depth,
     deepens: bool,
     breadth_first: Option<BreadthFirst>,
@@ -78,6 +83,7 @@ impl Thresholds {
             next: (!finding.is_proven()).then(|| first(finding.least)),
             next_guided: heuristics.guide.as_ref().map(|_| estimate(Heuristic::Guide).map(first)).transpose()?,
             guide_credit: GUIDE_HEAD_START,
+            last_passes: [0; 2],
             deepens: options.deepening,
             breadth_first: may_be_unsolvable.then(|| BreadthFirst::new(context.game.clone(), state, spare_bytes)),
             finding,
@@ -93,6 +99,19 @@ impl Thresholds {
 
     pub fn node_budget(&self) -> Option<u64> {
         (self.query()?.heuristic == Heuristic::Guide).then_some(self.guide_credit)
+    }
+
+    /// Passes grow by a steady factor, which says more of this one's size than its own first nodes do. Nothing tells
+    /// which has the solution. Most of a solve's time goes into its last, so without a limit that is the guess.
+    pub fn nodes_left(&self, done: f64, left: f64) -> f64 {
+        let [before, last] = self.last_passes.map(|nodes| nodes.max(1) as f64);
+        let growth = (last / before).clamp(1.0, MOST_GROWTH);
+        let pass = (last * growth).max(done + left);
+        let later = self.next.map_or(0, |next| self.limit.plies().saturating_sub(next.plies()) / 2);
+        match self.limit {
+            Depth::MAX => 0.4 * (pass - done) + 0.25 * done,
+            _ => pass * (0..=later).map(|step| growth.powi(step.into())).sum::<f64>() - done,
+        }
     }
 
     pub fn exceed_budget(&mut self) {
@@ -117,6 +136,7 @@ impl Thresholds {
             }
             (Answer::AtLeast(moves), Heuristic::Admissible) => {
                 (self.finding.least, self.next) = (moves.min(NEVER).max(self.finding.least), after(moves));
+                self.last_passes = [self.last_passes[1], nodes];
                 self.guide_credit = self.guide_credit.saturating_add(nodes.saturating_mul(2));
             }
         }

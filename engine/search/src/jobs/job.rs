@@ -4,10 +4,10 @@ use plywood_game::{Fault, Fingerprint};
 
 use super::split::Split;
 use crate::algorithm::{Attempt, LeafId, Node, Task};
-use crate::{JobId, Payload, PeerId, Solved};
+use crate::{Forecast, JobId, NodeType, Payload, PeerId, Solved};
 
 /// Who is waiting for a job.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Client {
     /// The root driver on this machine.
     Root,
@@ -22,7 +22,7 @@ pub(super) enum Parent {
 }
 
 pub(super) enum Place {
-    Queued(Task),
+    Queued,
     /// In a kernel. If its query has changed since, it must come out to take the new one.
     Running {
         retargeted: bool,
@@ -35,6 +35,10 @@ pub(super) struct Job {
     pub parent: Parent,
     pub query: Payload,
     pub place: Place,
+    /// What its parent expects of it.
+    pub expects: NodeType,
+    /// The last news from the kernel or the thief that has it.
+    pub forecast: Forecast,
 }
 
 /// Where a new job can come from.
@@ -58,6 +62,7 @@ pub(crate) enum Event {
 pub(crate) struct Assignment {
     pub job: JobId,
     pub task: Task,
-    /// The processor whose node it came from, or `None` for a job that was queued whole.
+    pub expects: NodeType,
+    /// The seat whose node it came from, or `None` for a job that was queued whole.
     pub origin: Option<usize>,
 }

@@ -3,37 +3,48 @@
 use plywood_game::Fault;
 
 use super::critical_path::CriticalPath;
-use crate::JobId;
+use super::free_nodes::{Need, Urgency};
 use crate::algorithm::{Attempt, Node, Task};
 use crate::context::Context;
+use crate::{JobId, NodeType};
 
 pub(super) struct Split {
     pub node: Node,
     pub children: Vec<JobId>,
-    /// The processor that handed it over.
+    /// The seat that handed it over.
     pub origin: usize,
-    /// The nodes that the machine had searched by then.
+    /// The nodes that a processor here had searched by then.
     pub searched_before: u64,
+    pub expects: NodeType,
+    /// Where it is among the free nodes.
+    pub listed: Option<Urgency>,
     pub prefetched: bool,
     pub critical_path: CriticalPath,
 }
 
 impl Split {
-    /// The likely size of the next child, where a kernel can tell. The longer its brothers take, the less the kernel's guess counts.
-    pub fn expected_nodes(&self, searched: u64) -> Option<u64> {
-        let guess = self.node.waiting.front()?.expected_nodes?;
-        Some(u64::from(guess.get()).max((searched - self.searched_before) / 4))
-    }
-
-    /// That, or else the size of a typical child so far. A node was handed over for being large, so with no child back
-    /// it counts as that.
+    /// The likely size of the next child, when a processor here has searched so many nodes.
     pub fn typical_child(&self, searched: u64) -> u64 {
-        self.expected_nodes(searched).or(self.node.nodes.checked_div(self.node.settled.into())).unwrap_or(u64::MAX)
+        let (Node { nodes, settled, waiting, .. }, age) = (&self.node, searched - self.searched_before);
+        let weight = self.expects.weight_of_eldest();
+        match waiting.front().and_then(|attempt| attempt.expected_nodes) {
+            // The longer its brothers take, the less the kernel's guess counts.
+            Some(guess) => u64::from(guess.get()).max(age / 4),
+            None if *settled == 0 => nodes.saturating_add(age) / weight,
+            None => nodes / (u64::from(*settled) + weight - 1),
+        }
     }
 
-    pub fn has_free_child(&self) -> bool {
-        !self.node.waiting.is_empty()
-            && (!self.node.backup.waits_for_eldest() || self.node.settled > 0 || self.children.is_empty())
+    /// If it has a child that may be handed out.
+    pub fn urgency(&self) -> Option<Urgency> {
+        let need = match self.expects {
+            _ if self.children.is_empty() => Need::Certain,
+            _ if self.node.settled > 0 => Need::Likely,
+            NodeType::Independent => Need::Likely,
+            NodeType::All => Need::Expected,
+            NodeType::Principal | NodeType::Cut => return None,
+        };
+        Some((need, self.node.waiting.front()?.expected_nodes, self.node.depth))
     }
 
     /// The task for a child. It fills in whether the attempt flips.

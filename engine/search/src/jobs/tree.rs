@@ -1,37 +1,49 @@
 //! The jobs of one analysis on one machine: handing them out, taking in their results, and cancelling them.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use plywood_game::{Fault, Fingerprint};
+use rustc_hash::FxHashMap;
 
 use super::critical_path::CriticalPath;
+use super::free_nodes::{FreeNodes, Need};
 use super::job::{Assignment, Client, Event, Job, Parent, Place, Source};
 use super::split::Split;
 use crate::algorithm::{Attempt, Effect, Handover, LeafId, Task, TopTree};
 use crate::context::Context;
-use crate::{JobId, Payload, PeerId, Solved};
+use crate::{Forecast, JobId, NodeType, Payload, PeerId, Solved};
+
+const RUNNING: Place = Place::Running { retargeted: false };
 
 pub(crate) struct Tree {
-    context: Arc<Context>,
-    jobs: BTreeMap<JobId, Job>,
+    pub(super) context: Arc<Context>,
+    pub(super) jobs: FxHashMap<JobId, Job>,
+    /// These four list some of the jobs, so that no question needs a look at them all.
+    pub(super) clients: BTreeMap<Client, JobId>,
+    queued: BTreeSet<JobId>,
+    stolen: BTreeMap<JobId, PeerId>,
+    free: FreeNodes,
     next_id: u64,
     /// With the root's task.
     top: Option<(Box<dyn TopTree>, Task)>,
-    /// The nodes that this machine has searched.
+    /// The nodes that a processor here has searched, as a mean.
     pub searched: u64,
     pub events: Vec<Event>,
 }
 
 impl Tree {
     pub fn new(context: Arc<Context>) -> Self {
-        Self { context, jobs: BTreeMap::new(), next_id: 0, top: None, searched: 0, events: Vec::new() }
+        let (jobs, clients, queued, stolen, free, events) = Default::default();
+        Self { context, jobs, clients, queued, stolen, free, next_id: 0, top: None, searched: 0, events }
     }
 
     /// Adds a job for this machine's processors.
-    pub fn queue(&mut self, client: Client, task: Task) {
-        self.add(Parent::Client(client, Box::new(task.clone())), task.query.clone(), Place::Queued(task));
+    pub fn queue(&mut self, client: Client, task: Task, expects: NodeType) {
+        let query = task.query.clone();
+        let id = self.add(Parent::Client(client, Box::new(task)), query, Place::Queued);
+        self.jobs.get_mut(&id).into_iter().for_each(|job| job.expects = expects);
+        self.clients.insert(client, id).into_iter().for_each(|repeated| self.cancel(repeated));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -39,34 +51,33 @@ impl Tree {
     }
 
     pub fn queued(&self) -> usize {
-        self.jobs.values().filter(|job| matches!(job.place, Place::Queued(_))).count()
+        self.queued.len()
     }
 
     pub fn take_queued(&mut self) -> Option<Assignment> {
-        let (&job, queued) = self.jobs.iter_mut().find(|(_, job)| matches!(job.place, Place::Queued(_)))?;
-        let Place::Queued(task) = std::mem::replace(&mut queued.place, Place::Running { retargeted: false }) else {
-            return None;
-        };
-        Some(Assignment { job, task, origin: None })
+        let id = *self.queued.first()?;
+        self.move_to(id, RUNNING);
+        let Job { parent: Parent::Client(_, task), query, expects, .. } = &self.jobs[&id] else { return None };
+        Some(Assignment {
+            job: id,
+            task: Task { query: query.clone(), ..(**task).clone() },
+            expects: *expects,
+            origin: None,
+        })
     }
 
-    /// Hands a queued job to a thief.
-    pub fn lend_queued(&mut self, thief: PeerId) -> Option<Assignment> {
-        let assignment = self.take_queued()?;
-        self.jobs.get_mut(&assignment.job)?.place = Place::Stolen(thief);
-        Some(assignment)
+    /// Notes that a job that was just handed out goes to a thief.
+    pub fn lend(&mut self, id: JobId, thief: PeerId) {
+        self.move_to(id, Place::Stolen(thief));
     }
 
     pub fn has_free_child(&self, node: JobId) -> bool {
-        self.split(node).is_some_and(Split::has_free_child)
+        self.split(node).is_some_and(|split| split.listed.is_some())
     }
 
     /// The machines that have stolen jobs, once for each job.
-    pub fn thieves(&self) -> Vec<PeerId> {
-        self.jobs
-            .values()
-            .filter_map(|job| if let Place::Stolen(thief) = job.place { Some(thief) } else { None })
-            .collect()
+    pub fn thieves(&self) -> impl ExactSizeIterator<Item = PeerId> {
+        self.stolen.values().copied()
     }
 
     /// Starts a task of the root whose jobs come from a tree of the algorithm's own.
@@ -75,23 +86,18 @@ impl Tree {
         self.settle_top_tree()
     }
 
-    /// Where to take a job from. A node that nobody is working under holds everything up, so it comes first, however
-    /// small. After that comes the one with the largest or deepest child, if that is likely to take `least_nodes`.
+    /// Where to take a job from. A node that nobody is working under holds everything up, so it will do however small.
+    /// Any other must have a child that is likely to take `least_nodes`.
     pub fn best_source(&self, least_nodes: u64) -> Option<Source> {
         if self.top.is_some() {
             return Some(Source::TopTree);
         }
-        let free = self.splits().filter(|(_, split)| split.has_free_child());
-        let worthwhile =
-            free.filter(|(_, split)| split.children.is_empty() || split.typical_child(self.searched) >= least_nodes);
-        let urgency = |&(id, split): &(JobId, &Split)| {
-            (split.children.is_empty(), split.expected_nodes(self.searched), split.node.depth, Reverse(id))
-        };
-        worthwhile.max_by_key(urgency).map(|(id, _)| Source::Node(id))
+        let is_large = |id| self.split(id).is_some_and(|split| split.typical_child(self.searched) >= least_nodes);
+        self.free.iter().find(|&(need, id)| need == Need::Certain || is_large(id)).map(|(_, id)| Source::Node(id))
     }
 
-    /// Hands out the next job, to a thief or else to a processor here.
-    pub fn take_from(&mut self, source: Source, thief: Option<PeerId>) -> Result<Option<Assignment>, Fault> {
+    /// Hands out the next job.
+    pub fn take_from(&mut self, source: Source) -> Result<Option<Assignment>, Fault> {
         let (parent, task, origin) = match source {
             Source::Node(node) => {
                 let Some(Job { place: Place::Split(split), .. }) = self.jobs.get_mut(&node) else { return Ok(None) };
@@ -105,8 +111,8 @@ impl Tree {
                 (Parent::TopTree(leaf), task, None)
             }
         };
-        let place = thief.map_or(Place::Running { retargeted: false }, Place::Stolen);
-        Ok(Some(Assignment { job: self.add(parent, task.query.clone(), place), task, origin }))
+        let job = self.add(parent, task.query.clone(), RUNNING);
+        Ok(Some(Assignment { job, task, expects: self.jobs[&job].expects, origin }))
     }
 
     /// Takes in a result from before a restart, if the node is still waiting for that child.
@@ -116,7 +122,7 @@ impl Tree {
             if split.child(&self.context, &mut attempt)?.state.as_state().fingerprint() == child {
                 split.node.waiting.remove(place);
                 let parent = Parent::Node(id, Attempt { wide: true, ..attempt }, child);
-                let job = self.add(parent, Payload::default(), Place::Running { retargeted: false });
+                let job = self.add(parent, Payload::default(), RUNNING);
                 self.finish(job, solved);
                 break;
             }
@@ -137,7 +143,10 @@ impl Tree {
     /// Turns a running job into a node. Gives the job of the child that the kernel goes on with.
     pub fn split_job(&mut self, id: JobId, (node, current): Handover, origin: usize) -> Option<JobId> {
         let query = current.map(|(attempt, _)| node.backup.child_query(attempt));
-        self.jobs.get_mut(&id)?.place = Place::Split(Box::new(Split {
+        let job = self.jobs.get_mut(&id)?;
+        job.place = Place::Split(Box::new(Split {
+            expects: node.expects.unwrap_or(job.expects),
+            listed: None,
             critical_path: CriticalPath::after(node.nodes),
             node,
             children: Vec::new(),
@@ -145,8 +154,11 @@ impl Tree {
             searched_before: self.searched,
             prefetched: false,
         }));
-        let ((attempt, fingerprint), query) = current.zip(query)?;
-        Some(self.add(Parent::Node(id, attempt, fingerprint), query, Place::Running { retargeted: false }))
+        let Some(((attempt, fingerprint), query)) = current.zip(query) else {
+            self.relist(id);
+            return None;
+        };
+        Some(self.add(Parent::Node(id, attempt, fingerprint), query, RUNNING))
     }
 
     /// Finishes a node that was handed over with no child left to search. Gives what [`Tree::finish`] gives.
@@ -169,16 +181,11 @@ impl Tree {
             }
             Parent::Node(parent, attempt, fingerprint) => (parent, attempt, fingerprint),
         };
-        let Split { node, critical_path, .. } = self.split_mut(parent)?;
+        let Split { node, critical_path, expects, .. } = self.split_mut(parent)?;
         node.nodes = node.nodes.saturating_add(solved.nodes);
         let effect = node.backup.absorb(attempt, &solved.value);
         if let Ok(effect) = effect {
-            critical_path.add(
-                attempt,
-                solved.critical_path,
-                effect,
-                node.settled == 0 && node.backup.waits_for_eldest(),
-            );
+            critical_path.add(attempt, solved.critical_path, effect, node.settled == 0 && expects.waits_for_eldest());
         }
         node.settled += u16::from(!matches!(effect, Ok(Effect::Again { .. })));
         match effect {
@@ -193,6 +200,7 @@ impl Tree {
             }
             Err(fault) => self.events.push(Event::Failed(fault)),
         }
+        self.relist(parent);
         self.finish_if_exhausted(parent)
     }
 
@@ -204,7 +212,7 @@ impl Tree {
             Place::Running { retargeted } => *retargeted = true,
             Place::Stolen(thief) => self.events.push(Event::Retarget(*thief, id, query)),
             Place::Split(_) => self.retarget_node(id),
-            Place::Queued(task) => task.query = query,
+            Place::Queued => {}
         }
     }
 
@@ -231,42 +239,39 @@ impl Tree {
     pub fn cancel_root(&mut self) {
         self.events.retain(|event| !matches!(event, Event::Deliver(Client::Root, ..)));
         let is_roots = |job: &Job| matches!(job.parent, Parent::Client(Client::Root, _) | Parent::TopTree(_));
-        let jobs: Vec<_> = self.jobs.iter().filter(|(_, job)| is_roots(job)).map(|(&id, _)| id).collect();
+        let jobs: BTreeSet<_> = self.jobs.iter().filter(|(_, job)| is_roots(job)).map(|(&id, _)| id).collect();
         jobs.into_iter().for_each(|id| self.cancel(id));
         self.top = None;
     }
 
     /// Puts a stolen job back among its node's waiting children, or in the queue if it came from there.
     pub fn take_back(&mut self, id: JobId) {
-        if let Some(Job { parent: Parent::Client(_, task), place, query }) = self.jobs.get_mut(&id) {
-            *place = Place::Queued(Task { query: query.clone(), ..(**task).clone() });
+        if let Some(Job { parent: Parent::Client(..), .. }) = self.jobs.get(&id) {
+            self.move_to(id, Place::Queued);
         } else if let Some(Job { parent: Parent::Node(parent, attempt, _), .. }) = self.remove(id)
             && let Some(split) = self.split_mut(parent)
         {
             split.node.waiting.push_front(attempt);
+            self.relist(parent);
         }
     }
 
     pub fn is_stolen_by(&self, id: JobId, peer: PeerId) -> bool {
-        self.jobs.get(&id).is_some_and(|job| matches!(job.place, Place::Stolen(thief) if thief == peer))
+        self.stolen.get(&id) == Some(&peer)
     }
 
     /// This machine's id for a job that it stole.
     pub fn stolen_from(&self, owner: PeerId, id: JobId) -> Option<JobId> {
-        let is_it = |job: &Job| matches!(job.parent, Parent::Client(client, _) if client == Client::Owner(owner, id));
-        self.jobs.iter().find(|(_, job)| is_it(job)).map(|(&id, _)| id)
+        self.clients.get(&Client::Owner(owner, id)).copied()
     }
 
     /// Takes back what a lost machine had stolen, and drops what was stolen from it.
     pub fn forget_peer(&mut self, peer: PeerId) {
-        for id in self.jobs.keys().copied().collect::<Vec<_>>() {
-            if self.is_stolen_by(id, peer) {
-                self.take_back(id);
-            } else if matches!(self.jobs.get(&id), Some(Job { parent: Parent::Client(Client::Owner(owner, _), _), .. }) if *owner == peer)
-            {
-                self.cancel(id);
-            }
-        }
+        let lent = self.stolen.iter().filter(|(_, thief)| **thief == peer).map(|(&id, _)| id);
+        Vec::from_iter(lent.rev()).into_iter().for_each(|id| self.take_back(id));
+        let owed =
+            self.clients.iter().filter(|(client, _)| matches!(client, Client::Owner(owner, _) if *owner == peer));
+        Vec::from_iter(owed.map(|(_, &id)| id)).into_iter().for_each(|id| self.cancel(id));
     }
 
     /// A node whose waiting children are large enough to ask other tables about. Each node is given once.
@@ -299,8 +304,7 @@ impl Tree {
     }
 
     fn conclude(&mut self, id: JobId) -> Option<JobId> {
-        let place = std::mem::replace(&mut self.jobs.get_mut(&id)?.place, Place::Running { retargeted: false });
-        let Place::Split(mut split) = place else { unreachable!("only nodes are concluded") };
+        let Place::Split(mut split) = self.move_to(id, RUNNING)? else { unreachable!("only nodes are concluded") };
         split.children.drain(..).for_each(|child| self.cancel(child));
         let line = std::mem::take(&mut split.node.line);
         let (nodes, critical_path) = (split.node.nodes, split.critical_path.length);
@@ -321,34 +325,56 @@ impl Tree {
     }
 
     fn add(&mut self, parent: Parent, query: Payload, place: Place) -> JobId {
-        let id = JobId(self.next_id);
+        let (id, mut expects) = (JobId(self.next_id), NodeType::default());
         self.next_id += 1;
-        if let Parent::Node(node, ..) = parent
+        if let Parent::Node(node, attempt, _) = parent
             && let Some(split) = self.split_mut(node)
         {
+            expects = split.expects.of_child(split.node.settled == 0 && split.children.is_empty(), attempt.flips);
             split.children.push(id);
+            self.relist(node);
         }
-        self.jobs.insert(id, Job { parent, query, place });
+        self.jobs.insert(id, Job { parent, query, place: RUNNING, expects, forecast: Forecast::default() });
+        self.move_to(id, place);
         id
     }
 
     fn remove(&mut self, id: JobId) -> Option<Job> {
-        let job = self.jobs.remove(&id)?;
-        if let Parent::Node(node, ..) = job.parent
-            && let Some(split) = self.split_mut(node)
-        {
-            split.children.retain(|&child| child != id);
-        }
-        if let (Parent::TopTree(leaf), Some((top, _))) = (&job.parent, &mut self.top) {
-            top.release(*leaf);
+        let place = self.move_to(id, RUNNING)?;
+        let job = Job { place, ..self.jobs.remove(&id)? };
+        match job.parent {
+            Parent::Client(client, _) if self.clients.get(&client) == Some(&id) => _ = self.clients.remove(&client),
+            Parent::Node(node, ..) if let Some(split) = self.split_mut(node) => split.children.retain(|&it| it != id),
+            Parent::TopTree(leaf) if let Some((top, _)) = &mut self.top => top.release(leaf),
+            _ => {}
         }
         Some(job)
     }
 
-    fn splits(&self) -> impl Iterator<Item = (JobId, &Split)> {
-        self.jobs
-            .iter()
-            .filter_map(|(&id, job)| if let Place::Split(split) = &job.place { Some((id, &**split)) } else { None })
+    /// Gives the place that the job had.
+    fn move_to(&mut self, id: JobId, place: Place) -> Option<Place> {
+        let job = self.jobs.get_mut(&id)?;
+        let mut old = std::mem::replace(&mut job.place, place);
+        match &mut old {
+            Place::Queued => _ = self.queued.remove(&id),
+            Place::Stolen(_) => _ = self.stolen.remove(&id),
+            Place::Split(split) => self.free.update(id, &mut split.listed, None),
+            Place::Running { .. } => {}
+        }
+        match job.place {
+            Place::Queued => _ = self.queued.insert(id),
+            Place::Stolen(thief) => _ = self.stolen.insert(id, thief),
+            Place::Split(_) | Place::Running { .. } => {}
+        }
+        Some(old)
+    }
+
+    /// Brings the list of free nodes up to date, after a node's children have changed.
+    fn relist(&mut self, id: JobId) {
+        if let Some(Job { place: Place::Split(split), .. }) = self.jobs.get_mut(&id) {
+            let urgency = split.urgency();
+            self.free.update(id, &mut split.listed, urgency);
+        }
     }
 
     fn split(&self, id: JobId) -> Option<&Split> {

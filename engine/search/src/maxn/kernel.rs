@@ -6,7 +6,7 @@ use std::sync::Arc;
 use plywood_game::{Arena, Fault, Fingerprint, Game, Move, Signature};
 
 use super::node::{GoalVector, MaxNode, Query, SplitNode};
-use crate::algorithm::{Attempt, Effect, Handover, Kernel, Node, Task, Workspace, adopt_line};
+use crate::algorithm::{Attempt, Effect, Handover, Kernel, Node, NodeType, Task, Workspace, adopt_line};
 use crate::general::View;
 use crate::{Depth, Solved};
 
@@ -63,7 +63,7 @@ impl MaxNKernel {
         }
         let key = space.context.key(state, &[], depth);
         if !(slot == 0 && self.query.wants_line)
-            && let Some(known) = GoalVector::look_up(self.view.roles(), (key, depth), |key| space.probe(key))
+            && let Some(known) = GoalVector::look_up(self.view.roles(), (key, depth), |key| space.probe(key, state))
         {
             return Ok(Some(known));
         }
@@ -85,7 +85,7 @@ impl MaxNKernel {
         let frame = self.frames.pop_if(|frame| effect == Effect::Cutoff || frame.unsettled.is_empty())?;
         let (value, nodes) = (frame.choice.value(), space.work.nodes - frame.nodes_at_entry);
         for (key, entry) in value.entries(self.view.roles(), (frame.key, frame.depth), nodes) {
-            space.store(key, entry, nodes);
+            space.store(key, self.states.get(slot - 1), entry, nodes);
         }
         self.moves.truncate(frame.first_move);
         Some(value)
@@ -140,6 +140,7 @@ impl Kernel for MaxNKernel {
             line: std::mem::take(&mut self.lines[slot]),
             nodes: child_entered_at.unwrap_or(space.work.nodes) - frame.nodes_at_entry,
             waiting: waiting.collect(),
+            expects: Some(NodeType::Principal),
             backup: Box::new(SplitNode {
                 choice: frame.choice,
                 roles: self.view.roles(),

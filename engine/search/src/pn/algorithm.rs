@@ -5,7 +5,7 @@ use std::sync::Arc;
 use plywood_game::{Fault, Signature, State};
 use plywood_table::{Keyed, Table};
 
-use super::job::Query;
+use super::job::{Query, Target};
 use super::kernel::DfPn;
 use super::rounds::Rounds;
 use super::top_tree::ProofTree;
@@ -62,8 +62,9 @@ impl SearchAlgorithm for ProofNumberSearch {
     fn child_keys(&self, task: &Task) -> Vec<Signature> {
         let Ok(Query { target, .. }) = task.query.read() else { return Vec::new() };
         let (context, state) = (&*self.0, task.state.as_state());
-        let key = |child: State<'_>| target.for_child(child.mover() != state.mover()).key(context, child);
-        children(context, task).iter().map(|child| key(child.as_state())).chain([target.key(context, state)]).collect()
+        let keys = |state: State<'_>, target: Target| context.both_keys(target.key(context, state), state);
+        let of_child = |child: State<'_>| keys(child, target.for_child(child.mover() != state.mover()));
+        children(context, task).iter().flat_map(|child| of_child(child.as_state())).chain(keys(state, target)).collect()
     }
 }
 

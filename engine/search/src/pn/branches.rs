@@ -96,7 +96,7 @@ impl Expander {
             let (flips, target) = (flips(child), target.for_child(flips(child)));
             let draw =
                 if child.has_ended() { None } else { space.context.draw_at_any_depth(child, trail)?.map(Bound::from) };
-            let stored = if child.has_ended() || draw.is_some() { None } else { space.probe(key) };
+            let stored = if child.has_ended() || draw.is_some() { None } else { space.probe(key, child) };
             let numbers = match stored.and_then(ProofNumbers::from_entry) {
                 Some(numbers) => numbers,
                 None => first_look(space, (child, trail), draw, target, &mut self.scratch)?,

@@ -112,8 +112,11 @@ impl DfPn {
     fn leave(&mut self, space: &mut Workspace, numbers: ProofNumbers) -> Result<Option<Solved>, Fault> {
         let frame = self.frames.pop().expect("a frame is being searched");
         let nodes = space.work.nodes - frame.nodes_at_entry;
-        if let Some(entry) = numbers.to_entry(nodes) {
-            space.store(frame.key, entry, nodes);
+        // The last visit to a hard node may be short, and its answer is worth all the earlier ones.
+        let earlier = self.frames.last().map_or(0, |parent| 1 << self.branches[parent.current].work >> 1);
+        let spent = if numbers.answer().is_some() { nodes.max(earlier) } else { nodes };
+        if let Some(entry) = numbers.to_entry(spent) {
+            space.store(frame.key, self.states.get(self.frames.len()), entry, spent);
         }
         let Some(parent) = self.frames.last() else {
             let state = self.states.get(0);

@@ -7,7 +7,7 @@ use plywood_table::{Keyed, Table};
 
 use super::choice::{Chooser, Preference};
 use super::root::GeneralRoot;
-use crate::algorithm::{Handover, Kernel, Root, SearchAlgorithm, Task, TopTree, Workspace, own_entry};
+use crate::algorithm::{Handover, Kernel, Root, SearchAlgorithm, Stack, Task, TopTree, Workspace, own_entry};
 use crate::context::{Context, Problem};
 use crate::general::{GeneralGame, Question, View, Viewpoint};
 use crate::maxn::MaxNKernel;
@@ -106,5 +106,9 @@ impl Kernel for EitherKernel {
 
     fn hand_over(&mut self, space: &mut Workspace, least_nodes: u64) -> Result<Option<Handover>, Fault> {
         self.kernels[usize::from(self.is_max_n)].hand_over(space, least_nodes)
+    }
+
+    fn stack(&self, space: &Workspace) -> Stack {
+        self.kernels[usize::from(self.is_max_n)].stack(space)
     }
 }

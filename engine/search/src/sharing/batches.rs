@@ -6,151 +6,102 @@ use std::time::Duration;
 use plywood_game::{Kind, Signature};
 use plywood_table::{Entry, Keyed, Table};
 
+use super::routes::{owners, replica_routes};
+use super::threshold::Threshold;
 use crate::crew::Peers;
 use crate::{Audience, PeerId, PeerKind, TableMessage, TableStrategy};
 
-/// With this many entries waiting, a batch goes at once.
-const LARGEST_BATCH: usize = 16_384;
-
-/// Up to this many workers, each sends to all the others, since a relay would double the delay.
-const MOST_WITHOUT_GROUPS: usize = 12;
-/// For each copy of an entry that the busiest port must carry, its subtree must take this long. That keeps a port of
-/// 1 Gbit/s free for jobs.
-const SUBTREE_PER_COPY: Duration = Duration::from_nanos(500);
 /// A table server has nothing else to do, so it can spend much of its time on messages.
-const SERVER_WAIT_PER_MESSAGE: Duration = Duration::from_micros(60);
-const BATCHES_PER_GROWTH: u32 = 12;
+const SERVER_GAP: Duration = Duration::from_micros(60);
+/// However few machines there are, one is sent no batch sooner than this after its last.
+const SHORTEST_ROUND: Duration = Duration::from_millis(1);
 
 /// How sparingly entries are shared.
 #[derive(Clone, Copy)]
 struct Pacing {
     shortest_subtree: Duration,
-    shortest_wait: Duration,
-    /// The wait between batches, for each message that a batch takes.
-    wait_per_message: Duration,
-    /// The shortest wait grows to this many times itself.
-    most_growth: u32,
+    /// The search time between two batches, on all of a machine's processors together.
+    gap: Duration,
+    /// What a port may carry. A million entries a second are an eighth of 1 Gbit/s.
+    entries_a_second: f64,
 }
 
 impl Pacing {
     /// Alpha-beta orders its moves by the table, so it gains from small entries and from getting them soon.
     fn of(kind: Kind) -> Self {
-        let [shortest_subtree, shortest_wait, wait_per_message] =
-            if kind == Kind::Puzzle { [12, 8_000, 1_500] } else { [4, 3_000, 400] }.map(Duration::from_micros);
-        Self {
-            shortest_subtree,
-            shortest_wait,
-            wait_per_message,
-            most_growth: if kind == Kind::Puzzle { 8 } else { 1 },
-        }
-    }
-
-    /// The longer a puzzle has taken, the longer its iterations, and the less an entry loses by coming late.
-    fn wait_after(&self, batches: u32) -> Duration {
-        self.shortest_wait * self.most_growth.min(1 + batches / BATCHES_PER_GROWTH)
+        let (times, entries_a_second) = if kind == Kind::Puzzle { ([12, 8_000], 1e6) } else { ([4, 800], 2e6) };
+        let [shortest_subtree, gap] = times.map(Duration::from_micros);
+        Self { shortest_subtree, gap, entries_a_second }
     }
 }
 
-/// Whom a machine sends replicas to.
-#[derive(Debug, PartialEq, Eq)]
-enum Route {
-    Member { hub: PeerId },
-    Hub { members: Vec<PeerId>, other_hubs: Vec<PeerId> },
-}
-
-impl Route {
-    fn new(me: PeerId, kind: PeerKind, peers: &Peers) -> Self {
-        let with_me = |others: &[PeerId]| {
-            let place = others.partition_point(|&other| other < me);
-            ([&others[..place], &[me], &others[place..]].concat(), place)
-        };
-        let server_of = |worker: PeerId, servers: &[PeerId]| servers[(worker.0 % servers.len() as u64) as usize];
-        if kind == PeerKind::TableServer {
-            let (servers, _) = with_me(&peers.table_servers);
-            let members = peers.workers.iter().copied().filter(|&worker| server_of(worker, &servers) == me).collect();
-            return Self::Hub { members, other_hubs: peers.table_servers.clone() };
-        }
-        if !peers.table_servers.is_empty() {
-            return Self::Member { hub: server_of(me, &peers.table_servers) };
-        }
-        // The hub is the last of its group, since the first workers are the first to be asked for jobs.
-        let (workers, place) = with_me(&peers.workers);
-        let groups = || workers.chunks(group_size(workers.len())).filter_map(<[PeerId]>::split_last);
-        match groups().nth(place / group_size(workers.len())) {
-            Some((&hub, _)) if hub != me => Self::Member { hub },
-            group => Self::Hub {
-                members: group.map(|(_, members)| members.to_vec()).unwrap_or_default(),
-                other_hubs: groups().map(|(&hub, _)| hub).filter(|&hub| hub != me).collect(),
-            },
-        }
-    }
-}
-
-fn group_size(workers: usize) -> usize {
-    if workers <= MOST_WITHOUT_GROUPS { 1 } else { (workers - 1).isqrt() + 1 }
-}
-
-/// Entries that wait to be sent.
-struct Batch {
-    from: PeerId,
+/// The entries that wait to be sent to one machine.
+struct Outbox {
+    to: PeerId,
     audience: Audience,
     entries: Vec<Keyed>,
 }
 
-/// One machine's part in sharing the entries of one analysis.
+/// One machine's part in sharing the entries of one analysis. It sends one batch at a time, to each machine in turn,
+/// since a job would have to wait behind a burst of them.
 pub(crate) struct Batches {
     me: PeerId,
     kind: PeerKind,
     strategy: TableStrategy,
     pacing: Pacing,
-    route: Route,
-    /// The machines that hold the partitions, which may include this one.
+    threshold: Threshold,
     owners: Vec<PeerId>,
-    /// The copies that the busiest port carries for each entry of one machine's.
+    /// The copies of each entry that the busiest port carries.
     copies: usize,
+    /// They are not in the outboxes yet.
     own: Vec<Keyed>,
-    relayed: Vec<Batch>,
+    outboxes: Vec<Outbox>,
+    turn: usize,
+    gap: Duration,
     sent_at: Duration,
-    batches_sent: u32,
 }
 
 impl Batches {
-    pub fn new(me: PeerId, kind: PeerKind, strategy: TableStrategy, game: Kind, peers: &Peers) -> Self {
-        let mut sharing = Self {
+    /// It has no peers yet.
+    pub fn new(me: PeerId, kind: PeerKind, strategy: TableStrategy, game: Kind) -> Self {
+        let pacing = Pacing::of(game);
+        Self {
+            threshold: Threshold::around(Duration::ZERO, pacing.shortest_subtree),
+            owners: vec![me],
+            copies: 1,
+            own: Vec::new(),
+            outboxes: Vec::new(),
+            turn: 0,
+            gap: pacing.gap,
+            sent_at: Duration::ZERO,
             me,
             kind,
             strategy,
-            pacing: Pacing::of(game),
-            route: Route::Member { hub: me },
-            owners: Vec::new(),
-            copies: 0,
-            own: Vec::new(),
-            relayed: Vec::new(),
-            sent_at: Duration::ZERO,
-            batches_sent: 0,
-        };
-        sharing.regroup(peers);
-        sharing
-    }
-
-    /// Takes in a change of peers.
-    pub fn regroup(&mut self, peers: &Peers) {
-        self.route = Route::new(self.me, self.kind, peers);
-        self.owners.clone_from(&peers.table_servers);
-        let workers = peers.workers.len() + 1;
-        let mut fan_out = workers.div_ceil(self.owners.len().max(1));
-        if self.owners.is_empty() {
-            self.owners = [&peers.workers[..], &[self.me]].concat();
-            self.owners.sort();
-            fan_out = group_size(workers);
+            pacing,
         }
-        self.copies = if self.strategy == TableStrategy::Replicated { workers * fan_out } else { 0 };
     }
 
-    /// A subtree that takes this long is worth a place in a batch. The more copies a hub must make, the longer that is.
-    /// The other machines are taken to have as many processors as this one, all making entries.
-    pub fn worth_sharing(&self, processors: usize) -> Duration {
-        self.pacing.shortest_subtree.max(SUBTREE_PER_COPY * (self.copies * processors) as u32)
+    /// Takes in a change of peers, or of the processors here.
+    pub fn regroup(&mut self, peers: &Peers, processors: usize) {
+        self.owners = owners(self.me, peers);
+        let routes = if self.strategy == TableStrategy::Partitioned {
+            self.owners.iter().map(|&owner| (owner, Audience::Receiver)).collect()
+        } else {
+            replica_routes(self.me, self.kind, peers)
+        };
+        let mut waiting: BTreeMap<_, _> = self.outboxes.drain(..).map(|outbox| (outbox.to, outbox.entries)).collect();
+        let outbox = |(to, audience)| Outbox { to, audience, entries: waiting.remove(&to).unwrap_or_default() };
+        self.outboxes = routes.into_iter().map(outbox).collect();
+        self.copies = (peers.workers.len() + 1).checked_div(peers.table_servers.len()).map_or(1, |it| it.max(1));
+        let fitting = (peers.processors * self.copies) as f64 / self.pacing.entries_a_second;
+        self.threshold = Threshold::around(Duration::from_secs_f64(fitting), self.pacing.shortest_subtree);
+        let gap = if self.kind == PeerKind::Worker { self.pacing.gap / processors.max(1) as u32 } else { SERVER_GAP };
+        self.gap = gap.max(SHORTEST_ROUND / self.outboxes.len().max(1) as u32);
+    }
+
+    /// A subtree that takes this long is worth a place in a batch.
+    pub fn worth_sharing(&self) -> Duration {
+        self.threshold.subtree
     }
 
     pub fn add(&mut self, entries: impl IntoIterator<Item = Keyed>) {
@@ -162,92 +113,89 @@ impl Batches {
         match message {
             TableMessage::Store { entries, audience } => {
                 adopt(table, &entries);
-                if audience != Audience::Receiver && matches!(self.route, Route::Hub { .. }) {
-                    self.relayed.push(Batch { from, audience, entries });
-                }
+                self.threshold.count(entries.len());
+                self.pass_on(&entries, from, audience);
                 None
             }
             TableMessage::Fetch(keys) => {
-                let entries = keys.into_iter().filter_map(|key| Some((key, table.probe(key)?.pack()))).collect();
-                store(entries, Audience::Receiver)
+                let entries: Vec<_> =
+                    keys.into_iter().filter_map(|key| Some((key, table.probe(key)?.pack()))).collect();
+                (!entries.is_empty()).then_some(TableMessage::Store { entries, audience: Audience::Receiver })
             }
         }
     }
 
-    /// When the entries that are waiting are due.
+    /// When the next batch is due, if any entries are waiting.
     pub fn deadline(&self) -> Option<Duration> {
-        let waiting = self.own.len() + self.relayed.iter().map(|batch| batch.entries.len()).sum::<usize>();
-        let destinations = match &self.route {
-            _ if self.strategy == TableStrategy::Partitioned => self.owners.len(),
-            Route::Member { .. } => 1,
-            Route::Hub { members, other_hubs } => members.len() + other_hubs.len(),
-        };
-        let per_message =
-            if self.kind == PeerKind::Worker { self.pacing.wait_per_message } else { SERVER_WAIT_PER_MESSAGE };
-        let wait = if waiting >= LARGEST_BATCH {
-            Duration::ZERO
-        } else {
-            self.pacing.wait_after(self.batches_sent).max(per_message * destinations as u32)
-        };
-        (waiting > 0).then(|| self.sent_at + wait)
+        let are_waiting = !self.own.is_empty() || self.outboxes.iter().any(|outbox| !outbox.entries.is_empty());
+        are_waiting.then(|| self.sent_at + self.gap)
     }
 
     /// The batches that are due.
     pub fn take_due(&mut self, now: Duration) -> Vec<(PeerId, TableMessage)> {
-        if self.deadline().is_none_or(|deadline| now < deadline) {
+        if now < self.sent_at + self.gap {
             return Vec::new();
         }
-        (self.sent_at, self.batches_sent) = (now, self.batches_sent.saturating_add(1));
-        let (own, mut batches) = (std::mem::take(&mut self.own), std::mem::take(&mut self.relayed));
-        let addressed = |to, entries, audience| Some((to, store(entries, audience)?));
-        match &self.route {
-            _ if self.strategy == TableStrategy::Partitioned => {
-                let each = self.by_owner(own, |entry| entry.0).into_iter();
-                each.filter_map(|(owner, entries)| addressed(owner, entries, Audience::Receiver)).collect()
+        self.sort_own();
+        self.threshold.adjust(self.pacing.entries_a_second / self.copies as f64, now);
+        let (due, mut batches) = ((now - self.sent_at).div_duration_f64(self.gap) as usize, Vec::new());
+        for _ in 0..self.outboxes.len() {
+            self.turn = (self.turn + 1) % self.outboxes.len();
+            let Outbox { to, audience, ref mut entries } = self.outboxes[self.turn];
+            if !entries.is_empty() {
+                batches.push((to, TableMessage::Store { entries: std::mem::take(entries), audience }));
             }
-            Route::Member { hub } => Vec::from_iter(addressed(*hub, own, Audience::Everyone)),
-            Route::Hub { members, other_hubs } => {
-                batches.push(Batch { from: self.me, audience: Audience::Everyone, entries: own });
-                let gather = |wanted: &dyn Fn(&Batch) -> bool| {
-                    batches.iter().filter(|batch| wanted(batch)).flat_map(|batch| &batch.entries).copied().collect()
-                };
-                let across = other_hubs.iter().filter_map(|&hub| {
-                    addressed(hub, gather(&|batch| batch.audience == Audience::Everyone), Audience::Group)
-                });
-                let down = members
-                    .iter()
-                    .filter_map(|&member| addressed(member, gather(&|batch| batch.from != member), Audience::Receiver));
-                across.chain(down).collect()
+            if batches.len() >= due {
+                break;
             }
         }
+        self.sent_at = now;
+        batches
     }
 
     /// The requests that bring entries for these keys to this machine.
     pub fn fetches(&self, keys: Vec<Signature>) -> impl Iterator<Item = (PeerId, TableMessage)> + use<> {
-        self.by_owner(keys, |&key| key).into_iter().map(|(owner, keys)| (owner, TableMessage::Fetch(keys)))
+        let mut each: BTreeMap<PeerId, Vec<Signature>> = BTreeMap::new();
+        keys.into_iter().for_each(|key| each.entry(self.owners[self.partition(key)]).or_default().push(key));
+        each.remove(&self.me);
+        each.into_iter().map(|(owner, keys)| (owner, TableMessage::Fetch(keys)))
     }
 
-    /// Sorts items by the other machines that own them.
-    fn by_owner<T>(&self, items: Vec<T>, key: fn(&T) -> Signature) -> BTreeMap<PeerId, Vec<T>> {
-        let mut batches: BTreeMap<PeerId, Vec<T>> = BTreeMap::new();
-        for item in items {
-            // The table's buckets go by the high bits, so the owners go by the low ones.
-            batches.entry(self.owners[key(&item).0 as u32 as usize % self.owners.len()]).or_default().push(item);
+    fn sort_own(&mut self) {
+        let own = std::mem::take(&mut self.own);
+        self.threshold.count(own.len());
+        if self.strategy != TableStrategy::Partitioned {
+            return self.pass_on(&own, self.me, Audience::Everyone);
         }
-        batches.remove(&self.me);
-        batches
+        for entry in own {
+            let partition = self.partition(entry.0);
+            self.outboxes
+                .get_mut(partition)
+                .filter(|it| it.to != self.me)
+                .into_iter()
+                .for_each(|it| it.entries.push(entry));
+        }
     }
-}
 
-fn store(entries: Vec<Keyed>, audience: Audience) -> Option<TableMessage> {
-    (!entries.is_empty()).then_some(TableMessage::Store { entries, audience })
+    /// Each relay narrows the audience. A machine's own entries go everywhere.
+    fn pass_on(&mut self, entries: &[Keyed], from: PeerId, audience: Audience) {
+        let is_own = from == self.me;
+        for outbox in self.outboxes.iter_mut().filter(|it| it.to != from && (is_own || it.audience < audience)) {
+            outbox.entries.extend_from_slice(entries);
+        }
+    }
+
+    /// The table's buckets go by the high bits, so the owners go by the low ones.
+    fn partition(&self, key: Signature) -> usize {
+        key.0 as u32 as usize % self.owners.len()
+    }
 }
 
 /// Stores entries that come from another machine.
 pub(crate) fn adopt(table: &Table, entries: &[Keyed]) {
     for near in entries.chunks(32) {
         near.iter().for_each(|&(key, _)| table.prefetch(key));
-        near.iter().for_each(|&(key, entry)| table.store(key, Entry { foreign: true, ..entry.unpack() }));
+        near.iter().for_each(|&(key, entry)| _ = table.store(key, Entry { foreign: true, ..entry.unpack() }));
     }
 }
 
@@ -265,13 +213,10 @@ mod tests {
             let (all, table) = (0..workers + servers, Table::new(0).unwrap());
             let each = all.clone().map(|me| {
                 let others = all.clone().filter(|&id| id != me).map(|id| (PeerId(id), kind(id)));
-                Batches::new(
-                    PeerId(me),
-                    kind(me),
-                    TableStrategy::Replicated,
-                    Kind::ZeroSum,
-                    &Peers::new(Crew::ALL, others),
-                )
+                let mut batches = Batches::new(PeerId(me), kind(me), TableStrategy::Replicated, Kind::ZeroSum);
+                let crew = (0..workers).map(|id| (PeerId(id), 1)).collect::<Crew>();
+                batches.regroup(&Peers::new(&crew, &others.collect()), 1);
+                batches
             });
             let mut machines: Vec<_> = each.collect();
             (0..workers).for_each(|id| machines[id as usize].add([(Signature(id), PackedEntry(1))]));

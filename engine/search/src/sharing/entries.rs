@@ -1,9 +1,11 @@
-//! What one analysis on a machine stores, shares and fetches of the table.
+//! What one analysis on a machine shares and fetches of the table.
 
 use std::time::Duration;
 
+use plywood_table::Keyed;
+
 use super::batches::Batches;
-use crate::algorithm::{Node, Task};
+use crate::algorithm::Task;
 use crate::host::Host;
 use crate::participant::Participant;
 use crate::{JobId, Message, PeerId, PeerKind, TableMessage, TableStrategy};
@@ -22,15 +24,12 @@ fn send(messages: impl IntoIterator<Item = (PeerId, TableMessage)>, local: &mut 
 impl SharedTable {
     pub fn new(local: &Participant, host: &Host) -> Self {
         let strategy = local.search.options().table.unwrap_or_default();
-        Self { batches: Batches::new(host.me, PeerKind::Worker, strategy, local.kind(), &local.peers) }
+        Self { batches: Batches::new(host.me, PeerKind::Worker, strategy, local.kind()) }
     }
 
-    pub fn store(&mut self, node: &Node, local: &Participant, host: &Host) {
-        for (key, entry) in local.search.options().table.map(|_| node.backup.entries(node.nodes)).unwrap_or_default() {
-            host.table.store(key, entry);
-            if self.worth_sharing(local).is_some_and(|time| node.nodes >= local.rate.nodes_in(time)) {
-                self.batches.add([(key, entry.pack())]);
-            }
+    pub fn share(&mut self, entries: &[Keyed], local: &Participant) {
+        if self.worth_sharing(local).is_some() {
+            self.batches.add(entries.iter().copied());
         }
     }
 
@@ -38,7 +37,7 @@ impl SharedTable {
     pub fn worth_sharing(&self, local: &Participant) -> Option<Duration> {
         let has_company = !(local.peers.workers.is_empty() && local.peers.table_servers.is_empty());
         let shares = has_company && local.home.is_some() && local.search.options().shares_table();
-        shares.then(|| self.batches.worth_sharing(local.processors()))
+        shares.then(|| self.batches.worth_sharing())
     }
 
     pub fn receive(&mut self, from: PeerId, message: TableMessage, local: &mut Participant, host: &mut Host) {

@@ -20,7 +20,7 @@ pub struct TableServer {
     /// The keys that it has been asked for, and found.
     work: Work,
     linked: BTreeMap<PeerId, PeerKind>,
-    analyses: BTreeMap<AnalysisId, (Peers, Batches)>,
+    analyses: BTreeMap<AnalysisId, (Crew, Batches)>,
 }
 
 impl TableServer {
@@ -30,35 +30,39 @@ impl TableServer {
     }
 
     /// Serves an analysis, until it is closed.
-    pub fn join(&mut self, id: AnalysisId, options: &Options, crew: Crew) {
+    pub fn join(&mut self, id: AnalysisId, options: &Options) {
         if options.clear_tables {
             self.table.clear();
         }
-        self.table.start_generation();
-        let peers = Peers::new(crew, self.linked.clone());
+        if self.analyses.is_empty() {
+            self.table.start_generation(0);
+        }
         // A server does not know the game, so it passes entries on as promptly as any game needs.
-        let batches =
-            Batches::new(self.me, PeerKind::TableServer, options.table.unwrap_or_default(), Kind::ZeroSum, &peers);
-        self.analyses.insert(id, (peers, batches));
+        let batches = Batches::new(self.me, PeerKind::TableServer, options.table.unwrap_or_default(), Kind::ZeroSum);
+        self.analyses.insert(id, (Crew::default(), batches));
     }
 
     /// A link to another machine is up.
     pub fn peer_linked(&mut self, peer: PeerId, kind: PeerKind) {
         self.linked.insert(peer, kind);
-        self.regroup(|peers| peers.add(peer, kind));
+        self.regroup();
     }
 
     /// A link is down.
     pub fn peer_lost(&mut self, peer: PeerId) {
         self.linked.remove(&peer);
-        self.regroup(|peers| peers.remove(peer));
+        self.regroup();
     }
 
     /// A message has arrived. Gives the messages to send.
     pub fn receive(&mut self, from: PeerId, message: Message, now: Duration) -> Vec<(PeerId, Message)> {
         match message {
             Message::Search(id, SearchMessage::Close(_)) => drop(self.analyses.remove(&id)),
-            Message::Search(..) => {}
+            Message::Search(id, SearchMessage::Crew(new)) if let Some((crew, batches)) = self.analyses.get_mut(&id) => {
+                batches.regroup(&Peers::new(&new, &self.linked), 0);
+                *crew = new;
+            }
+            Message::Search(..) | Message::Trials(..) => {}
             Message::Table(id, message) => {
                 if let Some((_, batches)) = self.analyses.get_mut(&id) {
                     self.work.table_probes +=
@@ -80,10 +84,7 @@ impl TableServer {
         Vitals { work: self.work, table_fill: self.table.fill(), idleness: None }
     }
 
-    fn regroup(&mut self, change: impl Fn(&mut Peers)) {
-        for (peers, batches) in self.analyses.values_mut() {
-            change(peers);
-            batches.regroup(peers);
-        }
+    fn regroup(&mut self) {
+        self.analyses.values_mut().for_each(|(crew, batches)| batches.regroup(&Peers::new(crew, &self.linked), 0));
     }
 }

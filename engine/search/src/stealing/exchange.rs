@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use plywood_game::Fault;
+use plywood_game::{Fault, Signature};
+use rustc_hash::FxHashMap;
 
 use super::leases::Leases;
 use super::policies;
@@ -19,6 +20,10 @@ const WORTH_STEALING: Duration = Duration::from_micros(250);
 /// The most stolen jobs that wait on a machine for a processor to become free.
 const MOST_WAITING_JOBS: usize = 8;
 
+/// How often a machine that has left the crew tells one that has not about its jobs.
+const OFFER_INTERVAL: Duration = Duration::from_millis(1);
+const MOST_REMEMBERED_SUBTREES: usize = 1 << 15;
+
 /// One machine as a thief and as a victim.
 pub(crate) struct Exchange {
     thief: Thief,
@@ -27,17 +32,21 @@ pub(crate) struct Exchange {
     turn: usize,
     /// Results that are about to be sent.
     results: Vec<(PeerId, JobResult)>,
+    /// Who last stole each subtree, and so has its small entries.
+    last_thieves: FxHashMap<Signature, PeerId>,
+    offered_at: Duration,
 }
 
 fn new_thief(local: &Participant, host: &Host) -> Thief {
-    let mut thief = Thief::new(host.me, local.processors(), policies::make(local.search.options().stealing, host.me));
+    let mut thief = Thief::new(host.me, local.seats, policies::make(local.search.options().stealing, host.me));
     local.home.into_iter().for_each(|home| thief.prefer(home));
     thief
 }
 
 impl Exchange {
     pub fn new(local: &Participant, host: &Host) -> Self {
-        Self { thief: new_thief(local, host), leases: Leases::default(), turn: 0, results: Vec::new() }
+        let (leases, results, last_thieves, offered_at) = Default::default();
+        Self { thief: new_thief(local, host), leases, turn: 0, results, last_thieves, offered_at }
     }
 
     /// Forgets whom it has asked.
@@ -45,27 +54,30 @@ impl Exchange {
         self.thief = new_thief(local, host);
     }
 
-    /// When it next asks for work, if it is idle.
-    pub fn deadline(&self, local: &Participant, host: &Host) -> Duration {
-        self.thief.resume_at(local.idle_processors(host))
+    /// When it next asks for work, or offers some.
+    pub fn deadline(&self, local: &Participant, host: &Host) -> Option<Duration> {
+        match local.idle_processors(host) {
+            0 => is_stranded(local).then(|| self.offered_at + OFFER_INTERVAL),
+            idle => (!local.has_jobs()).then(|| self.thief.resume_at(idle)),
+        }
     }
 
-    pub fn refused(&mut self, lease: LeaseId, by: PeerId, host: &Host) {
-        self.thief.refused(lease, by, host.now);
+    pub fn refused(&mut self, leases: Vec<LeaseId>, by: PeerId, host: &Host) {
+        leases.into_iter().for_each(|lease| self.thief.refused(lease, by, host.now));
+    }
+
+    pub fn take_offer(&mut self, from: PeerId) {
+        self.thief.prefer(from);
     }
 
     pub fn forget(&mut self, peer: PeerId) {
         self.thief.forget(peer);
-        self.leases.forget(peer);
+        self.leases.take_of(peer);
     }
 
     /// Sends what is due: jobs for the leases here, results, the leases that are better off elsewhere, and requests.
     pub fn advance(&mut self, local: &mut Participant, host: &mut Host) -> Result<(), Fault> {
-        if local.is_paused {
-            self.results.drain(..).for_each(|(owner, result)| local.send(owner, SearchMessage::Result(result), host));
-            return Ok(());
-        }
-        let (idle, processors) = (local.idle_processors(host), local.processors());
+        let (idle, processors) = (local.idle_processors(host), local.seats);
         let is_hungry = idle > 0 && !local.has_jobs();
         let is_idle = idle == processors && (processors == 0 || is_hungry);
         if idle > 0 || self.leases.count(host.now) > 0 {
@@ -74,7 +86,7 @@ impl Exchange {
         self.grant_jobs(is_idle, local, host)?;
         let (workers, node_time) = (local.peers.workers.len(), local.rate.node_time());
         for (owner, mut result) in std::mem::take(&mut self.results) {
-            if is_idle && local.tree.thieves().is_empty() {
+            if is_idle && local.tree.thieves().len() == 0 {
                 result.leases = self.leases.take_share(1, owner, host.now);
             }
             // The owner may be a coordinator, which can do nothing without a lease.
@@ -87,18 +99,25 @@ impl Exchange {
         if is_idle && self.leases.count(host.now) > 0 {
             self.pass_leases_on(local, host);
         }
-        while let Some(home) = local.home.filter(|_| is_hungry)
+        if is_stranded(local) && host.now >= self.offered_at + OFFER_INTERVAL {
+            (self.offered_at, self.turn) = (host.now, self.turn + 1);
+            local.send(local.peers.workers[self.turn % workers], SearchMessage::Offer, host);
+        }
+        if let Some(home) = local.home.filter(|_| is_hungry)
             && let Some(slot) = self.thief.free_slot(idle, host.now)
         {
             let victim = self.thief.victim(slot, &local.peers.workers, home);
-            let lease = self.thief.ask(slot, victim, workers, node_time, host.now);
-            local.send(victim, SearchMessage::Steal(vec![lease]), host);
+            let mut ask = || {
+                self.thief.free_slot(idle, host.now).map(|it| self.thief.ask(it, victim, workers, node_time, host.now))
+            };
+            let leases = std::iter::from_fn(&mut ask).collect();
+            local.send(victim, SearchMessage::Steal(leases), host);
         }
         Ok(())
     }
 
-    pub fn hold(&mut self, leases: Vec<Lease>, local: &Participant, host: &Host) {
-        for lease in leases.into_iter().filter(|lease| local.peers.is_worker(lease.thief)) {
+    pub fn hold(&mut self, leases: Vec<Lease>, host: &Host) {
+        for lease in leases.into_iter().filter(|lease| host.linked.contains_key(&lease.thief)) {
             self.leases.add(lease, host.now);
         }
     }
@@ -110,13 +129,13 @@ impl Exchange {
         local: &mut Participant,
         host: &mut Host,
     ) -> Result<Option<Task>, SearchError> {
-        let JobOrder { job, state, trail, query, entries, lease, leases, on_offer } = order;
+        let JobOrder { job, state, trail, query, expects, entries, lease, leases, on_offer } = order;
         let state = local.search.0.context().game.decode(&state);
         let state = state.map_err(|error| SearchError::Remote(format!("a job's state is not valid: {error}")))?;
-        self.hold(leases, local, host);
+        self.hold(leases, host);
         // The processor that asked may have found work here meanwhile. Among several, another is soon free.
-        let room = local.idle_processors(host) + local.processors().saturating_sub(1).min(MOST_WAITING_JOBS);
-        if local.is_paused || room <= local.tree.queued() {
+        let room = local.idle_processors(host) + local.seats.saturating_sub(1).min(MOST_WAITING_JOBS);
+        if room <= local.tree.queued() {
             local.send(owner, SearchMessage::Decline(job), host);
             return Ok(None);
         }
@@ -124,7 +143,7 @@ impl Exchange {
         local.work_since = Some(host.now.saturating_sub(on_offer));
         adopt(&host.table, &entries);
         let task = Task { state, trail, query };
-        local.tree.queue(Client::Owner(owner, job), task.clone());
+        local.tree.queue(Client::Owner(owner, job), task.clone(), expects);
         Ok(Some(task))
     }
 
@@ -145,35 +164,44 @@ impl Exchange {
     fn grant_jobs(&mut self, is_idle: bool, local: &mut Participant, host: &mut Host) -> Result<(), Fault> {
         let mut grants = Vec::new();
         while self.leases.count(host.now) > 0
-            && let Some(lease @ Lease { thief, .. }) = self.leases.best()
+            && let Some(lease) = self.leases.best(None)
         {
             let assignment = match source_for(lease, local, host) {
-                Some(source) => local.tree.take_from(source, Some(thief))?,
-                None if local.processors() == 0 => local.tree.lend_queued(thief),
+                Some(source) => local.tree.take_from(source)?,
+                None if local.seats == 0 => local.tree.take_queued(),
                 None => None,
             };
             let Some(assignment) = assignment else { break };
+            let subtree = assignment.task.state.as_state().signature();
+            let lease = self.leases.best(self.last_thieves.get(&subtree).copied()).unwrap_or(lease);
+            if self.last_thieves.len() >= MOST_REMEMBERED_SUBTREES {
+                self.last_thieves.clear();
+            }
+            self.last_thieves.insert(subtree, lease.thief);
+            local.tree.lend(assignment.job, lease.thief);
             self.leases.remove(lease);
             grants.push((lease, assignment));
         }
         let shares = grants.len() + usize::from(!is_idle);
         let on_offer = local.work_since.map_or(Duration::ZERO, |since| host.now - since);
-        for (served, (Lease { thief, id: lease, .. }, Assignment { job, task, .. })) in grants.into_iter().enumerate() {
+        for (served, (Lease { thief, id: lease, .. }, Assignment { job, task, expects, .. })) in
+            grants.into_iter().enumerate()
+        {
             let (entries, leases) =
                 (local.entries_for(&task, host), self.leases.take_share(shares - served, thief, host.now));
             let state = local.search.0.context().game.encode(task.state.as_state());
-            let order = JobOrder { job, state, trail: task.trail, query: task.query, entries, lease, leases, on_offer };
+            let Task { trail, query, .. } = task;
+            let order = JobOrder { job, state, trail, query, expects, entries, lease, leases, on_offer };
             local.send(thief, SearchMessage::Grant(order), host);
         }
         Ok(())
     }
 
     fn pass_leases_on(&mut self, local: &mut Participant, host: &mut Host) {
-        let mut thieves = local.tree.thieves();
+        let mut thieves = Vec::from_iter(local.tree.thieves());
         if thieves.is_empty() && local.home.is_some() {
-            while let Some(lease) = self.leases.best() {
-                self.leases.remove(lease);
-                local.send(lease.thief, SearchMessage::Refuse(lease.id), host);
+            while let Some(Lease { thief, .. }) = self.leases.best(None) {
+                local.send(thief, SearchMessage::Refuse(self.leases.take_of(thief)), host);
             }
         }
         self.turn += 1;
@@ -188,10 +216,15 @@ impl Exchange {
     }
 }
 
+/// Whether a worker has jobs and no seat, while others could search them.
+fn is_stranded(local: &Participant) -> bool {
+    local.seats == 0 && local.home.is_some() && !local.peers.workers.is_empty() && local.has_jobs()
+}
+
 /// Where a thief would get its job from. The processors here come first. A slow thief gets only large jobs, with which
 /// others can help it: on a small one it would keep them waiting.
 fn source_for(lease: Lease, local: &Participant, host: &Host) -> Option<Source> {
     let least_nodes = local.rate.nodes_in(WORTH_STEALING) * lease.slowness(local.rate.node_time()).pow(4);
-    let least_nodes = if local.processors() == 0 { 0 } else { least_nodes };
+    let least_nodes = if local.seats == 0 { 0 } else { least_nodes };
     local.tree.best_source(least_nodes).filter(|_| local.idle_processors(host) == 0)
 }

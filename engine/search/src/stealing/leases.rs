@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::thief::{LONGEST_LEASE, USUAL_ROUND_TRIP};
-use crate::{Lease, PeerId};
+use crate::{Lease, LeaseId, PeerId};
 
 /// The oldest first, each with the time at which it runs out.
 #[derive(Default)]
@@ -19,8 +19,9 @@ impl Leases {
         self.0.retain(|(lease, _)| (lease.thief, lease.id.slot) != (gone.thief, gone.id.slot));
     }
 
-    pub fn forget(&mut self, thief: PeerId) {
-        self.0.retain(|(lease, _)| lease.thief != thief);
+    /// Takes all of one thief's.
+    pub fn take_of(&mut self, thief: PeerId) -> Vec<LeaseId> {
+        self.0.extract_if(.., |(lease, _)| lease.thief == thief).map(|(lease, _)| lease.id).collect()
     }
 
     /// The number that have not run out.
@@ -29,13 +30,13 @@ impl Leases {
         self.0.len()
     }
 
-    /// Of the thieves that are not much slower than the rest, the one that came last: it has the freshest table entries
-    /// for the work here.
-    pub fn best(&self) -> Option<Lease> {
+    /// Of the thieves that are not much slower than the rest, the favourite. Or else the one that came last, which has
+    /// the freshest table entries for the work here.
+    pub fn best(&self, favourite: Option<PeerId>) -> Option<Lease> {
         let each = self.0.iter().map(|&(lease, _)| lease);
         let fastest =
             each.clone().map(|lease| lease.node_time).filter(|time| !time.is_zero()).min().unwrap_or_default();
-        each.rev().find(|lease| lease.slowness(fastest) == 1)
+        each.filter(|lease| lease.slowness(fastest) == 1).max_by_key(|lease| Some(lease.thief) == favourite)
     }
 
     /// Takes one of several equal shares, to pass on to a machine, which has no use for its own. Each hop uses up some

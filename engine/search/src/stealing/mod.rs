@@ -5,7 +5,7 @@
 //! moment it has one. Leases follow the work: they go along with jobs and results, and an idle machine passes them to
 //! the thieves that it is waiting for. Only a machine with nothing at all refuses.
 //!
-//! A thief has one lease out at a time, and asks elsewhere when it runs out. A lease that is lost costs only time, and
+//! A thief has a lease out for each idle processor, and asks elsewhere when one runs out. A lease that is lost costs only time, and
 //! a job that finds its thief busy is declined.
 
 mod exchange;

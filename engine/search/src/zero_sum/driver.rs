@@ -32,6 +32,11 @@ pub(crate) trait Driver: Send {
     /// Takes in the answer. Gives a finding if it ends an iteration.
     fn absorb(&mut self, solved: Solved) -> Result<Option<Finding>, Fault>;
 
+    /// As [`crate::algorithm::Root::nodes_left`].
+    fn nodes_left(&self, done: f64, left: f64) -> f64 {
+        left + (done + left) / 2.0
+    }
+
     /// The floor and the ceiling that its searches have proven, finished iteration or not.
     fn proven_bounds(&self) -> (Score, Score) {
         (-Score::INFINITY, Score::INFINITY)

@@ -1,5 +1,6 @@
 //! The root of a zero-sum game: one driver, or one for each move if all are to be scored.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use plywood_game::{Fault, Role, StateBuf};
@@ -125,6 +126,15 @@ impl Root for ZeroSumRoot {
         branch.finding = Some(finding);
         let is_open = |index: usize| self.branches[index].driver.query().is_some();
         Ok(next_turn(&mut self.turn, self.branches.len(), is_open) && self.end_iteration())
+    }
+
+    fn nodes_left(&self, done: f64, left: f64) -> f64 {
+        let open = self.branches.iter().enumerate().filter(|(_, branch)| branch.driver.query().is_some());
+        let each = |(index, branch): (usize, &Branch)| match index.cmp(&self.turn) {
+            Ordering::Equal => branch.driver.nodes_left(done, left),
+            _ => branch.driver.nodes_left(0.0, done + left),
+        };
+        open.map(each).sum()
     }
 
     fn findings(&self) -> Findings {

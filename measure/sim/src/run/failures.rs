@@ -20,7 +20,10 @@ impl Run<'_> {
         let id = |run: &Self, place: usize| run.places.get(place).map(|place| place.id);
         match failure {
             Failure::Crash { machine, downtime } => {
-                id(self, machine).into_iter().for_each(|id| self.leave(id, downtime))
+                if let Some(id) = id(self, machine) {
+                    self.hosts[id.0 as usize].hardware.table.clear();
+                    self.leave(id, downtime);
+                }
             }
             Failure::Pause { machine, length } => {
                 if let Some(id) = id(self, machine) {
@@ -57,12 +60,11 @@ impl Run<'_> {
     pub(super) fn bring_back(&mut self, place: usize) {
         let hardware = self.hosts[self.places[place].id.0 as usize].hardware.clone();
         if hardware.kind == PeerKind::Coordinator {
-            hardware.table.clear();
             let mut host = Host::new(COORDINATOR, hardware);
             (1..self.hosts.len() as u64).for_each(|old| host.lose_link(PeerId(old), EVERY_LINK, self.now));
             self.journal.truncate(self.journal.len().saturating_sub(self.random.random_range(0..4)));
-            host.open(self.search, &self.journal, self.now);
             self.hosts[0] = host;
+            self.submit();
             return self.schedule(self.now, COORDINATOR, Event::Tick);
         }
         let coordinator = &self.hosts[0];
@@ -75,14 +77,13 @@ impl Run<'_> {
             }
             return;
         }
-        let (id, kind) = (PeerId(self.hosts.len() as u64), hardware.kind);
+        let (id, role) = (PeerId(self.hosts.len() as u64), hardware.role());
         for earlier in self.running().into_iter().filter(|&earlier| earlier != COORDINATOR) {
             self.link_soon(self.now, [earlier, id], FIRST_LINK);
         }
-        self.hosts[0].gain_link(id, kind, FIRST_LINK, self.now);
+        self.hosts[0].gain_link(id, role, FIRST_LINK, self.now);
         let host = self.hosts.push_mut(Host::new(id, hardware));
-        host.gain_link(COORDINATOR, PeerKind::Coordinator, FIRST_LINK, self.now);
-        host.open(self.search, &[], self.now);
+        host.gain_link(COORDINATOR, (PeerKind::Coordinator, 0), FIRST_LINK, self.now);
         self.places[place].id = id;
         [COORDINATOR, id].into_iter().for_each(|machine| self.schedule(self.now, machine, Event::Tick));
     }

@@ -4,11 +4,14 @@
 //! moment it starts, and its processor checks in when it would have ended.
 
 mod failures;
+mod positions;
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
-use plywood_search::{Action, Checkpoint, Message, PeerId, Progress, Search};
+use plywood_search::{Action, Checkpoint, Invitation, Message, PeerId, Place, Progress, Search};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 
@@ -19,13 +22,30 @@ use crate::network::Network;
 use crate::observer::Observer;
 
 const EVENTS_BETWEEN_POLLS: u64 = 64;
+/// An invitation carries the rules.
+const INVITATION_BYTES: usize = 2048;
 const FIRST_LINK: u32 = 1;
 
 /// A message, with its sender and the number of the link that it is on.
 struct Packet {
     from: PeerId,
     link: u32,
-    message: Message,
+    content: Content,
+}
+
+enum Content {
+    Message(Message),
+    Invitation(Invitation),
+}
+
+impl Content {
+    /// Its bytes, and its table entries.
+    fn size(&self) -> (usize, usize) {
+        match self {
+            Self::Message(message) => (message.bytes(), message.entries()),
+            Self::Invitation(_) => (INVITATION_BYTES, 0),
+        }
+    }
 }
 
 /// What happens to one machine.
@@ -50,22 +70,27 @@ enum AgendaItem {
 }
 
 /// A place in the cluster. Each process that has run there is a host of its own.
-struct Place {
+struct Slot {
     id: PeerId,
     unreachable_until: Duration,
 }
 
 pub(crate) struct Run<'a> {
     model: &'a Model,
-    search: &'a Search,
+    searches: Arc<[Search]>,
+    /// Each with its user and its places.
+    batches: Vec<(String, Range<usize>)>,
+    /// Each with the time at which it came.
+    results: Vec<Option<(Progress, Duration)>>,
+    unfinished: usize,
     observer: &'a mut dyn Observer,
     /// By id.
     hosts: Vec<Host>,
-    places: Vec<Place>,
+    places: Vec<Slot>,
     network: Network,
     /// For the pairs whose link has broken, the lower id first: the number of the last that did.
     broken: HashMap<[PeerId; 2], u32>,
-    journal: Vec<Checkpoint>,
+    journal: Vec<(Place, Checkpoint)>,
     random: SmallRng,
     agenda: BTreeMap<(Duration, u64), AgendaItem>,
     scheduled: u64,
@@ -77,10 +102,10 @@ fn pair(one: PeerId, other: PeerId) -> [PeerId; 2] {
 }
 
 impl<'a> Run<'a> {
-    /// The machines are all linked, and have joined the analysis.
+    /// The machines are all linked. Each batch is another user's.
     pub fn new(
         model: &'a Model,
-        search: &'a Search,
+        batches: &[&[Search]],
         hardware: Vec<Hardware>,
         schedule: &Schedule,
         observer: &'a mut dyn Observer,
@@ -90,16 +115,23 @@ impl<'a> Run<'a> {
             let mut host = Host::new(me, own.clone());
             all()
                 .filter(|other| other.0 != me)
-                .for_each(|(peer, its)| host.gain_link(peer, its.kind, FIRST_LINK, Duration::ZERO));
-            host.open(search, &[], Duration::ZERO);
+                .for_each(|(peer, its)| host.gain_link(peer, its.role(), FIRST_LINK, Duration::ZERO));
             host
+        });
+        let (searches, mut end) = (Arc::<[Search]>::from(batches.concat()), 0);
+        let places = batches.iter().filter(|batch| !batch.is_empty()).map(|batch| {
+            end += batch.len();
+            (end.to_string(), end - batch.len()..end)
         });
         let mut run = Self {
             model,
-            search,
+            batches: places.collect(),
+            results: searches.iter().map(|_| None).collect(),
+            unfinished: searches.len(),
+            searches,
             observer,
             hosts: hosts.collect(),
-            places: all().map(|(id, _)| Place { id, unreachable_until: Duration::ZERO }).collect(),
+            places: all().map(|(id, _)| Slot { id, unreachable_until: Duration::ZERO }).collect(),
             network: Network::default(),
             broken: HashMap::new(),
             journal: Vec::new(),
@@ -108,6 +140,7 @@ impl<'a> Run<'a> {
             scheduled: 0,
             now: Duration::ZERO,
         };
+        run.submit();
         all().for_each(|(machine, _)| run.schedule(Duration::ZERO, machine, Event::Tick));
         schedule
             .failures
@@ -116,7 +149,8 @@ impl<'a> Run<'a> {
         run
     }
 
-    pub fn finish(mut self) -> Result<Progress, SimulationError> {
+    /// Gives each result, with the time at which it came.
+    pub fn finish(mut self) -> Result<Vec<(Progress, Duration)>, SimulationError> {
         let mut handled = 0;
         while let Some(((now, _), item)) = self.agenda.pop_first() {
             (self.now, handled) = (now, handled + 1);
@@ -132,8 +166,9 @@ impl<'a> Run<'a> {
                         self.put_off(host.paused_until, machine, event);
                     } else if host.is_running() {
                         self.handle(machine, event);
-                        if let Some(progress) = self.follow_up(machine)? {
-                            return Ok(progress);
+                        self.follow_up(machine)?;
+                        if self.unfinished == 0 {
+                            return Ok(self.results.into_iter().flatten().collect());
                         }
                     }
                 }
@@ -149,8 +184,8 @@ impl<'a> Run<'a> {
             _ => None,
         };
         if let Some((peer, number)) = news_of_a_link {
-            let kind = self.hosts[peer.0 as usize].hardware.kind;
-            self.hosts[me.0 as usize].gain_link(peer, kind, number, self.now);
+            let role = self.hosts[peer.0 as usize].hardware.role();
+            self.hosts[me.0 as usize].gain_link(peer, role, number, self.now);
         }
         let (host, model, now) = (&mut self.hosts[me.0 as usize], self.model, self.now);
         let speed = host.hardware.speed;
@@ -158,26 +193,28 @@ impl<'a> Run<'a> {
             (Event::Arrive(packet), _)
                 if self.broken.get(&pair(me, packet.from)).is_some_and(|&last| packet.link <= last) => {}
             (Event::Arrive(packet), Program::Table(_))
-                if host.backlog >= model.server_queue && matches!(packet.message, Message::Table(..)) => {}
+                if host.backlog >= model.server_queue
+                    && matches!(packet.content, Content::Message(Message::Table(..))) => {}
             (Event::Arrive(packet), _) => {
                 host.backlog += 1;
-                let decoded =
-                    host.handle(model, &packet.message, self.network.receive(model, me, packet.message.bytes(), now));
+                let (bytes, entries) = packet.content.size();
+                let decoded = host.handle(model, entries, self.network.receive(model, me, bytes, now));
                 self.schedule(decoded, me, Event::Deliver(packet));
             }
             (Event::Deliver(packet), _) => {
                 host.backlog = host.backlog.saturating_sub(1);
-                let (view, Packet { from, link, message }) = (*host.link(packet.from), *packet);
-                match &mut host.program {
+                let (view, Packet { from, link, content }) = (*host.link(packet.from), *packet);
+                match (content, &mut host.program) {
                     _ if !view.is_up || view.number != link => {}
-                    Program::Search(machine) => machine.receive(from, message, now),
-                    Program::Table(server) => {
+                    (Content::Invitation(invitation), _) => self.accept(me, invitation),
+                    (Content::Message(message), Program::Search(machine)) => machine.receive(from, message, now),
+                    (Content::Message(message), Program::Table(server)) => {
                         server
                             .receive(from, message, now)
                             .into_iter()
-                            .for_each(|(to, answer)| self.send(me, to, answer));
+                            .for_each(|(to, answer)| self.send(me, to, Content::Message(answer)));
                     }
-                    Program::Crashed => {}
+                    (_, Program::Crashed) => {}
                 }
             }
             (Event::CheckIn(index), Program::Search(machine)) => {
@@ -209,18 +246,22 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Carries out what a machine asks for. Gives the result, if that was among it.
-    fn follow_up(&mut self, me: PeerId) -> Result<Option<Progress>, SimulationError> {
-        let Program::Search(machine) = &mut self.hosts[me.0 as usize].program else { return Ok(None) };
-        let (actions, to_wake, deadline) = (machine.take_actions(), machine.processor_to_wake(), machine.deadline());
-        for action in actions {
-            match action {
-                Action::Send(to, message) => self.send(me, to, message),
-                Action::Iteration(..) => {}
-                Action::Checkpoint(_, checkpoint) => self.observer.recorded(self.journal.push_mut(checkpoint)),
-                Action::Finished(_, result) => return Ok(Some(result?)),
+    /// Carries out what a machine asks for.
+    fn follow_up(&mut self, me: PeerId) -> Result<(), SimulationError> {
+        let (to_wake, deadline) = loop {
+            let Program::Search(machine) = &mut self.hosts[me.0 as usize].program else { return Ok(()) };
+            let actions = machine.take_actions();
+            if actions.is_empty() {
+                break (machine.processor_to_wake(), machine.deadline());
             }
-        }
+            for action in actions {
+                match action {
+                    Action::Send(to, message) => self.send(me, to, Content::Message(message)),
+                    Action::Invite(invitation) => self.send(me, invitation.to, Content::Invitation(invitation)),
+                    Action::News(batch, place, news) => self.take_news((batch, place), news)?,
+                }
+            }
+        };
         let host = &mut self.hosts[me.0 as usize];
         let sooner = deadline.filter(|&deadline| host.alarm.is_none_or(|alarm| deadline < alarm));
         host.alarm = sooner.or(host.alarm);
@@ -230,18 +271,21 @@ impl<'a> Run<'a> {
             self.schedule(free_at + self.model.wake_time, me, Event::CheckIn(index));
         }
         sooner.into_iter().for_each(|alarm| self.schedule(alarm.max(self.now), me, Event::Tick));
-        Ok(None)
+        Ok(())
     }
 
-    fn send(&mut self, from: PeerId, to: PeerId, message: Message) {
+    fn send(&mut self, from: PeerId, to: PeerId, content: Content) {
         let link = *self.hosts[from.0 as usize].link(to);
         if !link.is_up {
             return;
         }
-        self.observer.sent(from, to, &message);
-        let encoded = self.hosts[from.0 as usize].handle(self.model, &message, self.now);
-        let arrival = self.network.send(self.model, (from, to), message.bytes(), encoded, &mut self.random);
-        self.schedule(arrival, to, Event::Arrive(Box::new(Packet { from, link: link.number, message })));
+        if let Content::Message(message) = &content {
+            self.observer.sent(from, to, message);
+        }
+        let (bytes, entries) = content.size();
+        let encoded = self.hosts[from.0 as usize].handle(self.model, entries, self.now);
+        let arrival = self.network.send(self.model, (from, to), bytes, encoded, &mut self.random);
+        self.schedule(arrival, to, Event::Arrive(Box::new(Packet { from, link: link.number, content })));
     }
 
     fn schedule(&mut self, at: Duration, machine: PeerId, event: Event) {

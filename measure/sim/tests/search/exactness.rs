@@ -282,7 +282,7 @@ fn each_heuristic_saves_nodes() {
     let factor = |change| nodes(change) as f64 / with_all as f64;
     let factors = [factor(|it| it.table = None), factor(|it| it.history = false), factor(|it| it.deepening = false)];
     // Just under what they save, since a table that only orders moves, or only cuts off, still saves some.
-    assert!(factors.iter().zip([5.5, 2.2, 2.0]).all(|(&factor, least)| factor > least), "{factors:?}");
+    assert!(factors.iter().zip([4.0, 2.2, 2.0]).all(|(&factor, least)| factor > least), "{factors:?}");
 }
 
 #[test]

@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use plywood_search::Depth;
-use rand::SeedableRng;
+use plywood_search::{Depth, Found, Report};
 use rand::rngs::SmallRng;
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
 
 use crate::exactness::{DEPTH_LIMITED, SOLVABLE, random_options};
 use crate::support::schedules::Schedules;
@@ -53,6 +54,26 @@ fn a_proof_survives() {
     });
 }
 
+/// Trials, promotions and crews that change, for up to three users at once.
+#[test]
+fn every_position_of_every_batch_survives() {
+    let subjects = SOLVABLE.map(|(game, plies)| (Subject::new(game), plies));
+    for_each_seed(SEEDS / 2, |_, random, schedules| {
+        let batch = |random: &mut SmallRng| {
+            let (subject, plies) = subjects.choose(random).unwrap();
+            let options = random_options(random, |options| (options.solve, options.all_moves) = (true, false));
+            let records = Vec::from_iter((0..random.random_range(1..5)).map(|_| subject.random_record(*plies, random)));
+            let each = records.iter().map(|it| (subject.set_up(it, options), subject.search(it, options, &table())));
+            each.unzip()
+        };
+        let (batches, expected): (Vec<Vec<_>>, Vec<Vec<_>>) =
+            (0..random.random_range(1..4)).map(|_| batch(random)).unzip();
+        let found = schedules.analyze_batches(&Vec::from_iter(batches.iter().map(Vec::as_slice)), random);
+        let value = |report: &Report| (report.verdict.score, report.verdict.outcome, report.verdict.plies);
+        assert_eq!(Vec::from_iter(found.iter().map(value)), Vec::from_iter(expected.concat().iter().map(value)));
+    });
+}
+
 /// Without a table, an iteration of IDA* that finds nothing visits the same nodes however it is divided.
 #[test]
 fn no_job_is_lost_or_counted_twice() {
@@ -67,8 +88,11 @@ fn no_job_is_lost_or_counted_twice() {
         let found = schedules.analyze(&subject.set_up(&record, to_depth(estimate + 4)), random);
         assert_eq!(found.verdict.score, whole.verdict.score);
         if whole.verdict.outcome.is_none() && whole.depth > before.depth {
-            let last_pass = schedules.journal.iter().rfind(|checkpoint| checkpoint.child.is_none()).unwrap();
-            assert_eq!(last_pass.solved.nodes, whole.work().nodes - before.work().nodes);
+            let mut passes = schedules.journal.iter().filter_map(|checkpoint| match &checkpoint.found {
+                Found::Pass(_, solved) => Some(solved.nodes),
+                _ => None,
+            });
+            assert_eq!(passes.next_back(), Some(whole.work().nodes - before.work().nodes));
         }
     });
 }

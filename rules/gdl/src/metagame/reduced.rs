@@ -95,17 +95,26 @@ impl Game for Reduced {
             let values = &mut self.scratch.get_or_default().borrow_mut().values;
             if let Some((stage, result)) = stages.iter().find_map(|it| Some((it, it.result(circuit, &facts, values)?)))
             {
-                let live = facts.iter().filter(|&&fact| !stage.frozen[fact]);
-                return Folded { signature: live.fold(result, |key, &fact| key ^ keys[fact][0]), orientation: 0 };
+                let live = facts.iter().filter(|&&fact| !stage.frozen[fact]).map(|&fact| keys[fact][0]);
+                let second = live.clone().fold(result, |second, key| second ^ key.scrambled());
+                return Folded {
+                    signature: live.fold(result, |signature, key| signature ^ key),
+                    orientation: 0,
+                    second,
+                };
             }
         }
         let mut images = SmallVec::<[_; 48]>::from_elem(Signature(0), report.symmetries);
-        for fact in facts {
+        for &fact in &facts {
             images.iter_mut().zip(&keys[fact]).for_each(|(image, &key)| *image = *image ^ key);
         }
+        let second = match images[..] {
+            [_] => facts.iter().fold(Signature(1), |second, &fact| second ^ keys[fact][0].scrambled()),
+            _ => images.iter().copied().max().unwrap_or_default().scrambled(),
+        };
         // Beyond eight images, orientations are shared. That costs no more than a poor first move to try.
         let (signature, image) = images.into_iter().zip(0u8..).min().unwrap_or_default();
-        Folded { signature, orientation: image % 8 }
+        Folded { signature, orientation: image % 8, second }
     }
 
     fn profile(&self) -> &Profile {

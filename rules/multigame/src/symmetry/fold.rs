@@ -97,8 +97,13 @@ fn xor<const IMAGES: usize>(one: [u64; IMAGES], other: [u64; IMAGES]) -> [u64; I
 
 #[inline(always)]
 fn least<const IMAGES: usize>(signature: Signature, changes: [u64; IMAGES]) -> Folded {
-    changes.into_iter().zip(1..).fold(Folded { signature, orientation: 0 }, |least, (change, orientation)| {
-        let image = Folded { signature: signature ^ Signature(change), orientation };
-        std::hint::select_unpredictable(image.signature < least.signature, image, least)
+    changes.into_iter().zip(1..).fold(Folded::alone(signature), |least, (change, orientation)| {
+        let image = signature ^ Signature(change);
+        let (signature, orientation) = std::hint::select_unpredictable(
+            image < least.signature,
+            (image, orientation),
+            (least.signature, least.orientation),
+        );
+        Folded { signature, orientation, second: least.second.max(image) }
     })
 }

@@ -49,20 +49,27 @@ impl<'a> Sequential<'a> {
     }
 
     pub fn search(&self, request: &Request) -> Result<Report> {
-        self.table.clear();
-        let mut report = self.search_in(&request.prepare(self.library)?, &self.table)?;
-        if let Some(node_time) = self.node_time {
-            report.elapsed = node_time.mul_f64(report.work().nodes as f64);
-        }
-        Ok(report)
+        Ok(self.search_all(&[request.prepare(self.library)?])?.swap_remove(0))
     }
 
-    /// The mean time of several independent searches at once.
-    pub fn crowded(&self, request: &Request, copies: NonZero<usize>) -> Result<Duration> {
-        let search = request.prepare(self.library)?;
+    /// One after another, with a table that is emptied only at the start.
+    pub fn search_all(&self, searches: &[Search]) -> Result<Vec<Report>> {
+        self.table.clear();
+        let timed = |search| {
+            let mut report = self.search_in(search, &self.table)?;
+            report.elapsed = self.node_time.map_or(report.elapsed, |time| time.mul_f64(report.work().nodes as f64));
+            Ok(report)
+        };
+        searches.iter().map(timed).collect()
+    }
+
+    /// The mean time of several independent runs of these searches at once.
+    pub fn crowded(&self, searches: &[Search], copies: NonZero<usize>) -> Result<Duration> {
         let tables =
             (0..copies.get()).map(|_| Ok(Arc::new(Table::new(self.table_bytes)?))).collect::<Result<Vec<_>>>()?;
-        let times = on_threads(copies, |index| Ok(self.search_in(&search, &tables[index])?.elapsed));
+        let time =
+            |index: usize| searches.iter().map(|search| Ok(self.search_in(search, &tables[index])?.elapsed)).sum();
+        let times: Vec<Result<Duration>> = on_threads(copies, time);
         Ok(times.into_iter().sum::<Result<Duration>>()? / copies.get() as u32)
     }
 

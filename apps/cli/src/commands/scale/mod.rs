@@ -1,6 +1,7 @@
 //! `plywood scale`
 
 mod baseline;
+mod batch;
 mod model;
 mod platform;
 mod rounds;
@@ -56,6 +57,9 @@ pub struct Scale {
     /// Also time as many independent sequential searches at once, to see what this machine's cores can give
     #[arg(long, conflicts_with_all = ["simulate", "cluster"])]
     ceiling: bool,
+    /// Time the positions as one batch, which runs them side by side, and not one at a time
+    #[arg(long)]
+    batch: bool,
     /// Write the report to this folder as JSON, CSV, text and SVG plots, and keep it up to date
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -131,7 +135,8 @@ impl Scale {
             out,
             quiet,
         };
-        let outcome = runner.run(&suite, &mut experiment).and(runner.save(&experiment));
+        let run = if self.batch { Runner::run_batch } else { Runner::run };
+        let outcome = run(&mut runner, &suite, &mut experiment).and(runner.save(&experiment));
         match experiment.summary() {
             Some(summary) if self.game.json => summary.objects().iter().try_for_each(print)?,
             Some(summary) => print(summary)?,
@@ -247,7 +252,7 @@ impl Scale {
         json!({
             "digest": loaded.game().profile().digest.to_string(), "knowledge": template.knowledge,
             "interpret": loaded.backend == plywood_games::Backend::Interpreter,
-            "suite": (!self.positions.are_given()).then_some(self.suite), "seed": self.seed, "repeat": self.repeats(),
+            "suite": (!self.positions.are_given()).then_some(self.suite), "seed": self.seed, "repeat": self.repeats(), "batch": self.batch,
             "depth": options.limits.depth.map(|depth| depth.plies()), "time": options.limits.time.filter(|_| suite.iter().any(|case| case.noted_depth.is_none() && case.request.options.limits.time.is_some())).map(model::flag_text),
             "nodes": options.limits.nodes, "solve": options.solve, "outcome_only": options.outcome_only,
             "all_moves": options.all_moves, "reproducible": options.reproducible,

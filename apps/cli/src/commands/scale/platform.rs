@@ -168,9 +168,9 @@ fn warn_of_crowding(processors: usize, cores: usize, host: &str) {
     ));
 }
 
-fn warn_of_company(update: Update<'_>) {
+pub fn warn_of_company(update: Update<'_>) {
     if let Update::Queued { others: 1.., .. } = update {
-        note("warning: other jobs are taking turns with this one, which disturbs its times");
+        note("warning: other jobs are sharing the cluster with this one, which disturbs its times");
     }
 }
 

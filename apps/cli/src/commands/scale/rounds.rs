@@ -81,12 +81,7 @@ impl Runner<'_> {
             }
             self.save(experiment)?;
         }
-        if wrong > 0 {
-            return Err(Failure::other(format!(
-                "{wrong} runs disagreed on a value that must be exact: check the knowledge, or report this as a bug"
-            )));
-        }
-        Ok(())
+        require_agreement(wrong)
     }
 
     pub fn save(&self, experiment: &Experiment) -> Result {
@@ -102,13 +97,14 @@ impl Runner<'_> {
     }
 
     fn trial(&mut self, request: &Request, schedule: &Schedule) -> Result<ParallelRun> {
-        let report = self.platform.run(&Analysis::new(request, self.library)?, schedule, self.interrupt)?;
+        let analysis = Analysis::new(request, self.library)?;
+        let report = self.platform.run(&analysis, schedule, self.interrupt)?;
         let crowded = (self.measures_ceiling && schedule.processors.get() > 1)
-            .then(|| self.sequential.crowded(request, schedule.processors));
+            .then(|| self.sequential.crowded(&[analysis.search], schedule.processors));
         Ok(ParallelRun { report, crowded: crowded.transpose()? })
     }
 
-    fn unless_interrupted<T>(&self, result: Result<T>) -> Result<T> {
+    pub fn unless_interrupted<T>(&self, result: Result<T>) -> Result<T> {
         if self.interrupt.is_raised() { Err(Failure::other("interrupted")) } else { result }
     }
 
@@ -121,6 +117,15 @@ impl Runner<'_> {
         }
         bar
     }
+}
+
+pub fn require_agreement(wrong: usize) -> Result {
+    if wrong > 0 {
+        return Err(Failure::other(format!(
+            "{wrong} runs disagreed on a value that must be exact: check the knowledge, or report this as a bug"
+        )));
+    }
+    Ok(())
 }
 
 fn describe(round: &Round, rows: &[(Variant, NonZero<usize>)], simulated: bool) -> String {

@@ -48,6 +48,9 @@ impl Observer for Schedules {
             Message::Search(_, SearchMessage::Counts(_)) => "Counts",
             Message::Table(_, TableMessage::Store { .. }) => "Store",
             Message::Table(_, TableMessage::Fetch(_)) => "Fetch",
+            Message::Search(_, SearchMessage::Offer) => "Offer",
+            Message::Search(_, SearchMessage::Top(_)) => "Top",
+            Message::Trials(..) => "Trials",
             Message::Search(..) => return,
         });
     }
@@ -74,6 +77,10 @@ fn failure(machines: usize, random: &mut SmallRng) -> Failure {
 
 impl Schedules {
     pub fn analyze(&mut self, search: &Search, random: &mut SmallRng) -> Report {
+        self.analyze_batches(&[std::slice::from_ref(search)], random).swap_remove(0)
+    }
+
+    pub fn analyze_batches(&mut self, batches: &[&[Search]], random: &mut SmallRng) -> Vec<Report> {
         let (workers, threads) = (*[1, 2, 4, 8, 16].choose(random).unwrap(), *[1, 1, 2, 3, 6].choose(random).unwrap());
         let mut model = Model::default();
         model.processors_per_machine = NonZero::new(threads).unwrap();
@@ -93,8 +100,9 @@ impl Schedules {
             .extend((0..random.random_range(0..=self.failures)).map(|_| (moment(random), failure(machines, random))));
         self.journal.clear();
         self.count += 1;
-        let result = Simulator::new(model.clone(), 1 << 14).analyze(search, &schedule, self);
-        result.unwrap_or_else(|error| panic!("{error}: {model:?}, {schedule:?}"))
+        let result = Simulator::new(model.clone(), 1 << 14).analyze_batches(batches, &schedule, self);
+        let results = result.unwrap_or_else(|error| panic!("{error}: {model:?}, {schedule:?}"));
+        results.into_iter().map(|(report, _)| report).collect()
     }
 
     pub fn assert_seen(&self, kinds: &[&str]) {
