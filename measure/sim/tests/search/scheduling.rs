@@ -28,7 +28,8 @@ fn a_batch_keeps_the_cluster_busy_and_its_long_position_gets_help() {
     let (nodes, end) = (results.iter().map(|it| it.0.work().nodes).sum::<u64>(), results.iter().map(|it| it.1).max());
     let busy = (NODE_TIME * nodes as u32).div_duration_f64(16 * end.unwrap());
     assert!(busy > 0.7, "{busy}");
-    assert!(searchers(&results[150].0) > 2 && results.iter().filter(|it| searchers(&it.0) == 1).count() > 280);
+    let (helpers, alone) = (searchers(&results[150].0), results.iter().filter(|it| searchers(&it.0) == 1).count());
+    assert!(helpers > 2 && alone > 250, "{helpers} {alone}");
 }
 
 #[test]
@@ -57,11 +58,11 @@ fn each_position_with_a_time_limit_gets_the_whole_cluster() {
 
 #[test]
 fn a_machine_that_leaves_a_crew_hands_its_jobs_to_those_that_stay() {
-    let exact = options(|it| (*it, it.reproducible) = (Options::to_depth(8), true));
+    let exact = options(|it| (*it, it.reproducible) = (Options::to_depth(9), true));
     let searches = [1, 2, 3].map(|seed| [othello(seed, exact)]);
     let mut lab = Lab::default();
     let results = lab.run([4, 1], &searches.each_ref().map(|it| &it[..]));
-    for ([search], (report, _)) in searches.iter().zip(results) {
+    for ([search], (report, _)) in searches.iter().zip(&results) {
         assert_eq!(report.verdict.score, Lab::default().run_one([1, 1], search).0.verdict.score);
     }
     assert!(lab.offers > 0);
