@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use plywood_games::Library;
-use plywood_proto::{Request, wire};
+use plywood_proto::Request;
 use plywood_search::{Report, Search};
 
 use crate::{Batch, Engine, Error, Watch};
@@ -26,12 +26,6 @@ impl Analysis {
     /// Runs it. If `watch` breaks, it stops and gives its last finished iteration.
     pub fn run(&self, engine: &mut Engine, watch: &mut Watch<'_>) -> Result<Report, Error> {
         let search = self.search.clone();
-        let mut batch = Batch::with(engine, &self.request, Arc::new(move |_| Ok(search.clone())));
-        batch.add(vec![wire::Position { text: self.request.position.clone(), ..Default::default() }], watch)?;
-        loop {
-            if let Some(finished) = batch.poll(watch)? {
-                return finished.result;
-            }
-        }
+        Batch::with(engine, &self.request, Arc::new(move |_| Ok(search.clone()))).run_alone(&self.request, watch)
     }
 }

@@ -1,5 +1,7 @@
 //! Positions that are analysed side by side, with their results in order.
 
+use std::time::Duration;
+
 use plywood_games::Library;
 use plywood_proto::{Request, SetUp, wire};
 use plywood_search::Report;
@@ -7,7 +9,10 @@ use plywood_search::Report;
 use crate::engine::Processors;
 use crate::on_cluster::OnCluster;
 use crate::on_threads::OnThreads;
-use crate::{Engine, Error, Watch};
+use crate::{Connection, Engine, Error, Watch};
+
+/// How long a caller waits for news before its watcher is asked again.
+pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// On a cluster it is one job. Dropping it ends whatever is unfinished.
 pub struct Batch<'e>(Where<'e>);
@@ -52,6 +57,16 @@ impl<'e> Batch<'e> {
         Ok(())
     }
 
+    /// Analyses the request's own position, as a batch of one.
+    pub(crate) fn run_alone(mut self, request: &Request, watch: &mut Watch<'_>) -> Result<Report, Error> {
+        self.add(vec![wire::Position { text: request.position.clone(), ..Default::default() }], watch)?;
+        loop {
+            if let Some(finished) = self.poll(watch)? {
+                return finished.result;
+            }
+        }
+    }
+
     /// The next result, unless none comes for some milliseconds. `watch` hears of that position, and breaks to stop the
     /// batch.
     pub fn poll(&mut self, watch: &mut Watch<'_>) -> Result<Option<Finished>, Error> {
@@ -59,5 +74,12 @@ impl<'e> Batch<'e> {
             Where::Threads(batch) => Ok(batch.poll(watch)),
             Where::Cluster(batch) => Ok(batch.poll(watch)?),
         }
+    }
+}
+
+impl Connection {
+    /// Analyses one position, which need not be prepared here. If `watch` breaks, it gives the last finished iteration.
+    pub fn analyze(&mut self, request: &Request, watch: &mut Watch<'_>) -> Result<Report, Error> {
+        Batch(Where::Cluster(Box::new(OnCluster::new(self, request.clone())))).run_alone(request, watch)
     }
 }

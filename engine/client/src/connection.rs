@@ -8,10 +8,10 @@ use plywood_proto::wire::Member;
 use tokio::runtime::Runtime;
 use tokio::time::{sleep, timeout};
 
+use crate::batch::POLL_INTERVAL;
 use crate::local::LocalCluster;
 use crate::{Client, Cluster, Error, Event, Events, LocalPlan, Update, Watch};
 
-const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const RECONNECT_INTERVAL: Duration = Duration::from_secs(1);
 const LOCAL_START_PATIENCE: Duration = Duration::from_secs(60);
 

@@ -10,7 +10,7 @@ use tokio::time::timeout;
 
 use crate::batch::Finished;
 use crate::connection::failed;
-use crate::{Client, Connection, Error, Event, Events, Update, Watch};
+use crate::{Client, Connection, Event, Events, Update, Watch};
 
 pub(crate) struct OnCluster<'e> {
     connection: &'e mut Connection,
@@ -147,18 +147,5 @@ impl<'e> OnCluster<'e> {
             self.job.filter(|job| job.durable).map(|job| (JobId(job.id), job.stamp)),
             watch,
         )
-    }
-}
-
-impl Connection {
-    /// Analyses one position, which need not be prepared here. If `watch` breaks, it gives the last finished iteration.
-    pub fn analyze(&mut self, request: &Request, watch: &mut Watch<'_>) -> Result<Report, Error> {
-        let mut batch = OnCluster::new(self, request.clone());
-        batch.add(vec![wire::Position { text: request.position.clone(), ..Default::default() }], watch)?;
-        loop {
-            if let Some(finished) = batch.poll(watch)? {
-                return finished.result;
-            }
-        }
     }
 }

@@ -3,16 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::time::Duration;
 
 use plywood_proto::{Request, SetUp, SolveFile, wire};
 use plywood_search::{BatchId, News, Place, Progress, Report, SearchError, Terms};
 use plywood_worker::InProcess;
 
-use crate::batch::Finished;
+use crate::batch::{Finished, POLL_INTERVAL};
 use crate::{Error, Update, Watch};
-
-const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// A position whose result has not been handed over.
 #[derive(Default)]

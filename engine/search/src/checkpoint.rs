@@ -19,6 +19,9 @@ pub enum Found {
     ChangeOfPlan,
     /// Table entries from the top of the tree.
     Top(Vec<Keyed>),
+    /// All of the history heuristic's credit, by slot. Without it a search would try other moves, which the entries
+    /// know nothing about.
+    History(Vec<(u16, u32)>),
 }
 
 /// A step forward, and what the analysis had taken by then.

@@ -41,6 +41,11 @@ impl History {
         each.filter(|((now, then), _)| now > then).map(|((now, then), slot)| (slot, now - then)).collect()
     }
 
+    /// The slots that have credit, and how much.
+    pub fn credits(&self) -> Vec<(u16, u32)> {
+        (0..).zip(self.0.iter().copied()).filter(|&(_, credit)| credit > 0).collect()
+    }
+
     pub fn add(&mut self, gains: &[(u16, u32)]) {
         for &(slot, gain) in gains {
             if let Some(credit) = self.0.get_mut(usize::from(slot)) {

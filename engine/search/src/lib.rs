@@ -62,6 +62,7 @@ pub use depth::Depth;
 pub use error::SearchError;
 pub use host::{Action, Invitation, News};
 pub use ids::{AnalysisId, BatchId, JobId, LeaseId, PeerId, PeerKind, Place};
+pub use jobs::Doubt;
 pub use machine::Machine;
 pub use message::{Audience, JobOrder, JobResult, Lease, Message, SearchMessage, TableMessage};
 pub use options::{Algorithm, Limits, Options, StealingPolicy, TableStrategy};

@@ -7,7 +7,7 @@ use plywood_table::Keyed;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AnalysisId, Crew, Forecast, JobId, LeaseId, NodeType, Payload, PeerId, Solved, Timeline, TrialMessage, Work,
+    AnalysisId, Crew, Doubt, Forecast, JobId, LeaseId, NodeType, Payload, PeerId, Solved, Timeline, TrialMessage, Work,
 };
 
 /// A request for work for one idle processor, which can be passed on.
@@ -36,10 +36,12 @@ pub struct JobOrder {
     pub query: Payload,
     /// What the owner expects it to turn out as.
     pub expects: NodeType,
+    /// How likely it is to be needed.
+    pub doubt: Doubt,
     /// The owner's entries along its best line.
     pub entries: Vec<Keyed>,
-    /// The thief's lease that it answers.
-    pub lease: LeaseId,
+    /// The thief's lease that it answers, unless it answers a bid.
+    pub lease: Option<LeaseId>,
     /// Idle processors that can help with it.
     pub leases: Vec<Lease>,
     /// How long the owner has had work to give.
@@ -64,6 +66,8 @@ pub struct JobResult {
 pub enum SearchMessage {
     /// These processors are idle. A job for one comes as a `Grant`.
     Steal(Vec<Lease>),
+    /// The sender is busy, but would rather have a job whose doubt is less than this. If there is none, nothing is answered.
+    Bid(Doubt),
     /// Here is a job.
     Grant(JobOrder),
     /// The sender has no job and expects none, so these leases of the receiver's are over.
@@ -78,6 +82,10 @@ pub enum SearchMessage {
     Cancel(JobId),
     /// The owner has a new query for a job, such as a narrower window.
     Retarget(JobId, Payload),
+    /// The owner's new doubts about these jobs.
+    Doubts(Vec<(JobId, Doubt)>),
+    /// For these jobs of the receiver's, how many children were expected to cut them off and have not.
+    Failures(Vec<(JobId, u8)>),
     /// How these jobs of the receiver's stand.
     Forecasts(Vec<(JobId, Forecast)>),
     /// Entries from the top of the tree: for the root's machine to journal, or from it to a new member of the crew.

@@ -8,13 +8,17 @@ use plywood_table::Keyed;
 use crate::algorithm::Task;
 use crate::crew::Peers;
 use crate::host::{Generation, Host};
-use crate::jobs::{Source, Tree};
+use crate::jobs::{Demand, Source, Tree};
 use crate::ledger::Ledger;
 use crate::node_rate::NodeRate;
-use crate::{AnalysisId, Crew, Message, PeerId, Search, SearchMessage};
+use crate::{AnalysisId, Crew, Doubt, JobId, Message, PeerId, Search, SearchMessage};
 
 /// A child that takes this long is worth waking another processor for.
 const WORTH_WAKING: Duration = Duration::from_micros(20);
+/// What a processor loses by starting a job elsewhere in the tree.
+const JOB_COST: Duration = Duration::from_micros(10);
+/// It does so for a job whose doubt is less by this much.
+const WORTH_LEAVING: Doubt = Doubt(10);
 const QUIET_AFTER: Duration = Duration::from_millis(2);
 const PROCESSORS_PER_GRAIN: usize = 16;
 
@@ -31,6 +35,8 @@ pub(crate) struct Participant {
     pub seats: usize,
     /// For each seat that it has ever had, whether a processor is in it.
     taken: Vec<bool>,
+    /// For each seat, that of its last job.
+    pub doubts: Vec<Doubt>,
     pub tree: Tree,
     pub ledger: Ledger,
     pub rate: NodeRate,
@@ -47,7 +53,7 @@ impl Participant {
         if search.options().clear_tables {
             host.table.clear();
         }
-        let (crew, taken, ledger, rate) = Default::default();
+        let (crew, taken, doubts, ledger, rate) = Default::default();
         Self {
             serial: host.new_serial(),
             peers: Peers::new(&crew, &host.linked),
@@ -61,6 +67,7 @@ impl Participant {
             home,
             crew,
             taken,
+            doubts,
             ledger,
             rate,
         }
@@ -69,6 +76,7 @@ impl Participant {
     pub fn set_crew(&mut self, crew: Crew, host: &Host) {
         self.seats = crew.on(host.me).min(host.idle.len());
         self.taken.resize(self.taken.len().max(self.seats), false);
+        self.doubts.resize(self.taken.len(), Doubt::default());
         self.ledger.make_room(self.seats);
         (self.peers, self.crew) = (Peers::new(&crew, &host.linked), crew);
     }
@@ -99,7 +107,24 @@ impl Participant {
 
     /// Where a processor here would get its next job from, if none is queued.
     pub fn best_source(&self) -> Option<Source> {
-        self.tree.best_source(self.rate.nodes_in(WORTH_WAKING * self.grain()))
+        self.source_within(None)
+    }
+
+    /// Whether a processor that has finished a node's child should go on with the next, whose entries it has at hand.
+    pub fn is_worth_staying_at(&self, node: JobId) -> bool {
+        let limit = self.tree.doubt_of_free_child(node).map(|doubt| doubt.less(WORTH_LEAVING));
+        limit.is_some() && self.source_within(limit).is_none()
+    }
+
+    fn source_within(&self, limit: Option<Doubt>) -> Option<Source> {
+        let [least_nodes, cost] = [WORTH_WAKING * self.grain(), JOB_COST].map(|time| self.rate.nodes_in(time));
+        self.tree.best_source(Demand { least_nodes, cost, limit })
+    }
+
+    /// The mean doubt of the jobs that its processors have.
+    pub fn doubt_of_work(&self) -> Doubt {
+        let sum: usize = self.doubts[..self.seats].iter().map(|doubt| usize::from(doubt.0)).sum();
+        Doubt((sum / self.seats.max(1)) as u16)
     }
 
     /// Whether a processor in a free seat would get a job.

@@ -106,7 +106,9 @@ impl Trial {
             let workers = vec![(searcher.to_string(), work)];
             return (work, Tried::Finished(Box::new(Report { elapsed, workers, ..report })));
         }
-        let found = self.search.into_iter().flat_map(|it| it.found.into_iter().chain([Found::Top(it.space.to_share)]));
+        let found = self.search.into_iter().flat_map(|it| {
+            it.found.into_iter().chain([Found::Top(it.space.to_share), Found::History(it.space.history.credits())])
+        });
         (work, Tried::Unfinished(Unfinished { found: found.collect(), elapsed, work: (searcher, work) }))
     }
 }

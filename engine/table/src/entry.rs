@@ -22,7 +22,7 @@ pub struct Entry {
     pub depth: u8,
     /// The best move's place in the list of moves. It is only a hint.
     pub best: Option<u16>,
-    /// The number of bits in the subtree's node count.
+    /// The number of bits in the subtree's node count, up to 31.
     pub work: u8,
     /// It came from another machine.
     pub foreign: bool,
@@ -84,7 +84,7 @@ impl Entry {
     /// What [`Entry::work`] is for a subtree of so many nodes.
     #[inline]
     pub fn work_of(nodes: u64) -> u8 {
-        (u64::BITS - nodes.leading_zeros()) as u8
+        (u64::BITS - nodes.leading_zeros()).min(31) as u8
     }
 
     /// An entry with these bounds and no best move, for a subtree of so many nodes.

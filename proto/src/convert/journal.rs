@@ -19,6 +19,12 @@ impl From<Checkpoint> for wire::Checkpoint {
             Found::Top(entries) => {
                 return Self { top: Some(wire::Top { entries: entries_to_wire(entries) }), ..stamped };
             }
+            Found::History(credits) => {
+                return Self {
+                    history: credits.into_iter().map(|(slot, credit)| (slot.into(), credit)).collect(),
+                    ..stamped
+                };
+            }
             Found::ChangeOfPlan => return Self { pass: CHANGE_OF_PLAN, ..stamped },
             Found::Pass(pass, solved) => (pass.0, None, solved),
             Found::Child(pass, child, solved) => (pass.0, Some(child.0), solved),
@@ -41,6 +47,9 @@ impl From<wire::Checkpoint> for Checkpoint {
         let solved = Solved { value, line, nodes: given.nodes, critical_path: 0 };
         let found = match (given.top, given.pass, given.child) {
             (Some(top), ..) => Found::Top(entries_from_wire(&top.entries)),
+            _ if !given.history.is_empty() => {
+                Found::History(given.history.into_iter().map(|(slot, credit)| (slot as u16, credit)).collect())
+            }
             (_, CHANGE_OF_PLAN, _) => Found::ChangeOfPlan,
             (_, pass, None) => Found::Pass(Signature(pass), solved),
             (_, pass, Some(child)) => Found::Child(Signature(pass), Fingerprint(child), solved),

@@ -9,7 +9,7 @@ use super::job::Task;
 use super::kernel::Kernel;
 use super::root::Root;
 use super::sampler::Sampler;
-use super::split::TopTree;
+use super::split::BestFirst;
 use crate::context::{Context, Problem};
 use crate::{Aim, Algorithm, Options};
 
@@ -36,8 +36,8 @@ pub(crate) trait SearchAlgorithm: Send + Sync {
     fn prepare_root(&self) {}
 
     /// How several processors share a task of the root, if its kernel hands nothing over.
-    fn top_tree(&self, _task: &Task, _table: &Arc<Table>) -> Result<Option<Box<dyn TopTree>>, Fault> {
-        Ok(None)
+    fn best_first(&self) -> Option<&dyn BestFirst> {
+        None
     }
 
     /// What processors do in place of jobs.

@@ -23,11 +23,6 @@ impl NodeType {
         if is_good == flips { Self::All } else { Self::Cut }
     }
 
-    /// Young Brothers Wait: whether the later children are handed out only once the eldest is settled.
-    pub(crate) fn waits_for_eldest(self) -> bool {
-        matches!(self, Self::Principal | Self::Cut)
-    }
-
     /// About how many later children take as long as the eldest, which has the best move and no brother's entries.
     pub(crate) fn weight_of_eldest(self) -> u64 {
         if self == Self::Independent { 1 } else { 3 }

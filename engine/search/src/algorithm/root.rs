@@ -31,7 +31,7 @@ pub(crate) trait Root: Send {
 
     /// About the nodes until it is complete, given those that the present task has taken and has left.
     fn nodes_left(&self, done: f64, left: f64) -> f64 {
-        left + (done + left) / 2.0
+        with_later_passes(done, left)
     }
 
     /// Takes in how the [samplers](super::sampler::Sampler) of a processor or a machine stand.
@@ -42,6 +42,11 @@ pub(crate) trait Root: Send {
     fn is_complete(&self) -> bool {
         self.task().is_none()
     }
+}
+
+/// The nodes left if nothing is known of the later passes: they are taken to be half as large as this one.
+pub(crate) fn with_later_passes(done: f64, left: f64) -> f64 {
+    left + (done + left) / 2.0
 }
 
 /// Moves `turn` on to the next of `count` searches that is open. True if it has come round to the start.

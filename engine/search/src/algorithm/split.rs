@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 use std::num::NonZero;
+use std::sync::Arc;
 
 use plywood_game::{Fault, Fingerprint, Move, Signature, StateBuf};
-use plywood_table::Entry;
+use plywood_table::{Entry, Table};
 
 use super::job::{Payload, Solved, Task};
 use super::node_type::NodeType;
@@ -96,6 +97,11 @@ pub(crate) type Handover = (Node, Option<(Attempt, Fingerprint)>);
 /// A leaf of a [`TopTree`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct LeafId(pub usize);
+
+/// An algorithm whose jobs all come from the machine that holds the root.
+pub(crate) trait BestFirst {
+    fn top_tree(&self, task: &Task, table: &Arc<Table>) -> Result<Box<dyn TopTree>, Fault>;
+}
 
 /// A tree above the jobs of one task, for an algorithm that picks each job itself.
 pub(crate) trait TopTree: Send {

@@ -22,6 +22,8 @@ use crate::{
 };
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
+const SHORTEST_HISTORY_INTERVAL: Duration = Duration::from_millis(200);
+const HISTORIES_PER_DOUBLING: u32 = 16;
 pub(super) const ENTRIES_IN_A_MESSAGE: usize = 1 << 14;
 
 pub(crate) struct Home {
@@ -33,17 +35,19 @@ pub(crate) struct Home {
     estimate: Estimate,
     /// The search time at which its progress was last announced.
     announced_at: Duration,
+    /// The search time at which the history heuristic is next recorded.
+    history_due: Duration,
     failure: Option<SearchError>,
 }
 
 impl Home {
-    /// It goes on from its checkpoints, or else from its trial.
+    /// It goes on from its checkpoints, or else from its trial. Gives their history heuristic too.
     pub fn new(
         position: (BatchId, Place),
         (past, trial): (Vec<Checkpoint>, Option<Unfinished>),
         local: &mut Participant,
         host: &mut Host,
-    ) -> Result<Self, Fault> {
+    ) -> Result<(Self, History), Fault> {
         let (is_journalled, trial) = (!past.is_empty(), trial.filter(|_| past.is_empty()));
         let last = past.last().map(|last| (last.elapsed, (Searcher::Earlier, last.work)));
         let (elapsed, work) = last.or(trial.as_ref().map(|trial| (trial.elapsed, trial.work))).unzip();
@@ -52,19 +56,26 @@ impl Home {
         let mut home = Self {
             passes: Passes::new(
                 &local.search,
-                found.iter().filter(|it| !matches!(it, Found::Top(_))).cloned().collect(),
+                found.iter().filter(|it| !matches!(it, Found::Top(_) | Found::History(_))).cloned().collect(),
             )?,
             status: Status::new(local.search.options().limits, elapsed.unwrap_or_default(), work),
             roster: Roster::new(local.search.0.sampler().is_some()),
             top: Top::default(),
             estimate: Estimate::default(),
             announced_at: Duration::ZERO,
+            history_due: SHORTEST_HISTORY_INTERVAL,
             failure: None,
             position,
         };
+        let mut history = History::default();
         for found in found {
-            if let Found::Top(entries) = &found {
-                home.top.add(entries.clone());
+            match &found {
+                Found::Top(entries) => _ = home.top.add(entries.clone()),
+                Found::History(credits) => {
+                    history = History::default();
+                    history.add(credits);
+                }
+                _ => {}
             }
             if !is_journalled {
                 home.record(found, local, host);
@@ -73,7 +84,7 @@ impl Home {
         home.top.entries().into_iter().for_each(|(key, entry)| _ = host.table.store(key, entry.unpack()));
         home.roster.hear_from(host.me, Duration::ZERO, &local.crew, host.now);
         home.replay(local, host)?;
-        Ok(home)
+        Ok((home, history))
     }
 
     pub fn is_closing(&self) -> bool {
@@ -119,12 +130,16 @@ impl Home {
     }
 
     /// Tells the machines of a new crew, if it is time for one. Gives it for this machine to take too.
-    pub fn change_crew(&mut self, local: &mut Participant, host: &mut Host) -> Option<Crew> {
+    pub fn change_crew(&mut self, history: &History, local: &mut Participant, host: &mut Host) -> Option<Crew> {
         let crew = self.roster.take_due(host.now).filter(|crew| *crew != local.crew && !self.is_closing())?;
         let newcomers =
             Vec::from_iter(crew.iter().map(|it| it.0).filter(|&it| it != host.me && self.roster.veterans.insert(it)));
         for entries in if newcomers.is_empty() { Vec::new() } else { self.top.entries() }.chunks(ENTRIES_IN_A_MESSAGE) {
             newcomers.iter().for_each(|&to| local.send(to, SearchMessage::Top(entries.to_vec()), host));
+        }
+        for &to in &newcomers {
+            let credits = Some(history.credits()).filter(|credits| !credits.is_empty());
+            credits.into_iter().for_each(|credits| local.send(to, SearchMessage::History(credits), host));
         }
         for to in Vec::from_iter(self.roster.veterans.iter().chain(&local.peers.table_servers).copied()) {
             local.send(to, SearchMessage::Crew(crew.clone()), host);
@@ -170,6 +185,18 @@ impl Home {
         let news = self.top.add(entries);
         if !news.is_empty() {
             self.record(Found::Top(news), local, host);
+        }
+    }
+
+    /// Records the history heuristic, ever more rarely, since the order that it gives changes ever less.
+    pub fn keep_history(&mut self, history: &History, local: &Participant, host: &mut Host) {
+        let elapsed = self.status.elapsed(host.now);
+        if elapsed >= self.history_due
+            && let credits = history.credits()
+            && !credits.is_empty()
+        {
+            self.history_due = elapsed + (elapsed / HISTORIES_PER_DOUBLING).max(SHORTEST_HISTORY_INTERVAL);
+            self.record(Found::History(credits), local, host);
         }
     }
 

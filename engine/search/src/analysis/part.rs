@@ -9,6 +9,7 @@ use super::home::{ENTRIES_IN_A_MESSAGE, Home};
 use super::sampling::Sampling;
 use super::surveys::Surveys;
 use crate::algorithm::Node;
+use crate::history::History;
 use crate::host::Host;
 use crate::jobs::{Client, Event};
 use crate::participant::Participant;
@@ -43,11 +44,12 @@ pub(crate) struct Analysis {
 }
 
 impl Analysis {
-    pub fn new(local: Participant, home: Option<Home>, host: &mut Host) -> Self {
+    pub fn new(local: Participant, home: Option<(Home, History)>, host: &mut Host) -> Self {
+        let (home, history) = home.unzip();
         let mut analysis = Self {
             exchange: Exchange::new(&local, host),
             table: SharedTable::new(&local, host),
-            history: SharedHistory::new(host),
+            history: SharedHistory::new(history.unwrap_or_default(), host),
             sampling: local.search.0.sampler().map(|_| Sampling::new(host.now)),
             surveys: Surveys::new(host.now),
             idle_runners: BTreeMap::new(),
@@ -121,7 +123,9 @@ impl Analysis {
         if self.is_over {
             return true;
         }
-        if let Some(crew) = self.home.as_mut().and_then(|home| home.change_crew(&mut self.local, host)) {
+        if let Some(crew) =
+            self.home.as_mut().and_then(|home| home.change_crew(&self.history.merged, &mut self.local, host))
+        {
             self.set_crew(crew, host);
         }
         self.carry_out_events(host);
@@ -175,6 +179,7 @@ impl Analysis {
         by_owner.into_iter().for_each(|(owner, each)| local.send(owner, SearchMessage::Forecasts(each), host));
         if let Some(home) = &mut self.home {
             home.keep(kept, local, host);
+            home.keep_history(&self.history.merged, local, host);
             home.survey(of_root, local, host);
         } else if let Some(home) = local.home {
             kept.chunks(ENTRIES_IN_A_MESSAGE).for_each(|it| local.send(home, SearchMessage::Top(it.to_vec()), host));
@@ -202,6 +207,13 @@ impl Analysis {
                 let task = self.exchange.accept((from, order), local, host)?;
                 task.into_iter().for_each(|task| self.table.prefetch_under(&task, local, host));
             }
+            SearchMessage::Bid(limit) => self.exchange.answer_bid((from, limit), local, host)?,
+            SearchMessage::Doubts(each) => {
+                for (job, doubt) in each {
+                    local.tree.stolen_from(from, job).into_iter().for_each(|job| local.tree.set_doubt(job, doubt));
+                }
+            }
+            SearchMessage::Failures(each) => each.into_iter().for_each(|(job, it)| local.tree.set_failures(job, it)),
             SearchMessage::Refuse(leases) => self.exchange.refused(leases, from, host),
             SearchMessage::Offer => self.exchange.take_offer(from),
             SearchMessage::Decline(job) if local.tree.is_stolen_by(job, from) => local.tree.take_back(job),

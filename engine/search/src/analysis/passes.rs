@@ -7,7 +7,7 @@ use crate::history::History;
 use crate::host::Host;
 use crate::jobs::Client;
 use crate::participant::Participant;
-use crate::{Found, NodeType, Search, Solved};
+use crate::{Doubt, Found, NodeType, Search, Solved};
 
 pub(super) struct Passes {
     pub root: Box<dyn Root>,
@@ -82,12 +82,13 @@ impl Passes {
         self.current = local.search.pass_id(&task);
         self.give_up_at = self.root.node_budget().map(|budget| nodes.saturating_add(budget));
         let moves = local.search.0.context().game.count_moves(task.state.as_state(), &mut Vec::new())?;
-        let top = local.search.0.top_tree(&task, &host.table)?;
-        self.is_unshared = top.is_some() && !local.has_company();
-        if let Some(top) = top.filter(|_| local.has_company()) {
+        let best_first = local.search.0.best_first();
+        self.is_unshared = best_first.is_some() && !local.has_company();
+        if let Some(best_first) = best_first.filter(|_| local.has_company()) {
+            let top = best_first.top_tree(&task, &host.table)?;
             return local.tree.start_top_tree(task, top).map(|()| Some(Started { moves, is_best_first: true }));
         }
-        local.tree.queue(Client::Root, task, NodeType::default());
+        local.tree.queue(Client::Root, task, NodeType::default(), Doubt::default());
         if host.idle.is_empty() && !self.is_unshared {
             let children =
                 self.past.extract_if(.., |found| matches!(found, Found::Child(pass, ..) if *pass == self.current));

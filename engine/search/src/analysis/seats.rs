@@ -9,7 +9,7 @@ use crate::node_rate::NodeRate;
 use crate::processor::{Occupation, SamplingRound};
 use crate::runner::Runner;
 use crate::work::Searcher;
-use crate::{Processor, Work};
+use crate::{Doubt, Processor, Work};
 
 impl Analysis {
     /// Whether an idle processor would get a job if it checked in now.
@@ -49,7 +49,7 @@ impl Analysis {
             let (Some(node), local) = (node?, &mut it.local) else { return Ok::<_, Fault>(()) };
             it.table.prefetch_children(node, local, host);
             // A job that was stolen for this processor must not wait behind a whole subtree.
-            let stays = local.tree.has_free_child(node) && local.tree.queued() <= local.idle_processors(host);
+            let stays = local.is_worth_staying_at(node) && local.tree.queued() <= local.idle_processors(host);
             let nearby = if stays && seat < local.seats { local.tree.take_from(Source::Node(node))? } else { None };
             nearby.map_or(Ok(()), |assignment| assign(&mut runner, assignment))
         });
@@ -82,9 +82,9 @@ impl Analysis {
             found = Some(Occupation::Round(Box::new(sampling.give_round((seat, processor), &mut self.local, host))));
         }
         self.attempt(host, |it, host| {
-            let assignment = match (it.local.tree.take_queued(), it.local.best_source()) {
-                (None, Some(source)) => it.local.tree.take_from(source)?,
-                (queued, _) => queued,
+            let assignment = match it.local.tree.take_queued() {
+                None if let Some(source) = it.local.best_source() => it.local.tree.take_from(source)?,
+                queued => queued,
             };
             let Some(assignment) = assignment else { return Ok(()) };
             processor.turn_to(&it.local.search);
@@ -104,12 +104,11 @@ impl Analysis {
         let slice = rate.slice(local.is_quiet(host)) * u64::from(local.grain());
         (runner.slice, runner.started_at) = (slice.min(nodes_left), host.now);
         local.ledger.begin_slice(runner.seat, local.work_since.unwrap_or(host.now), host.now);
+        local.doubts[runner.seat] = runner.job.map_or_else(Doubt::default, |job| local.tree.doubt(job));
         let worth_keeping = self.surveys.worth_keeping;
         runner.space.worth_sharing =
             rate.nodes_in(self.table.worth_sharing(local).map_or(worth_keeping, |it| it.min(worth_keeping)));
-        if local.has_company() {
-            runner.exchange_history(&mut self.history, host.now);
-        }
+        runner.exchange_history(&mut self.history, host.now);
     }
 }
 

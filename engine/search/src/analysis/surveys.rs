@@ -34,7 +34,7 @@ impl Surveys {
     }
 
     pub fn keep(&mut self, entries: &[Keyed], local: &Participant) {
-        let least = Entry::new(None, None, 0, local.rate.nodes_in(self.worth_keeping)).pack().work();
+        let least = Entry::work_of(local.rate.nodes_in(self.worth_keeping));
         self.kept.extend(entries.iter().filter(|(_, entry)| entry.work() >= least));
     }
 

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::num::NonZero;
 
-use crate::{Depth, JobId};
+use crate::{Depth, Doubt, JobId};
 
 /// How sure it is that a node's next child is needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Need {
-    /// Its brothers are expected to fail, and none has shown that yet.
+    /// Its brothers may well fail, but none has shown that yet.
     Expected,
     /// The eldest is settled, or does not matter.
     Likely,
@@ -17,8 +17,15 @@ pub(super) enum Need {
     Certain,
 }
 
-/// After the need comes the size of the child, where a kernel can tell, and then the depth.
-pub(super) type Urgency = (Need, Option<NonZero<u32>>, Depth);
+/// Of a node's next child. Each field breaks the ties of those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Urgency {
+    pub doubt: Reverse<Doubt>,
+    pub need: Need,
+    /// Where a kernel can tell.
+    pub nodes: Option<NonZero<u32>>,
+    pub depth: Depth,
+}
 
 #[derive(Default)]
 pub(super) struct FreeNodes(BTreeSet<(Reverse<Urgency>, JobId)>);
@@ -33,7 +40,7 @@ impl FreeNodes {
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (Need, JobId)> {
-        self.0.iter().map(|&(Reverse((need, ..)), id)| (need, id))
+    pub fn iter(&self) -> impl Iterator<Item = (Doubt, Need, JobId)> {
+        self.0.iter().map(|&(Reverse(urgency), id)| (urgency.doubt.0, urgency.need, id))
     }
 }

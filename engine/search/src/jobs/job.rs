@@ -4,7 +4,7 @@ use plywood_game::{Fault, Fingerprint};
 
 use super::split::Split;
 use crate::algorithm::{Attempt, LeafId, Node, Task};
-use crate::{Forecast, JobId, NodeType, Payload, PeerId, Solved};
+use crate::{Doubt, Forecast, JobId, NodeType, Payload, PeerId, Solved};
 
 /// Who is waiting for a job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +37,15 @@ pub(super) struct Job {
     pub place: Place,
     /// What its parent expects of it.
     pub expects: NodeType,
+    /// How many of its brothers were begun before it.
+    pub rank: u16,
+    pub doubt: Doubt,
+    /// What its thief knows of that, if it is stolen.
+    pub told_doubt: Doubt,
+    /// Its children that were expected to cut it off, and have not.
+    pub failures: u8,
+    /// What its owner knows of those, if it is another machine's.
+    pub told_failures: u8,
     /// The last news from the kernel or the thief that has it.
     pub forecast: Forecast,
 }

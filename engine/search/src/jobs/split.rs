@@ -1,12 +1,18 @@
 //! A node whose children are jobs.
 
+use std::cmp::Reverse;
+
 use plywood_game::Fault;
 
 use super::critical_path::CriticalPath;
 use super::free_nodes::{Need, Urgency};
 use crate::algorithm::{Attempt, Node, Task};
 use crate::context::Context;
-use crate::{JobId, NodeType};
+use crate::{Doubt, JobId, NodeType};
+
+/// Where an eldest child cuts its node off less than four times in five, its brothers may race it. One of them often has
+/// a much smaller refutation.
+const WORTH_A_RACE: Doubt = Doubt(160);
 
 pub(super) struct Split {
     pub node: Node,
@@ -35,16 +41,18 @@ impl Split {
         }
     }
 
-    /// If it has a child that may be handed out.
-    pub fn urgency(&self) -> Option<Urgency> {
+    /// If it has a child that may be handed out, given the node's doubt and that which the children that are out cast.
+    pub fn urgency(&self, doubt: Doubt, cast: Doubt) -> Option<Urgency> {
         let need = match self.expects {
             _ if self.children.is_empty() => Need::Certain,
             _ if self.node.settled > 0 => Need::Likely,
             NodeType::Independent => Need::Likely,
             NodeType::All => Need::Expected,
+            NodeType::Cut if cast < WORTH_A_RACE => Need::Expected,
             NodeType::Principal | NodeType::Cut => return None,
         };
-        Some((need, self.node.waiting.front()?.expected_nodes, self.node.depth))
+        let nodes = self.node.waiting.front()?.expected_nodes;
+        Some(Urgency { doubt: Reverse(doubt + cast), need, nodes, depth: self.node.depth })
     }
 
     /// The task for a child. It fills in whether the attempt flips.

@@ -7,12 +7,13 @@ use plywood_game::{Fault, Fingerprint};
 use rustc_hash::FxHashMap;
 
 use super::critical_path::CriticalPath;
-use super::free_nodes::{FreeNodes, Need};
+use super::doubt::{Brother, Doubt, Odds};
+use super::free_nodes::FreeNodes;
 use super::job::{Assignment, Client, Event, Job, Parent, Place, Source};
 use super::split::Split;
 use crate::algorithm::{Attempt, Effect, Handover, LeafId, Task, TopTree};
 use crate::context::Context;
-use crate::{Forecast, JobId, NodeType, Payload, PeerId, Solved};
+use crate::{JobId, NodeType, Payload, PeerId, Solved};
 
 const RUNNING: Place = Place::Running { retargeted: false };
 
@@ -22,11 +23,12 @@ pub(crate) struct Tree {
     /// These four list some of the jobs, so that no question needs a look at them all.
     pub(super) clients: BTreeMap<Client, JobId>,
     queued: BTreeSet<JobId>,
-    stolen: BTreeMap<JobId, PeerId>,
-    free: FreeNodes,
+    pub(super) stolen: BTreeMap<JobId, PeerId>,
+    pub(super) free: FreeNodes,
+    pub(super) odds: Odds,
     next_id: u64,
     /// With the root's task.
-    top: Option<(Box<dyn TopTree>, Task)>,
+    pub(super) top: Option<(Box<dyn TopTree>, Task)>,
     /// The nodes that a processor here has searched, as a mean.
     pub searched: u64,
     pub events: Vec<Event>,
@@ -34,15 +36,15 @@ pub(crate) struct Tree {
 
 impl Tree {
     pub fn new(context: Arc<Context>) -> Self {
-        let (jobs, clients, queued, stolen, free, events) = Default::default();
-        Self { context, jobs, clients, queued, stolen, free, next_id: 0, top: None, searched: 0, events }
+        let (jobs, clients, queued, stolen, free, odds, events) = Default::default();
+        Self { context, jobs, clients, queued, stolen, free, odds, next_id: 0, top: None, searched: 0, events }
     }
 
     /// Adds a job for this machine's processors.
-    pub fn queue(&mut self, client: Client, task: Task, expects: NodeType) {
+    pub fn queue(&mut self, client: Client, task: Task, expects: NodeType, doubt: Doubt) {
         let query = task.query.clone();
         let id = self.add(Parent::Client(client, Box::new(task)), query, Place::Queued);
-        self.jobs.get_mut(&id).into_iter().for_each(|job| job.expects = expects);
+        self.jobs.get_mut(&id).into_iter().for_each(|job| (job.expects, job.doubt) = (expects, doubt));
         self.clients.insert(client, id).into_iter().for_each(|repeated| self.cancel(repeated));
     }
 
@@ -69,10 +71,7 @@ impl Tree {
     /// Notes that a job that was just handed out goes to a thief.
     pub fn lend(&mut self, id: JobId, thief: PeerId) {
         self.move_to(id, Place::Stolen(thief));
-    }
-
-    pub fn has_free_child(&self, node: JobId) -> bool {
-        self.split(node).is_some_and(|split| split.listed.is_some())
+        self.jobs.get_mut(&id).into_iter().for_each(|job| job.told_doubt = job.doubt);
     }
 
     /// The machines that have stolen jobs, once for each job.
@@ -84,16 +83,6 @@ impl Tree {
     pub fn start_top_tree(&mut self, task: Task, top: Box<dyn TopTree>) -> Result<(), Fault> {
         self.top = Some((top, task));
         self.settle_top_tree()
-    }
-
-    /// Where to take a job from. A node that nobody is working under holds everything up, so it will do however small.
-    /// Any other must have a child that is likely to take `least_nodes`.
-    pub fn best_source(&self, least_nodes: u64) -> Option<Source> {
-        if self.top.is_some() {
-            return Some(Source::TopTree);
-        }
-        let is_large = |id| self.split(id).is_some_and(|split| split.typical_child(self.searched) >= least_nodes);
-        self.free.iter().find(|&(need, id)| need == Need::Certain || is_large(id)).map(|(_, id)| Source::Node(id))
     }
 
     /// Hands out the next job.
@@ -154,10 +143,9 @@ impl Tree {
             searched_before: self.searched,
             prefetched: false,
         }));
-        let Some(((attempt, fingerprint), query)) = current.zip(query) else {
-            self.relist(id);
-            return None;
-        };
+        self.count_failures(id);
+        self.relist(id);
+        let ((attempt, fingerprint), query) = current.zip(query)?;
         Some(self.add(Parent::Node(id, attempt, fingerprint), query, RUNNING))
     }
 
@@ -169,7 +157,8 @@ impl Tree {
 
     /// Takes in a job's result, and all that follows from it. Gives the node where that stopped, if it is still open.
     pub fn finish(&mut self, id: JobId, solved: Solved) -> Option<JobId> {
-        let (parent, attempt, fingerprint) = match self.remove(id)?.parent {
+        let Job { parent, rank, failures, .. } = self.remove(id)?;
+        let (parent, attempt, fingerprint) = match parent {
             Parent::Client(client, task) => {
                 self.events.push(Event::Deliver(client, task, solved));
                 return None;
@@ -185,19 +174,25 @@ impl Tree {
         node.nodes = node.nodes.saturating_add(solved.nodes);
         let effect = node.backup.absorb(attempt, &solved.value);
         if let Ok(effect) = effect {
-            critical_path.add(attempt, solved.critical_path, effect, node.settled == 0 && expects.waits_for_eldest());
+            critical_path.add(
+                attempt,
+                solved.critical_path,
+                effect,
+                node.settled == 0 && *expects == NodeType::Principal,
+            );
         }
         node.settled += u16::from(!matches!(effect, Ok(Effect::Again { .. })));
         match effect {
             Ok(Effect::Again { wide }) => node.waiting.push_front(Attempt { wide, ..attempt }),
-            Ok(Effect::Refuted) => {}
-            Ok(effect) => {
-                node.line = [vec![fingerprint], solved.line].concat();
-                if effect == Effect::Cutoff {
-                    return self.conclude(parent);
-                }
-                self.retarget_children(parent);
-            }
+            Ok(Effect::Best | Effect::Cutoff) => node.line = [vec![fingerprint], solved.line].concat(),
+            Ok(Effect::Refuted) | Err(_) => {}
+        }
+        let brother = Brother { parent: *expects, rank, failures };
+        self.odds.observe(brother, effect == Ok(Effect::Cutoff));
+        match effect {
+            Ok(Effect::Cutoff) => return self.conclude(parent),
+            Ok(Effect::Best) => self.retarget_children(parent),
+            Ok(_) => self.count_failures(parent),
             Err(fault) => self.events.push(Event::Failed(fault)),
         }
         self.relist(parent);
@@ -325,17 +320,23 @@ impl Tree {
     }
 
     fn add(&mut self, parent: Parent, query: Payload, place: Place) -> JobId {
-        let (id, mut expects) = (JobId(self.next_id), NodeType::default());
+        let id = JobId(self.next_id);
         self.next_id += 1;
-        if let Parent::Node(node, attempt, _) = parent
-            && let Some(split) = self.split_mut(node)
+        let (expects, rank, [doubt, told_doubt], [failures, told_failures], forecast) = Default::default();
+        let mut job =
+            Job { parent, query, place: RUNNING, expects, rank, doubt, told_doubt, failures, told_failures, forecast };
+        let mut node = None;
+        if let Parent::Node(parent, attempt, _) = job.parent
+            && let Some(split) = self.split_mut(parent)
         {
-            expects = split.expects.of_child(split.node.settled == 0 && split.children.is_empty(), attempt.flips);
+            job.rank = split.node.settled + split.children.len() as u16;
+            job.expects = split.expects.of_child(job.rank == 0, attempt.flips);
             split.children.push(id);
-            self.relist(node);
+            node = Some(parent);
         }
-        self.jobs.insert(id, Job { parent, query, place: RUNNING, expects, forecast: Forecast::default() });
+        self.jobs.insert(id, job);
         self.move_to(id, place);
+        node.into_iter().for_each(|node| self.relist(node));
         id
     }
 
@@ -369,15 +370,7 @@ impl Tree {
         Some(old)
     }
 
-    /// Brings the list of free nodes up to date, after a node's children have changed.
-    fn relist(&mut self, id: JobId) {
-        if let Some(Job { place: Place::Split(split), .. }) = self.jobs.get_mut(&id) {
-            let urgency = split.urgency();
-            self.free.update(id, &mut split.listed, urgency);
-        }
-    }
-
-    fn split(&self, id: JobId) -> Option<&Split> {
+    pub(super) fn split(&self, id: JobId) -> Option<&Split> {
         if let Place::Split(split) = &self.jobs.get(&id)?.place { Some(split) } else { None }
     }
 

@@ -9,7 +9,7 @@ use super::job::{Query, Target};
 use super::kernel::DfPn;
 use super::rounds::Rounds;
 use super::top_tree::ProofTree;
-use crate::algorithm::{Definition, Kernel, Root, SearchAlgorithm, Task, TopTree, children};
+use crate::algorithm::{BestFirst, Definition, Kernel, Root, SearchAlgorithm, Task, TopTree, children};
 use crate::context::{Context, Problem};
 use crate::portfolio::{Preference, two_player_search};
 use crate::zero_sum::{Driver, ZeroSum, ZeroSumRoot};
@@ -50,8 +50,8 @@ impl SearchAlgorithm for ProofNumberSearch {
         Box::new(DfPn::new(self.0.game.profile().state_words))
     }
 
-    fn top_tree(&self, task: &Task, table: &Arc<Table>) -> Result<Option<Box<dyn TopTree>>, Fault> {
-        Ok(Some(Box::new(ProofTree::new(self.0.clone(), table, task.clone())?)))
+    fn best_first(&self) -> Option<&dyn BestFirst> {
+        Some(self)
     }
 
     /// Those of its children, which the top tree needs however tables are shared.
@@ -65,6 +65,12 @@ impl SearchAlgorithm for ProofNumberSearch {
         let keys = |state: State<'_>, target: Target| context.both_keys(target.key(context, state), state);
         let of_child = |child: State<'_>| keys(child, target.for_child(child.mover() != state.mover()));
         children(context, task).iter().flat_map(|child| of_child(child.as_state())).chain(keys(state, target)).collect()
+    }
+}
+
+impl BestFirst for ProofNumberSearch {
+    fn top_tree(&self, task: &Task, table: &Arc<Table>) -> Result<Box<dyn TopTree>, Fault> {
+        Ok(Box::new(ProofTree::new(self.0.clone(), table, task.clone())?))
     }
 }
 

@@ -24,6 +24,8 @@ const LEAST_BUDGET: u64 = 1 << 12;
 const VERTICES_PER_BUDGET: usize = 1 << 10;
 /// A leaf gets children once it has had this many first budgets.
 const BUDGETS_PER_LEAF: u64 = 8;
+/// So many jobs under a branch make it look twice as dear.
+const JOBS_PER_DOUBLING: u32 = 4;
 
 const ROOT: VertexId = VertexId(0);
 
@@ -42,8 +44,6 @@ struct Vertex {
 /// A vertex as a position.
 struct Place {
     state: StateBuf,
-    /// It ends with the parent.
-    trail: Vec<Signature>,
     target: Target,
 }
 
@@ -85,7 +85,7 @@ impl ProofTree {
             && let Some(&child) = principal(children, |&child| self.vertices[child].branch)
         {
             id = VertexId(child);
-            line.push(self.place(id)?.state.as_state().fingerprint());
+            line.push(self.place(id)?.0.state.as_state().fingerprint());
         }
         let rest = self.vertices[id.0].line.clone();
         line.extend(if rest.is_empty() { self.line_from_table(id)? } else { rest });
@@ -93,7 +93,7 @@ impl ProofTree {
     }
 
     fn line_from_table(&mut self, id: VertexId) -> Result<Vec<Fingerprint>, Fault> {
-        let (Place { state, mut trail, target }, mut branches) = (self.place(id)?, Vec::new());
+        let ((Place { state, target }, mut trail), mut branches) = (self.place(id)?, Vec::new());
         let state = state.as_state();
         if self.expander.ending(&self.space.context, state, &trail, target)?.is_none() {
             trail.push(state.signature());
@@ -106,7 +106,7 @@ impl ProofTree {
         let mut id = ROOT;
         let cost = |&child: &usize| {
             let vertex = &self.vertices[child];
-            u64::from(vertex.branch.numbers.to_prove.0) * u64::from(1 + vertex.jobs)
+            u64::from(vertex.branch.numbers.to_prove.0) * u64::from(JOBS_PER_DOUBLING + vertex.jobs)
         };
         while let Some(child) =
             self.vertices[id.0].children.clone().filter(|&child| self.vertices[child].is_open()).min_by_key(cost)
@@ -118,7 +118,7 @@ impl ProofTree {
 
     /// Gives an open vertex its children, or brings them up to date with the table.
     fn look_below(&mut self, id: VertexId) -> Result<(), Fault> {
-        let (Place { state, mut trail, target }, mut branches) = (self.place(id)?, Vec::new());
+        let ((Place { state, target }, mut trail), mut branches) = (self.place(id)?, Vec::new());
         trail.push(state.as_state().signature());
         self.expander.branches(&mut self.space, (state.as_state(), &trail), target, &mut branches)?;
         if self.vertices[id.0].children.is_empty() {
@@ -134,20 +134,25 @@ impl ProofTree {
                 }
             }
         }
-        self.back_up(id, self.total(id));
-        Ok(())
+        self.back_up(id, self.total(id))
     }
 
-    /// Sets how a vertex stands for its own mover, and all that follows for the open vertices above it.
-    fn back_up(&mut self, mut id: VertexId, mut numbers: ProofNumbers) {
-        loop {
-            let branch = &mut self.vertices[id.0].branch;
+    /// Sets how a vertex stands for its own mover, and all that follows for the open vertices above it. What the jobs
+    /// add up to goes into the table, for transpositions and for the next round.
+    fn back_up(&mut self, id: VertexId, numbers: ProofNumbers) -> Result<(), Fault> {
+        let mut own = Some(numbers);
+        for (id, Place { state, target }) in self.lineage(id).into_iter().zip(self.places(id)?.into_iter().rev()) {
+            if own.is_none() && !self.vertices[id.0].is_open() {
+                break;
+            }
+            let numbers = own.take().unwrap_or_else(|| self.total(id));
+            let Vertex { branch, children, nodes, .. } = &mut self.vertices[id.0];
             branch.numbers = numbers.flipped(branch.flips);
-            let Some(parent) = self.vertices[id.0].parent.filter(|parent| self.vertices[parent.0].is_open()) else {
-                return;
-            };
-            (id, numbers) = (parent, self.total(parent));
+            if let Some(entry) = numbers.to_entry(*nodes).filter(|_| children.start < children.end) {
+                self.space.store(target.key(&self.space.context, state.as_state()), state.as_state(), entry, *nodes);
+            }
         }
+        Ok(())
     }
 
     fn total(&self, id: VertexId) -> ProofNumbers {
@@ -159,16 +164,26 @@ impl ProofTree {
         std::iter::successors(Some(id), |id| self.vertices[id.0].parent).collect()
     }
 
-    fn place(&self, id: VertexId) -> Result<Place, Fault> {
-        let mut place =
-            Place { state: self.root.state.clone(), trail: self.root.trail.clone(), target: self.query.target };
+    /// Those from the root down to a vertex.
+    fn places(&self, id: VertexId) -> Result<Vec<Place>, Fault> {
+        let mut places = vec![Place { state: self.root.state.clone(), target: self.query.target }];
         for id in self.lineage(id).into_iter().rev().skip(1) {
-            let Branch { step, flips, .. } = self.vertices[id.0].branch;
-            place.trail.push(place.state.as_state().signature());
-            place.state = self.space.context.game.successor(place.state.as_state(), step)?;
-            place.target = place.target.for_child(flips);
+            let (Branch { step, flips, .. }, Place { state, target }) =
+                (self.vertices[id.0].branch, &places[places.len() - 1]);
+            let state = self.space.context.game.successor(state.as_state(), step)?;
+            places.push(Place { state, target: target.for_child(flips) });
         }
-        Ok(place)
+        Ok(places)
+    }
+
+    /// With its trail, which ends with the parent.
+    fn place(&self, id: VertexId) -> Result<(Place, Vec<Signature>), Fault> {
+        let mut above = self.places(id)?;
+        let place = above.pop().expect("the root is always there");
+        Ok((
+            place,
+            self.root.trail.iter().copied().chain(above.iter().map(|it| it.state.as_state().signature())).collect(),
+        ))
     }
 
     fn has_room(&self) -> bool {
@@ -184,6 +199,13 @@ impl TopTree for ProofTree {
     fn next_job(&mut self) -> Result<Option<(VertexId, Task)>, Fault> {
         while self.needs(ROOT) {
             let id = self.most_proving();
+            // The table may have learnt of it by way of a transposition.
+            if let Some(parent) = self.vertices[id.0].parent {
+                self.look_below(parent)?;
+                if !self.needs(id) {
+                    continue;
+                }
+            }
             let vertex = &self.vertices[id.0];
             if self.has_room() && (vertex.jobs > 0 || vertex.nodes >= BUDGETS_PER_LEAF * self.first_budget()) {
                 self.look_below(id)?;
@@ -191,7 +213,7 @@ impl TopTree for ProofTree {
             }
             let budget = 1 << vertex.nodes.max(self.first_budget()).ilog2();
             self.lineage(id).into_iter().for_each(|id| self.vertices[id.0].jobs += 1);
-            let Place { state, trail, target } = self.place(id)?;
+            let (Place { state, target }, trail) = self.place(id)?;
             let trail = self.space.context.repeatable(state.as_state(), &trail).to_vec();
             return Ok(Some((id, Task { state, trail, query: Payload::of(&Query { target, budget }) })));
         }
@@ -207,7 +229,7 @@ impl TopTree for ProofTree {
         for id in self.lineage(id) {
             let vertex = &mut self.vertices[id.0];
             vertex.nodes = vertex.nodes.saturating_add(solved.nodes);
-            vertex.branch.work = Entry::work_of(vertex.nodes).min(63);
+            vertex.branch.work = Entry::work_of(vertex.nodes);
         }
         let (numbers, vertex) = (solved.value.read::<ProofNumbers>()?, &mut self.vertices[id.0]);
         if !vertex.is_open() {
@@ -215,7 +237,7 @@ impl TopTree for ProofTree {
         }
         if numbers.answer().is_some() || vertex.children.is_empty() {
             vertex.line = if numbers.answer().is_some() { solved.line } else { Vec::new() };
-            self.back_up(id, numbers);
+            self.back_up(id, numbers)?;
         }
         let vertex = &self.vertices[id.0];
         let is_ripe = self.has_room() && vertex.nodes >= BUDGETS_PER_LEAF * self.first_budget();

@@ -7,7 +7,7 @@ use plywood_table::{Keyed, Table};
 
 use super::choice::{Chooser, Preference};
 use super::root::GeneralRoot;
-use crate::algorithm::{Handover, Kernel, Root, SearchAlgorithm, Stack, Task, TopTree, Workspace, own_entry};
+use crate::algorithm::{BestFirst, Handover, Kernel, Root, SearchAlgorithm, Stack, Task, Workspace, own_entry};
 use crate::context::{Context, Problem};
 use crate::general::{GeneralGame, Question, View, Viewpoint};
 use crate::maxn::MaxNKernel;
@@ -74,8 +74,8 @@ impl SearchAlgorithm for Portfolio {
         let _ = self.game.sample();
     }
 
-    fn top_tree(&self, task: &Task, table: &Arc<Table>) -> Result<Option<Box<dyn TopTree>>, Fault> {
-        self.chooser.two_player.top_tree(task, table)
+    fn best_first(&self) -> Option<&dyn BestFirst> {
+        self.chooser.two_player.best_first()
     }
 
     fn entries_for(&self, task: &Task, table: &Table) -> Vec<Keyed> {

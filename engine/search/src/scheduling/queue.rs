@@ -105,12 +105,12 @@ impl Queue {
         };
         let promoted =
             each.into_iter().fold(false, |any, (place, tried)| any | batch.absorb((from, place), tried, host));
-        if promoted || batch.is_stopping || batch.review_in().is_none() {
-            self.due = Some(Duration::ZERO);
-        }
         // The seat of a promoted position is about to go to its analysis.
         if !promoted {
             batch.testers.hear_from(from, host);
+        }
+        if promoted || batch.is_stopping || batch.review_in().is_none() {
+            self.touch();
         }
     }
 

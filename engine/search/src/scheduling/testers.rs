@@ -26,7 +26,6 @@ pub(super) struct Testers {
     /// How long a trial may last.
     pub patience: Duration,
     testers: BTreeMap<PeerId, Tester>,
-    seats: usize,
     /// Of the last few trials.
     mean_time: Option<Duration>,
 }
@@ -34,7 +33,7 @@ pub(super) struct Testers {
 impl Testers {
     pub fn new(id: AnalysisId) -> Self {
         let (unstarted, testers) = Default::default();
-        Self { id, unstarted, patience: Duration::ZERO, testers, seats: 0, mean_time: None }
+        Self { id, unstarted, patience: Duration::ZERO, testers, mean_time: None }
     }
 
     pub fn out(&self) -> impl Iterator<Item = Place> {
@@ -51,7 +50,6 @@ impl Testers {
         let newcomers = Vec::from_iter(crew.iter().map(|it| it.0).filter(|peer| !self.testers.contains_key(peer)));
         self.testers.extend(newcomers.iter().map(|&peer| (peer, Tester::default())));
         self.testers.iter_mut().for_each(|(&peer, tester)| tester.seats = crew.on(peer));
-        self.seats = crew.processors();
         Vec::from_iter(self.testers.keys().copied()).into_iter().for_each(|peer| self.top_up(peer, host));
         newcomers
     }
@@ -89,9 +87,10 @@ impl Testers {
     }
 
     fn top_up(&mut self, peer: PeerId, host: &mut Host) {
+        let seats: usize = self.testers.values().map(|tester| tester.seats).sum();
         let Some(tester) = self.testers.get_mut(&peer).filter(|tester| tester.is_ready) else { return };
         // Toward the end, a position that waits on one machine could have started on another.
-        let fair = self.unstarted.len() / (2 * self.seats.max(1));
+        let fair = self.unstarted.len() / (2 * seats.max(1));
         let ahead = self.mean_time.map_or(0, |mean| LEAD.div_duration_f64(mean) as usize).min(MOST_AHEAD).min(fair);
         let lacking = (tester.seats * (1 + ahead)).saturating_sub(tester.out.len());
         let positions = Vec::from_iter(std::iter::from_fn(|| self.unstarted.pop_first()).take(lacking));

@@ -13,25 +13,26 @@ use crate::{Audience, PeerId, PeerKind, TableMessage, TableStrategy};
 
 /// A table server has nothing else to do, so it can spend much of its time on messages.
 const SERVER_GAP: Duration = Duration::from_micros(60);
-/// However few machines there are, one is sent no batch sooner than this after its last.
-const SHORTEST_ROUND: Duration = Duration::from_millis(1);
+const SERVER_ROUND: Duration = Duration::from_millis(1);
+/// A worker's processors together search this long between two batches.
+const WORKER_GAP: Duration = Duration::from_micros(800);
+/// What a port may carry, which is a quarter of 1 Gbit/s. With more, jobs would wait behind entries.
+const ENTRIES_A_SECOND: f64 = 2e6;
 
 /// How sparingly entries are shared.
 #[derive(Clone, Copy)]
 struct Pacing {
     shortest_subtree: Duration,
-    /// The search time between two batches, on all of a machine's processors together.
-    gap: Duration,
-    /// What a port may carry. A million entries a second are an eighth of 1 Gbit/s.
-    entries_a_second: f64,
+    /// However few machines there are, there is this much search time between two batches to the same one.
+    round: Duration,
 }
 
 impl Pacing {
     /// Alpha-beta orders its moves by the table, so it gains from small entries and from getting them soon.
     fn of(kind: Kind) -> Self {
-        let (times, entries_a_second) = if kind == Kind::Puzzle { ([12, 8_000], 1e6) } else { ([4, 800], 2e6) };
-        let [shortest_subtree, gap] = times.map(Duration::from_micros);
-        Self { shortest_subtree, gap, entries_a_second }
+        let [shortest_subtree, round] =
+            if kind == Kind::Puzzle { [12, 16_000] } else { [4, 4_000] }.map(Duration::from_micros);
+        Self { shortest_subtree, round }
     }
 }
 
@@ -72,7 +73,7 @@ impl Batches {
             own: Vec::new(),
             outboxes: Vec::new(),
             turn: 0,
-            gap: pacing.gap,
+            gap: WORKER_GAP,
             sent_at: Duration::ZERO,
             me,
             kind,
@@ -93,10 +94,13 @@ impl Batches {
         let outbox = |(to, audience)| Outbox { to, audience, entries: waiting.remove(&to).unwrap_or_default() };
         self.outboxes = routes.into_iter().map(outbox).collect();
         self.copies = (peers.workers.len() + 1).checked_div(peers.table_servers.len()).map_or(1, |it| it.max(1));
-        let fitting = (peers.processors * self.copies) as f64 / self.pacing.entries_a_second;
+        let fitting = (peers.processors * self.copies) as f64 / ENTRIES_A_SECOND;
         self.threshold = Threshold::around(Duration::from_secs_f64(fitting), self.pacing.shortest_subtree);
-        let gap = if self.kind == PeerKind::Worker { self.pacing.gap / processors.max(1) as u32 } else { SERVER_GAP };
-        self.gap = gap.max(SHORTEST_ROUND / self.outboxes.len().max(1) as u32);
+        let receivers = self.outboxes.len().max(1) as u32;
+        self.gap = match self.kind {
+            PeerKind::Worker => WORKER_GAP.max(self.pacing.round / receivers) / processors.max(1) as u32,
+            _ => SERVER_GAP.max(SERVER_ROUND / receivers),
+        };
     }
 
     /// A subtree that takes this long is worth a place in a batch.
@@ -137,7 +141,7 @@ impl Batches {
             return Vec::new();
         }
         self.sort_own();
-        self.threshold.adjust(self.pacing.entries_a_second / self.copies as f64, now);
+        self.threshold.adjust(ENTRIES_A_SECOND / self.copies as f64, now);
         let (due, mut batches) = ((now - self.sent_at).div_duration_f64(self.gap) as usize, Vec::new());
         for _ in 0..self.outboxes.len() {
             self.turn = (self.turn + 1) % self.outboxes.len();

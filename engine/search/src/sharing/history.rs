@@ -24,8 +24,8 @@ pub(crate) struct SharedHistory {
 }
 
 impl SharedHistory {
-    pub fn new(host: &Host) -> Self {
-        let (merged, unsent) = Default::default();
+    pub fn new(merged: History, host: &Host) -> Self {
+        let unsent = History::default();
         Self { merged, unsent, interval: FIRST_INTERVAL, due: host.now + FIRST_INTERVAL, turn: host.me.0 as usize }
     }
 
@@ -44,7 +44,7 @@ impl SharedHistory {
         }
         self.interval = LONGEST_INTERVAL.min(2 * self.interval);
         self.due = host.now + self.interval;
-        let gains = std::mem::take(&mut self.unsent).gains_since(&History::default());
+        let gains = std::mem::take(&mut self.unsent).credits();
         for _ in 0..if gains.is_empty() { 0 } else { local.peers.victims.len().min(MOST_RECEIVERS) } {
             let peer = local.peers.victims[self.turn % local.peers.victims.len()];
             local.send(peer, SearchMessage::History(gains.clone()), host);

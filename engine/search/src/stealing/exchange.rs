@@ -5,18 +5,23 @@ use std::time::Duration;
 use plywood_game::{Fault, Signature};
 use rustc_hash::FxHashMap;
 
+use super::bids::Bids;
 use super::leases::Leases;
 use super::policies;
-use super::thief::Thief;
+use super::thief::{Thief, USUAL_ROUND_TRIP};
 use crate::algorithm::Task;
 use crate::host::Host;
-use crate::jobs::{Assignment, Client, Source};
+use crate::jobs::{Assignment, Client, Demand, Source};
 use crate::participant::Participant;
 use crate::sharing::adopt;
-use crate::{JobId, JobOrder, JobResult, Lease, LeaseId, PeerId, SearchError, SearchMessage, Solved};
+use crate::{Doubt, JobId, JobOrder, JobResult, Lease, LeaseId, PeerId, SearchError, SearchMessage, Solved};
 
 /// A child that takes this long is worth the messages of a steal.
 const WORTH_STEALING: Duration = Duration::from_micros(250);
+/// One that a busy machine is to turn to must take this long.
+const WORTH_A_BID: Duration = Duration::from_micros(500);
+/// What a thief loses on a steal: a round trip.
+const STEAL_COST: Duration = USUAL_ROUND_TRIP;
 /// The most stolen jobs that wait on a machine for a processor to become free.
 const MOST_WAITING_JOBS: usize = 8;
 
@@ -28,6 +33,7 @@ const MOST_REMEMBERED_SUBTREES: usize = 1 << 15;
 pub(crate) struct Exchange {
     thief: Thief,
     leases: Leases,
+    bids: Bids,
     /// Which of this machine's thieves is the first to be passed leases.
     turn: usize,
     /// Results that are about to be sent.
@@ -45,8 +51,8 @@ fn new_thief(local: &Participant, host: &Host) -> Thief {
 
 impl Exchange {
     pub fn new(local: &Participant, host: &Host) -> Self {
-        let (leases, results, last_thieves, offered_at) = Default::default();
-        Self { thief: new_thief(local, host), leases, turn: 0, results, last_thieves, offered_at }
+        let (leases, bids, results, last_thieves, offered_at) = Default::default();
+        Self { thief: new_thief(local, host), leases, bids, turn: 0, results, last_thieves, offered_at }
     }
 
     /// Forgets whom it has asked.
@@ -73,6 +79,7 @@ impl Exchange {
     pub fn forget(&mut self, peer: PeerId) {
         self.thief.forget(peer);
         self.leases.take_of(peer);
+        self.bids.forget(peer);
     }
 
     /// Sends what is due: jobs for the leases here, results, the leases that are better off elsewhere, and requests.
@@ -106,12 +113,32 @@ impl Exchange {
         if let Some(home) = local.home.filter(|_| is_hungry)
             && let Some(slot) = self.thief.free_slot(idle, host.now)
         {
-            let victim = self.thief.victim(slot, &local.peers.workers, home);
+            let has_all_jobs = local.search.0.best_first().is_some();
+            let victim = if has_all_jobs { home } else { self.thief.victim(slot, &local.peers.workers, home) };
             let mut ask = || {
                 self.thief.free_slot(idle, host.now).map(|it| self.thief.ask(it, victim, workers, node_time, host.now))
             };
             let leases = std::iter::from_fn(&mut ask).collect();
             local.send(victim, SearchMessage::Steal(leases), host);
+        }
+        self.bids.send_due(&mut self.thief, local, host);
+        Ok(())
+    }
+
+    /// Gives a busy machine a job, if one here is enough likelier to be needed than its own.
+    pub fn answer_bid(
+        &mut self,
+        (thief, limit): (PeerId, Doubt),
+        local: &mut Participant,
+        host: &mut Host,
+    ) -> Result<(), Fault> {
+        let [least_nodes, cost] = [WORTH_A_BID, STEAL_COST].map(|time| local.rate.nodes_in(time));
+        let demand = Demand { least_nodes, cost, limit: Some(limit) };
+        if let Some(source) = local.tree.best_source(demand).filter(|_| local.idle_processors(host) == 0)
+            && let Some(assignment) = local.tree.take_from(source)?
+        {
+            local.tree.lend(assignment.job, thief);
+            grant(assignment, (thief, None), Vec::new(), local, host);
         }
         Ok(())
     }
@@ -129,21 +156,25 @@ impl Exchange {
         local: &mut Participant,
         host: &mut Host,
     ) -> Result<Option<Task>, SearchError> {
-        let JobOrder { job, state, trail, query, expects, entries, lease, leases, on_offer } = order;
+        let JobOrder { job, state, trail, query, expects, doubt, entries, lease, leases, on_offer } = order;
         let state = local.search.0.context().game.decode(&state);
         let state = state.map_err(|error| SearchError::Remote(format!("a job's state is not valid: {error}")))?;
         self.hold(leases, host);
         // The processor that asked may have found work here meanwhile. Among several, another is soon free.
         let room = local.idle_processors(host) + local.seats.saturating_sub(1).min(MOST_WAITING_JOBS);
-        if room <= local.tree.queued() {
+        let has_bid = lease.is_none() && local.seats > 0;
+        if room + usize::from(has_bid) <= local.tree.queued() {
             local.send(owner, SearchMessage::Decline(job), host);
             return Ok(None);
         }
-        self.thief.granted(lease);
+        match lease {
+            Some(lease) => self.thief.granted(lease),
+            None => self.bids.granted(owner),
+        }
         local.work_since = Some(host.now.saturating_sub(on_offer));
         adopt(&host.table, &entries);
         let task = Task { state, trail, query };
-        local.tree.queue(Client::Owner(owner, job), task.clone(), expects);
+        local.tree.queue(Client::Owner(owner, job), task.clone(), expects, doubt);
         Ok(Some(task))
     }
 
@@ -183,16 +214,8 @@ impl Exchange {
             grants.push((lease, assignment));
         }
         let shares = grants.len() + usize::from(!is_idle);
-        let on_offer = local.work_since.map_or(Duration::ZERO, |since| host.now - since);
-        for (served, (Lease { thief, id: lease, .. }, Assignment { job, task, expects, .. })) in
-            grants.into_iter().enumerate()
-        {
-            let (entries, leases) =
-                (local.entries_for(&task, host), self.leases.take_share(shares - served, thief, host.now));
-            let state = local.search.0.context().game.encode(task.state.as_state());
-            let Task { trail, query, .. } = task;
-            let order = JobOrder { job, state, trail, query, expects, entries, lease, leases, on_offer };
-            local.send(thief, SearchMessage::Grant(order), host);
+        for (served, (Lease { thief, id, .. }, assignment)) in grants.into_iter().enumerate() {
+            grant(assignment, (thief, Some(id)), self.leases.take_share(shares - served, thief, host.now), local, host);
         }
         Ok(())
     }
@@ -216,6 +239,21 @@ impl Exchange {
     }
 }
 
+fn grant(
+    Assignment { job, task, expects, .. }: Assignment,
+    (thief, lease): (PeerId, Option<LeaseId>),
+    leases: Vec<Lease>,
+    local: &mut Participant,
+    host: &mut Host,
+) {
+    let on_offer = local.work_since.map_or(Duration::ZERO, |since| host.now - since);
+    let (entries, doubt) = (local.entries_for(&task, host), local.tree.doubt(job));
+    let state = local.search.0.context().game.encode(task.state.as_state());
+    let Task { trail, query, .. } = task;
+    let order = JobOrder { job, state, trail, query, expects, doubt, entries, lease, leases, on_offer };
+    local.send(thief, SearchMessage::Grant(order), host);
+}
+
 /// Whether a worker has jobs and no seat, while others could search them.
 fn is_stranded(local: &Participant) -> bool {
     local.seats == 0 && local.home.is_some() && !local.peers.workers.is_empty() && local.has_jobs()
@@ -226,5 +264,6 @@ fn is_stranded(local: &Participant) -> bool {
 fn source_for(lease: Lease, local: &Participant, host: &Host) -> Option<Source> {
     let least_nodes = local.rate.nodes_in(WORTH_STEALING) * lease.slowness(local.rate.node_time()).pow(4);
     let least_nodes = if local.seats == 0 { 0 } else { least_nodes };
-    local.tree.best_source(least_nodes).filter(|_| local.idle_processors(host) == 0)
+    let demand = Demand { least_nodes, cost: local.rate.nodes_in(STEAL_COST), limit: None };
+    (local.idle_processors(host) == 0).then(|| local.tree.best_source(demand))?
 }

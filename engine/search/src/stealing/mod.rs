@@ -8,6 +8,7 @@
 //! A thief has a lease out for each idle processor, and asks elsewhere when one runs out. A lease that is lost costs only time, and
 //! a job that finds its thief busy is declined.
 
+mod bids;
 mod exchange;
 mod leases;
 mod policies;

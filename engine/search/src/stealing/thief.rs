@@ -74,6 +74,11 @@ impl Thief {
         self.preferred.take().or(chosen).unwrap_or(home)
     }
 
+    /// Another worker by the policy, or `None` for the machine that holds the root.
+    pub fn pick(&mut self, workers: &[PeerId]) -> Option<PeerId> {
+        self.policy.victim(workers)
+    }
+
     /// Makes a request. The longer a thief finds nothing, the longer its leases.
     pub fn ask(&mut self, slot: usize, victim: PeerId, workers: usize, node_time: Duration, now: Duration) -> Lease {
         let shortest = LEASE_PER_PROCESSOR * (workers * self.slots.len() + 3) as u32;

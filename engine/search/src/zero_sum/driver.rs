@@ -2,7 +2,7 @@
 
 use plywood_game::{Fault, Fingerprint, State};
 
-use crate::algorithm::SearchAlgorithm;
+use crate::algorithm::{SearchAlgorithm, with_later_passes};
 use crate::{Depth, Payload, Score, Solved};
 
 /// How far a finding can be trusted.
@@ -34,7 +34,7 @@ pub(crate) trait Driver: Send {
 
     /// As [`crate::algorithm::Root::nodes_left`].
     fn nodes_left(&self, done: f64, left: f64) -> f64 {
-        left + (done + left) / 2.0
+        with_later_passes(done, left)
     }
 
     /// The floor and the ceiling that its searches have proven, finished iteration or not.
