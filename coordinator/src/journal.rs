@@ -39,7 +39,8 @@ const MIGRATION_FROM_1: &str = "
     DROP INDEX checkpoints_by_job;
     CREATE INDEX checkpoints_by_position ON checkpoints (job, place);
     PRAGMA user_version = 2;";
-const JOB_COLUMNS: &str = "id, user, game, submitted, positions, finished, cancelled, stamp";
+const JOB_COLUMNS: &str = "id, user, game, submitted, positions, finished, cancelled, stamp,
+    (SELECT count(result) FROM positions WHERE job = id AND place > finished)";
 
 /// The journal cannot be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -100,6 +101,7 @@ fn job(row: &Row<'_>) -> rusqlite::Result<wire::Job> {
         submitted_unix_seconds,
         positions,
         finished,
+        results: finished + row.get::<_, u32>(8)?,
         stamp: row.get::<_, i64>(7)? as u64,
         ..wire::Job::default()
     })
@@ -193,7 +195,7 @@ impl Journal {
     }
 
     pub fn job(&mut self, id: JobId) -> Stored<Option<wire::Job>> {
-        let with_request = |row: &Row<'_>| Ok(wire::Job { request: Some(decode(row, 8)?), ..job(row)? });
+        let with_request = |row: &Row<'_>| Ok(wire::Job { request: Some(decode(row, 9)?), ..job(row)? });
         let query = format!("SELECT {JOB_COLUMNS}, request FROM jobs WHERE id = ?");
         self.transaction(|journal| journal.query_row(&query, [id.0 as i64], with_request).optional())
     }

@@ -124,6 +124,21 @@ mod tests {
     }
 
     #[test]
+    fn a_stored_file_of_format_1_opens_whole() {
+        let (folder, request) = (tempfile::tempdir().unwrap(), Request::new(Source::bundled("connect-four").unwrap()));
+        let (path, stored) = (
+            SolveFile::open(folder.path(), &request).unwrap().0.path,
+            include_bytes!("../tests/connect-four.v1.solve"),
+        );
+        fs::write(&path, stored).unwrap();
+        let (_, past) = SolveFile::open(folder.path(), &request).unwrap();
+        assert_eq!(fs::read(path).unwrap(), stored, "nothing was cut off as torn");
+        let count = |is_wanted: fn(&Found) -> bool| past.iter().filter(|it| is_wanted(&it.found)).count();
+        assert!(count(|it| matches!(it, Found::Pass(..))) > 4 && count(|it| matches!(it, Found::Top(_))) > 0);
+        assert!(count(|it| matches!(it, Found::History(_))) > 0 && past.last().unwrap().work.nodes > 1_000_000);
+    }
+
+    #[test]
     fn a_torn_file_keeps_its_whole_records_and_can_be_added_to() {
         let (folder, mut request) = (tempfile::tempdir().unwrap(), Request::new(Source::bundled("chess").unwrap()));
         let open = |request: &Request| SolveFile::open(folder.path(), request);

@@ -83,9 +83,10 @@ fn the_list_shows_how_far_a_solve_is_while_later_positions_finish() {
     let mut cluster = Cluster::start();
     let _worker = cluster.add("worker --threads 3 --throttle 0.2");
     run(&cluster.line("analyze connect-four --solve --detach --positions -"), &[], "1\n2\n121212\n");
-    eventually("it has an estimate", || cluster.ask("jobs list")[0]["root_moves"] == 7);
-    let job = cluster.ask("jobs list").remove(0);
-    assert!((0.0..1.0).contains(&job["share_done"].as_f64().unwrap()) && job["finished"] == 0, "{job}");
+    let job = || cluster.ask("jobs list").remove(0);
+    eventually("it has an estimate, and its last result", || job()["root_moves"] == 7 && job()["finished"] == 1);
+    let job = job();
+    assert!((0.0..1.0).contains(&job["share_done"].as_f64().unwrap()), "{job}");
     assert!(job["seconds_left"].as_f64().unwrap() > 0.0);
     cluster.ask("jobs cancel 1");
     let results =

@@ -1,11 +1,11 @@
-//! Files that release 0.1 wrote. Those in `tests/stored` must never be written again by a later release.
+//! Files as they were first written in each format. Those in `tests/stored` must never be written again.
 
 #[path = "../support/stored.rs"]
 mod files;
 
 use std::path::Path;
 
-use files::{copy_of, open_all, succeeded};
+use files::{copy_of, open_all, open_journal, succeeded};
 use serde_json::{Value, json};
 
 use crate::support::plywood;
@@ -15,6 +15,17 @@ fn every_format_opens_whole() {
     let results = open_all(Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored")));
     let summary = results.iter().map(|it| json!([it["outcome"], it["score"], it["moves"].as_array().unwrap().len()]));
     assert_eq!(Value::from_iter(summary), json!([["draw", 0, 9], ["win", 18, 0]]));
+}
+
+/// The second job's middle position is unfinished.
+#[test]
+fn a_journal_of_format_2_keeps_results_that_came_out_of_order() {
+    let (jobs, results) = open_journal(Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/journal-2")));
+    assert_eq!(Value::from_iter(jobs.iter().map(|it| json!([it["id"], it["finished"]]))), json!([[1, 3], [2, 2]]));
+    assert_eq!(
+        Value::from_iter(results.iter().map(|it| json!([it["outcome"], it["plies"]]))),
+        json!([3, 29, 29, 3, 35, 29].map(|plies| json!(["win", plies])))
+    );
 }
 
 #[test]

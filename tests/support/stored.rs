@@ -48,12 +48,17 @@ pub fn open_all(folder: &Path) -> Vec<Value> {
         ("localhost:7300".to_owned(), folder.join("credentials.pem"))
     );
 
-    let journal = copy_of(&folder.join("journal"));
-    let mut cluster = Cluster::start_with(&format!("--data {}", journal.path().display()), "");
-    let _worker = cluster.add("worker --threads 2");
-    let results =
-        Vec::from_iter((1..=cluster.ask("jobs list").len()).flat_map(|id| cluster.ask(&format!("jobs watch {id}"))));
+    let (_, results) = open_journal(&folder.join("journal"));
     let resumed = results.last().unwrap()["workers"].as_array().unwrap();
     assert!(resumed.iter().any(|it| it["name"] == json!("before-restart")), "{resumed:?}");
     results
+}
+
+/// The jobs as they were stored, and then all their results.
+pub fn open_journal(folder: &Path) -> (Vec<Value>, Vec<Value>) {
+    let journal = copy_of(folder);
+    let mut cluster = Cluster::start_with(&format!("--data {}", journal.path().display()), "");
+    let (jobs, _worker) = (cluster.ask("jobs list"), cluster.add("worker --threads 2"));
+    let results = (1..=jobs.len()).flat_map(|id| cluster.ask(&format!("jobs watch {id}"))).collect();
+    (jobs, results)
 }

@@ -79,7 +79,7 @@ pub fn print_moves(game: &dyn Ruleset, record: &Record) -> Result {
 
 pub fn job_table(jobs: &[Job]) -> String {
     let row = |job: &Job| {
-        let (done, object) = (format!("{} of {}", job.finished, job.positions), job_object(job));
+        let (done, object) = (format!("{} of {}", job.results, job.positions), job_object(job));
         let [state, submitted] =
             ["state", "submitted"].map(|field| object[field].as_str().unwrap_or_default().to_owned());
         let share = job.share_done.map(|share| format!("{:.0}%", (100.0 * share).floor())).unwrap_or_default();

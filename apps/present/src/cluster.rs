@@ -61,7 +61,7 @@ pub fn job_object(job: &Job) -> Value {
     let (prospect, verdict) = (progress.and_then(|it| it.prospect), progress.and_then(|it| it.verdict.as_ref()));
     json!({
         "id": job.id, "state": state_name(job), "user": job.user, "game": job.game, "submitted": submitted(job),
-        "positions": job.positions, "finished": job.finished,
+        "positions": job.positions, "finished": job.results,
         "share_done": job.share_done.or(is_finished.then_some(1.0)),
         "seconds_left": job.seconds_left.or(is_finished.then_some(0.0)),
         "root_moves": prospect.map(|it| it.moves), "settled_moves": prospect.map(|it| it.settled_moves),

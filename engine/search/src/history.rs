@@ -2,7 +2,7 @@
 
 use plywood_game::Move;
 
-use crate::Depth;
+use crate::{Depth, Found};
 
 const SLOT_BITS: u32 = 13;
 
@@ -44,6 +44,11 @@ impl History {
     /// The slots that have credit, and how much.
     pub fn credits(&self) -> Vec<(u16, u32)> {
         (0..).zip(self.0.iter().copied()).filter(|&(_, credit)| credit > 0).collect()
+    }
+
+    /// `None` while it is empty.
+    pub fn checkpoint(&self) -> Option<Found> {
+        Some(self.credits()).filter(|credits| !credits.is_empty()).map(Found::History)
     }
 
     pub fn add(&mut self, gains: &[(u16, u32)]) {

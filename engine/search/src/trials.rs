@@ -107,7 +107,7 @@ impl Trial {
             return (work, Tried::Finished(Box::new(Report { elapsed, workers, ..report })));
         }
         let found = self.search.into_iter().flat_map(|it| {
-            it.found.into_iter().chain([Found::Top(it.space.to_share), Found::History(it.space.history.credits())])
+            it.found.into_iter().chain([Found::Top(it.space.to_share)]).chain(it.space.history.checkpoint())
         });
         (work, Tried::Unfinished(Unfinished { found: found.collect(), elapsed, work: (searcher, work) }))
     }

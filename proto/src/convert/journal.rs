@@ -58,3 +58,25 @@ impl From<wire::Checkpoint> for Checkpoint {
         Self { found, elapsed: Duration::from_micros(given.microseconds), work: work_from_wire(Some(work)) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use plywood_table::PackedEntry;
+
+    use super::*;
+
+    #[test]
+    fn every_kind_of_checkpoint_reads_back() {
+        let solved = Solved { value: Payload(vec![1, 2]), line: vec![Fingerprint(3)], nodes: 4, critical_path: 0 };
+        for found in [
+            Found::Pass(Signature(5), solved.clone()),
+            Found::Child(Signature(5), Fingerprint(6), solved),
+            Found::ChangeOfPlan,
+            Found::Top(vec![(Signature(7), PackedEntry(8))]),
+            Found::History(vec![(0, 9), (8191, u32::MAX)]),
+        ] {
+            let checkpoint = Checkpoint { found, elapsed: Duration::from_millis(10), work: Default::default() };
+            assert_eq!(Checkpoint::from(wire::Checkpoint::from(checkpoint.clone())), checkpoint);
+        }
+    }
+}

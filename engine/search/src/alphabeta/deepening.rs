@@ -253,10 +253,13 @@ impl Driver for Deepening {
     }
 
     fn nodes_left(&self, done: f64, left: f64) -> f64 {
-        let (pass, earlier) = (done + left, self.nodes as f64);
+        let earlier = self.nodes as f64;
         let rest = match &self.stage {
-            // A test is seldom much cheaper than those before it together.
-            Stage::Closing(interval) => left.max((earlier - done) / 4.0) + interval.later_share() * (earlier + pass),
+            Stage::Closing(interval) => {
+                // A test is seldom much cheaper than those before it together, and seldom as near its end as it looks.
+                let left = left.max((earlier - done) / 2.0).max(done / 4.0);
+                left + interval.later_share() * (earlier + done + left)
+            }
             _ => left,
         };
         let iteration = earlier + done + rest;

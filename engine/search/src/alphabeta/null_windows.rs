@@ -42,14 +42,14 @@ impl Interval {
 
     /// About the work of the tests after that one, as a share of the work up to its end.
     pub fn later_share(&self) -> f64 {
-        let width = match self.plan {
-            Plan::Stepping { .. } => (i32::from(self.ceiling.get()) - i32::from(self.floor.get())) / 16,
-            Plan::Distances { moves_left } => spare(self.ceiling, moves_left) - spare(self.floor, moves_left),
-        };
-        match width {
-            ..=3 => 0.0,
-            4..=8 => 0.2,
-            _ => 0.6,
+        match self.plan {
+            Plan::Stepping { .. } if self.ceiling > self.floor.plus(8) => 0.4,
+            Plan::Stepping { .. } => 0.0,
+            Plan::Distances { moves_left } => match spare(self.ceiling, moves_left) - spare(self.floor, moves_left) {
+                ..=3 => 0.0,
+                4..=8 => 0.2,
+                _ => 0.8,
+            },
         }
     }
 

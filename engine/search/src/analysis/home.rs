@@ -137,9 +137,9 @@ impl Home {
         for entries in if newcomers.is_empty() { Vec::new() } else { self.top.entries() }.chunks(ENTRIES_IN_A_MESSAGE) {
             newcomers.iter().for_each(|&to| local.send(to, SearchMessage::Top(entries.to_vec()), host));
         }
-        for &to in &newcomers {
-            let credits = Some(history.credits()).filter(|credits| !credits.is_empty());
-            credits.into_iter().for_each(|credits| local.send(to, SearchMessage::History(credits), host));
+        let credits = history.credits();
+        for &to in newcomers.iter().filter(|_| !credits.is_empty()) {
+            local.send(to, SearchMessage::History(credits.clone()), host);
         }
         for to in Vec::from_iter(self.roster.veterans.iter().chain(&local.peers.table_servers).copied()) {
             local.send(to, SearchMessage::Crew(crew.clone()), host);
@@ -192,11 +192,10 @@ impl Home {
     pub fn keep_history(&mut self, history: &History, local: &Participant, host: &mut Host) {
         let elapsed = self.status.elapsed(host.now);
         if elapsed >= self.history_due
-            && let credits = history.credits()
-            && !credits.is_empty()
+            && let Some(found) = history.checkpoint()
         {
             self.history_due = elapsed + (elapsed / HISTORIES_PER_DOUBLING).max(SHORTEST_HISTORY_INTERVAL);
-            self.record(Found::History(credits), local, host);
+            self.record(found, local, host);
         }
     }
 

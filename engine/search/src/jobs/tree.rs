@@ -170,16 +170,13 @@ impl Tree {
             }
             Parent::Node(parent, attempt, fingerprint) => (parent, attempt, fingerprint),
         };
-        let Split { node, critical_path, expects, .. } = self.split_mut(parent)?;
+        let Split { node, critical_path, expects, children, .. } = self.split_mut(parent)?;
         node.nodes = node.nodes.saturating_add(solved.nodes);
         let effect = node.backup.absorb(attempt, &solved.value);
         if let Ok(effect) = effect {
-            critical_path.add(
-                attempt,
-                solved.critical_path,
-                effect,
-                node.settled == 0 && *expects == NodeType::Principal,
-            );
+            let is_awaited =
+                node.settled == 0 && children.is_empty() && matches!(expects, NodeType::Principal | NodeType::Cut);
+            critical_path.add(attempt, solved.critical_path, effect, is_awaited);
         }
         node.settled += u16::from(!matches!(effect, Ok(Effect::Again { .. })));
         match effect {

@@ -91,6 +91,7 @@ fn a_reproducible_search_equals_minimax_under_any_schedule() {
     }
     assert!(schedules.count >= 500);
     schedules.assert_seen(&["Grant", "Refuse", "Cancel", "Retarget", "Store", "Fetch"]);
+    schedules.assert_seen(&["Grant for a bid", "Doubts", "Failures"]);
 }
 
 /// These are too deep for plain minimax, so the sequential search with no table stands in for it.

@@ -10,6 +10,7 @@ mod restarts;
 mod sampling;
 mod scheduling;
 mod shortcuts;
+mod speedup;
 mod sums;
 mod support;
 mod sweeps;

@@ -16,6 +16,8 @@ pub struct Lab {
     pub progress: Vec<Report>,
     /// How often a machine that had left a crew offered its jobs.
     pub offers: usize,
+    /// How many jobs went to busy machines that had bid for them.
+    pub bids_won: usize,
 }
 
 impl Observer for Lab {
@@ -25,6 +27,8 @@ impl Observer for Lab {
 
     fn sent(&mut self, _from: PeerId, _to: PeerId, message: &Message) {
         self.offers += usize::from(matches!(message, Message::Search(_, SearchMessage::Offer)));
+        self.bids_won +=
+            usize::from(matches!(message, Message::Search(_, SearchMessage::Grant(it)) if it.lease.is_none()));
     }
 
     fn progressed(&mut self, progress: Progress) {

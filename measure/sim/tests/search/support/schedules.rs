@@ -39,6 +39,9 @@ impl Observer for Schedules {
 
     fn sent(&mut self, _from: PeerId, _to: PeerId, message: &Message) {
         self.seen.insert(match message {
+            Message::Search(_, SearchMessage::Grant(order)) if order.lease.is_none() => "Grant for a bid",
+            Message::Search(_, SearchMessage::Doubts(_)) => "Doubts",
+            Message::Search(_, SearchMessage::Failures(_)) => "Failures",
             Message::Search(_, SearchMessage::Grant(_)) => "Grant",
             Message::Search(_, SearchMessage::Refuse(_)) => "Refuse",
             Message::Search(_, SearchMessage::Decline(_)) => "Decline",
