@@ -1,20 +1,28 @@
-//! The members, and the machine that holds the roots of the jobs under way.
+//! The members, and the machine that divides their processors among the jobs under way. It runs no rules: each analysis
+//! has a [`Root`] for that.
 //!
 //! Invariant: they change under one lock, and messages are sent before it is released.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
 use plywood_mesh::{Handler, Link, Links};
-use plywood_proto::wire::{Hello, Member, Vitals, Welcome};
-use plywood_proto::{COORDINATOR, Request};
+use plywood_proto::wire::loan::Step;
+use plywood_proto::wire::{Hello, Loan, Member, Vitals, Welcome};
+use plywood_proto::{COORDINATOR, JobId, Request};
 use plywood_search::{
-    Action, BatchId, Checkpoint, Machine, Message, News, PeerId, PeerKind, Place, Search, SearchError,
+    Action, AnalysisId, BatchId, Checkpoint, Machine, Message, News, PeerId, PeerKind, Place, Progress, Search,
+    SearchError,
 };
 use plywood_table::Table;
 use tokio::sync::{Notify, mpsc};
 use tonic::Status;
+
+use crate::budget::{Budget, no_thread};
+use crate::databases::Databases;
+use crate::root::{Event, Root};
 
 const MOST_MEMBERS: usize = 4096;
 const LONGEST_ADDRESS: usize = 300;
@@ -23,8 +31,11 @@ const LONGEST_ADDRESS: usize = 300;
 pub type Newsfeed = mpsc::UnboundedReceiver<(Place, News)>;
 
 struct OpenBatch {
-    /// What members are invited with: for the trials, and for each analysis.
-    requests: BTreeMap<Option<Place>, Request>,
+    job: JobId,
+    /// What workers are invited to its trials with.
+    request: Request,
+    /// The workers that sit it out, and the last one's reason.
+    absent: (BTreeSet<PeerId>, String),
     news: mpsc::UnboundedSender<(Place, News)>,
 }
 
@@ -32,6 +43,8 @@ struct State {
     machine: Machine,
     members: BTreeMap<PeerId, Member>,
     batches: BTreeMap<BatchId, OpenBatch>,
+    roots: BTreeMap<AnalysisId, (BatchId, Sender<Event>)>,
+    databases: Databases,
     last_member: u64,
     last_batch: u64,
     /// The deadline that the timekeeper is waiting for.
@@ -40,6 +53,7 @@ struct State {
 
 pub struct Cluster {
     state: Mutex<State>,
+    table: Arc<Table>,
     links: Links,
     alarm_changed: Notify,
     epoch: Instant,
@@ -49,10 +63,12 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn new(table: Table) -> Self {
-        let (machine, (members, batches)) = (Machine::new(COORDINATOR, Arc::new(table), 0), Default::default());
-        let state = State { machine, members, batches, last_member: 0, last_batch: 0, alarm: None };
+        let (table, (members, batches, roots, databases)) = (Arc::new(table), Default::default());
+        let machine = Machine::new(COORDINATOR, table.clone(), 0);
+        let state = State { machine, members, batches, roots, databases, last_member: 0, last_batch: 0, alarm: None };
         Self {
             state: Mutex::new(state),
+            table,
             links: Links::default(),
             alarm_changed: Notify::new(),
             epoch: Instant::now(),
@@ -98,30 +114,52 @@ impl Cluster {
     }
 
     /// Opens a batch for a job's positions.
-    pub fn open(&self, request: Request) -> (BatchId, Newsfeed) {
+    pub fn open(&self, job: JobId, request: Request) -> (BatchId, Newsfeed) {
         self.update(|state, _| {
             state.last_batch += 1;
             let (id, (news, feed)) = (BatchId(state.last_batch), mpsc::unbounded_channel());
             state.machine.open(id, request.terms());
-            state.batches.insert(id, OpenBatch { requests: BTreeMap::from([(None, request)]), news });
+            state.batches.insert(id, OpenBatch { job, request, absent: Default::default(), news });
             (id, feed)
         })
     }
 
-    /// As [`Machine::start`].
+    /// As [`Machine::start`], on a thread of its own.
     pub fn start(
-        &self,
-        (batch, place): (BatchId, Place),
-        prepared: Result<(Request, Search), SearchError>,
-        past: Vec<Checkpoint>,
+        self: &Arc<Self>,
+        position: (BatchId, Place),
+        prepared: Result<(Request, Search), Status>,
+        (past, budget): (Vec<Checkpoint>, Budget),
     ) {
         self.update(|state, now| {
-            let search = prepared.map(|(request, search)| {
-                state.batches.entry(batch).and_modify(|open| _ = open.requests.insert(Some(place), request));
-                search
+            let (admission, open) = (state.machine.admit(position)?, state.batches.get(&position.0)?);
+            let (id, (inbox, events), news, cluster) = (admission.id, channel(), open.news.clone(), self.clone());
+            let present = state.members.iter().filter(|(member, _)| !open.absent.0.contains(member));
+            let links = present.filter_map(|(&id, member)| Some(Event::Linked(id, member.peer_kind()?)));
+            links.for_each(|event| drop(inbox.send(event)));
+            let started = prepared.and_then(|(request, search)| {
+                let machine = Machine::new(COORDINATOR, self.table.clone(), 0);
+                let root = Root::new(id, machine, (request, budget), self.links.clone());
+                let thread = std::thread::Builder::new().name(format!("root-{}", id.0)).spawn(move || {
+                    let result = root.run((admission, search, past), &events, |it| drop(news.send((position.1, it))));
+                    cluster.update(|state, now| state.finish((id, position), result, now));
+                });
+                thread.map_err(no_thread)
             });
-            state.machine.start((batch, place), search, past, now);
+            state.roots.insert(id, (position.0, inbox));
+            let refusal = SearchError::Remote(started.err()?.message().to_owned());
+            state.finish((id, position), Err(refusal), now);
+            Some(())
         });
+    }
+
+    /// Why a batch has no worker, if there are some and they all sit it out.
+    pub fn why_unstaffed(&self, batch: BatchId) -> Option<String> {
+        self.update(|state, _| {
+            let (absent, reason) = &state.batches.get(&batch)?.absent;
+            let mut workers = state.members.iter().filter(|(_, member)| member.is_worker()).peekable();
+            (workers.peek().is_some() && workers.all(|(worker, _)| absent.contains(worker))).then(|| reason.clone())
+        })
     }
 
     pub fn close(&self, batch: BatchId) {
@@ -155,7 +193,7 @@ impl Cluster {
         let now = self.epoch.elapsed();
         let result = change(state, now);
         for action in state.machine.take_actions() {
-            self.carry_out(action, &mut state.batches);
+            self.carry_out(action, state);
         }
         let deadline = state.machine.deadline();
         // An alarm that is too early does no harm.
@@ -166,21 +204,35 @@ impl Cluster {
         result
     }
 
-    fn carry_out(&self, action: Action, batches: &mut BTreeMap<BatchId, OpenBatch>) {
+    /// Nobody is listening to a root or to a batch's news once the coordinator is shutting down.
+    fn carry_out(&self, action: Action, State { batches, roots, .. }: &State) {
         match action {
             Action::Send(to, message) => self.links.send(to, message),
-            Action::Invite(invitation) => {
-                let request = batches.get(&invitation.batch).and_then(|open| open.requests.get(&invitation.place));
-                request.into_iter().for_each(|request| self.links.send_open(invitation, request));
+            Action::Invite(invitation) if let Some(open) = batches.get(&invitation.batch) => {
+                self.links.send_open(invitation, &open.request);
             }
-            Action::News(batch, place, news) => {
-                let Some(open) = batches.get_mut(&batch) else { return };
-                if matches!(news, News::Finished(_)) {
-                    open.requests.remove(&Some(place));
-                }
-                // Nobody is listening once the coordinator is shutting down.
-                let _ = open.news.send((place, news));
+            Action::News(batch, place, news) if let Some(open) = batches.get(&batch) => {
+                drop(open.news.send((place, news)))
             }
+            Action::Direct(id, direction) if let Some((_, root)) = roots.get(&id) => {
+                drop(root.send(Event::Direction(direction)))
+            }
+            _ => {}
+        }
+    }
+}
+
+impl State {
+    fn finish(
+        &mut self,
+        (id, position): (AnalysisId, (BatchId, Place)),
+        result: Result<Progress, SearchError>,
+        now: Duration,
+    ) {
+        self.roots.remove(&id);
+        self.machine.finish(position, now);
+        if let Some(open) = self.batches.get(&position.0) {
+            let _ = open.news.send((position.1, News::Finished(result)));
         }
     }
 }
@@ -189,6 +241,7 @@ impl Handler for Cluster {
     fn linked(&self, peer: PeerId, kind: PeerKind) {
         self.update(|state, now| {
             state.machine.peer_linked(peer, kind, now);
+            state.roots.values().for_each(|(_, root)| drop(root.send(Event::Linked(peer, kind))));
             if let Some(worker) = state.members.get(&peer).filter(|member| member.is_worker()) {
                 state.machine.add_worker(peer, worker.threads as usize, now);
             }
@@ -199,6 +252,8 @@ impl Handler for Cluster {
         self.update(|state, now| {
             state.members.remove(&peer);
             state.machine.peer_lost(peer, now);
+            state.databases.forget(peer);
+            state.roots.values().for_each(|(_, root)| drop(root.send(Event::Lost(peer))));
         });
     }
 
@@ -209,6 +264,34 @@ impl Handler for Cluster {
     }
 
     fn receive(&self, from: PeerId, message: Message) {
-        self.update(|state, now| state.machine.receive(from, message, now));
+        self.update(|state, now| match state.roots.get(&message.id()) {
+            Some((_, root)) => drop(root.send(Event::Message(from, message))),
+            None => state.machine.receive(from, message, now),
+        });
+    }
+
+    fn sits_out(&self, worker: PeerId, id: AnalysisId, reason: String) {
+        self.update(|State { machine, members, batches, roots, .. }, now| {
+            let batch = roots.get(&id).map(|root| root.0).or(machine.batch_of(id))?;
+            let (open, member) = (batches.get_mut(&batch)?, members.get_mut(&worker)?);
+            tracing::warn!("{} sits job {} out: {}", member.name(), open.job, reason.escape_debug());
+            member.sat_out = Some(format!("job {}: {reason}", open.job));
+            open.absent.0.insert(worker);
+            open.absent.1 = format!("{}: {reason}", member.name());
+            roots.values().filter(|root| root.0 == batch).for_each(|(_, root)| drop(root.send(Event::Absent(worker))));
+            machine.excuse(batch, worker, now);
+            Some(())
+        });
+    }
+
+    fn loan(&self, from: PeerId, loan: Loan) {
+        self.update(|state, now| match loan.step {
+            Some(Step::Has(has_it)) => state.databases.declare(from, loan.key(), has_it),
+            Some(Step::Wants(_)) => {
+                let source = state.databases.source_for(from, loan.key(), now).map_or(0, |source| source.0);
+                self.links.send_loan(from, Loan::new(loan.key(), Step::Source(source)));
+            }
+            _ => {}
+        });
     }
 }

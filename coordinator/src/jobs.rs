@@ -5,16 +5,19 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use plywood_games::Library;
+use plywood_games::{Library, LoadError};
+use plywood_limits::StopToken;
+use plywood_mesh::Caller;
 use plywood_proto::wire::analyze_event::Event;
+use plywood_proto::wire::remove_jobs_request::Which;
 use plywood_proto::wire::{self, AnalyzeEvent};
-use plywood_proto::{JobId, Request};
-use plywood_search::Search;
+use plywood_proto::{JobId, Request, RequestError};
 use tokio::sync::{mpsc, watch};
-use tonic::Status;
+use tonic::{Code, Status};
 
+use crate::budget::Budgets;
 use crate::cluster::Cluster;
 use crate::journal::{Journal, JournalError};
 use crate::standing::Standing;
@@ -22,7 +25,9 @@ use crate::standing::Standing;
 const MOST_ACTIVE: usize = 10_000;
 const MOST_POSITIONS: usize = 100_000;
 const LONGEST_NAME: usize = 1024;
-const CANCEL_PATIENCE: Duration = Duration::from_millis(1500);
+/// A cancelled job has this long to name its best moves, and then this long to store them.
+const CANCEL_GRACE: Duration = Duration::from_secs(1);
+const STORE_PATIENCE: Duration = Duration::from_millis(500);
 
 pub type Events = mpsc::Sender<Result<AnalyzeEvent, Status>>;
 
@@ -32,12 +37,22 @@ pub type Activated = (JobId, watch::Sender<Standing>);
 pub struct Jobs {
     pub cluster: Arc<Cluster>,
     pub library: Library,
+    pub budgets: Budgets,
     journal: Mutex<Journal>,
     pub is_durable: bool,
     /// Where solves are kept in place of the journal, so that another coordinator can go on with them.
     pub solves: Option<PathBuf>,
     active: Mutex<BTreeMap<JobId, watch::Sender<Standing>>>,
     activated: mpsc::UnboundedSender<Activated>,
+}
+
+/// Stops the rules that a call runs, if its client goes.
+struct StopOnDrop(StopToken);
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.stop();
+    }
 }
 
 impl Jobs {
@@ -56,7 +71,16 @@ impl Jobs {
             unfinished.extend(page);
         }
         let (is_durable, journal, active) = (journal.is_durable(), Mutex::new(journal), Mutex::default());
-        let jobs = Arc::new(Self { cluster, library, journal, is_durable, solves, active, activated });
+        let jobs = Arc::new(Self {
+            cluster,
+            library,
+            budgets: Budgets::default(),
+            journal,
+            is_durable,
+            solves,
+            active,
+            activated,
+        });
         for job in unfinished.iter().rev() {
             tracing::info!("resuming job {}", job.id);
             jobs.activate(job);
@@ -72,7 +96,9 @@ impl Jobs {
         self: &Arc<Self>,
         mut request: wire::AnalyzeRequest,
         mut positions: Vec<wire::Position>,
+        caller: &Caller,
     ) -> Result<wire::Accepted, Status> {
+        caller.user.iter().for_each(|user| request.user.clone_from(user));
         let ahead = self.active_count();
         if ahead >= MOST_ACTIVE {
             return Err(Status::resource_exhausted(format!(
@@ -87,7 +113,10 @@ impl Jobs {
         positions.extend(
             positions.is_empty().then(|| wire::Position { text: request.position.clone(), ..Default::default() }),
         );
-        let (prepared, _) = self.prepare(Request::try_from(request.clone())?.at(&positions[0]), |_| ()).await?;
+        let (first, library) = (Request::try_from(request.clone())?.at(&positions[0]), self.library.clone());
+        let call = StopOnDrop(StopToken::default());
+        let budget = self.budgets.open(&first.user, &first.options.limits, call.0.clone());
+        let prepared = budget.set_up(move || first.check(&library).map(|()| first)).await?.map_err(refusal)?;
         self.cluster.check(&prepared)?;
         // A job outlives an upgrade of Plywood, but never goes on with another build of a user's knowledge.
         request.build = prepared.build.get().map(|&build| wire::Build::from(build)).filter(|build| build.is_program);
@@ -98,14 +127,14 @@ impl Jobs {
         Ok(wire::Accepted { id: id.0, ahead: ahead as u32, workers, durable: self.is_durable, stamp: job.stamp })
     }
 
-    pub async fn extend(self: &Arc<Self>, more: wire::ExtendRequest) -> Result<(), Status> {
-        let (id, job) = (JobId(more.id), self.job(JobId(more.id)).await?);
+    pub async fn extend(self: &Arc<Self>, more: wire::ExtendRequest, caller: &Caller) -> Result<(), Status> {
+        let (id, job) = (JobId(more.id), self.own_job(JobId(more.id), caller).await?);
         if job.stamp != more.stamp || more.first_place > job.positions || more.positions.len() > MOST_POSITIONS {
             let wanted = format!("the stamp of job {id}, its next place and at most {MOST_POSITIONS} positions");
             return Err(Status::invalid_argument(format!("an extension needs {wanted}")));
         }
         if !self.with_journal(move |journal| journal.extend(id, more.first_place, &more.positions)).await? {
-            return Err(Status::aborted(format!("job {id} has been cancelled")));
+            return Err(Status::aborted(job.failure.unwrap_or_else(|| format!("job {id} has been cancelled"))));
         }
         self.activate(&self.job(id).await?);
         Ok(())
@@ -116,6 +145,37 @@ impl Jobs {
         job.map(|job| self.described(job)).ok_or_else(|| Status::not_found(format!("there is no job {id}")))
     }
 
+    /// The same, for a caller who wants to change it.
+    pub async fn own_job(self: &Arc<Self>, id: JobId, caller: &Caller) -> Result<wire::Job, Status> {
+        let job = self.job(id).await?;
+        let refusal = |user: &str| {
+            format!("job {id} is `{}`'s: only they, or whoever runs the cluster, can change it", user.escape_debug())
+        };
+        if caller.acts_for(&job.user) { Ok(job) } else { Err(Status::permission_denied(refusal(&job.user))) }
+    }
+
+    /// Gives the number of jobs that it has removed.
+    pub async fn remove(self: &Arc<Self>, which: Which, caller: &Caller) -> Result<u64, Status> {
+        let ids = match which {
+            Which::Id(id) => vec![JobId(self.own_job(JobId(id), caller).await?.id)],
+            Which::OlderThanSeconds(age) => {
+                let (now, user) = (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs(), caller.user.clone());
+                self.with_journal(move |journal| journal.ended(now.saturating_sub(age), user.as_deref())).await?
+            }
+        };
+        let mut removed = 0;
+        // One at a time, so that other jobs can use the journal in between.
+        for id in ids.into_iter().filter(|id| !self.active().contains_key(id)) {
+            removed += u64::from(self.with_journal(move |journal| journal.remove(id)).await?);
+        }
+        match which {
+            Which::Id(id) if removed == 0 => {
+                Err(Status::failed_precondition(format!("job {id} is active: cancel it first")))
+            }
+            _ => Ok(removed),
+        }
+    }
+
     /// With its estimates, if it is active.
     pub fn described(&self, mut job: wire::Job) -> wire::Job {
         self.active().get(&JobId(job.id)).into_iter().for_each(|standing| standing.borrow().describe(&mut job));
@@ -124,15 +184,15 @@ impl Jobs {
 
     /// The search stops even if the journal cannot be written.
     pub async fn cancel(self: &Arc<Self>, id: JobId) -> Result<(), Status> {
-        self.job(id).await?;
         let noted = self.with_journal(move |journal| journal.cancel(id)).await;
         let standing = self.active().get(&id).map(|standing| {
             standing.send_modify(|standing| standing.is_cancelled = true);
+            standing.borrow().stop.stop_in(CANCEL_GRACE);
             standing.subscribe()
         });
         // It ends once the result is stored.
         if let Some(mut standing) = standing {
-            let _ = tokio::time::timeout(CANCEL_PATIENCE, standing.wait_for(|_| false)).await;
+            let _ = tokio::time::timeout(CANCEL_GRACE + STORE_PATIENCE, standing.wait_for(|_| false)).await;
         }
         noted
     }
@@ -164,7 +224,8 @@ impl Jobs {
                 }
             };
             if batch.is_empty() && !(follow && is_live) {
-                return Ok(());
+                let failure = self.job(id).await?.failure.map(|reason| format!("job {id} has failed: {reason}"));
+                return failure.map_or(Ok(()), |reason| Err(Status::aborted(reason)));
             } else if let Some(standing) = receiver.as_mut().filter(|_| batch.is_empty())
                 && standing.changed().await.is_err()
             {
@@ -188,18 +249,10 @@ impl Jobs {
     ) -> Result<T, Status> {
         let jobs = self.clone();
         let work = move || work(&mut jobs.journal.lock().unwrap_or_else(PoisonError::into_inner));
-        elsewhere(move || work().map_err(|error| Status::data_loss(error.to_string()))).await
-    }
-
-    /// Sets up a request's search, and does `more` with it on the same thread.
-    pub async fn prepare(&self, request: Request, more: fn(&Search)) -> Result<(Request, Search), Status> {
-        let library = self.library.clone();
-        elsewhere(move || {
-            let search = request.prepare(&library).map_err(|error| Status::invalid_argument(error.to_string()))?;
-            more(&search);
-            Ok((request, search))
+        let done = tokio::task::spawn_blocking(work).await.map_err(|error| Status::internal(error.to_string()))?;
+        done.map_err(|error| {
+            Status::new(if error.is_damage { Code::DataLoss } else { Code::ResourceExhausted }, error.to_string())
         })
-        .await
     }
 
     /// Ends a job's activity, unless it has more positions than this by now. True if it has ended.
@@ -226,9 +279,9 @@ impl Jobs {
     }
 }
 
-/// Runs work that is too slow for the thread that carries the messages.
-pub async fn elsewhere<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Status> + Send + 'static,
-) -> Result<T, Status> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| Status::internal(error.to_string()))?
+pub fn refusal(error: RequestError) -> Status {
+    match error {
+        RequestError::Rules(LoadError::Memory { .. }) => Status::aborted(format!("at the coordinator, {error}")),
+        error => Status::invalid_argument(error.to_string()),
+    }
 }

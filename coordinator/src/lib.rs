@@ -1,10 +1,14 @@
 //! The coordinator: it knows the members, keeps the jobs and holds the root of each search. It searches nothing.
 #![forbid(unsafe_code)]
 
+mod budget;
 mod cluster;
+mod databases;
 mod jobs;
 mod journal;
 mod metrics;
+mod position;
+mod root;
 mod run;
 mod service;
 mod standing;
@@ -18,6 +22,7 @@ use plywood_mesh::{ClusterError, MESSAGE_BYTES, MeshService, Security, bind, lis
 use plywood_proto::wire::analyses_server::AnalysesServer;
 use plywood_table::Table;
 use tonic::service::Routes;
+use tonic::transport::server::TcpIncoming;
 
 use cluster::Cluster;
 use jobs::Jobs;
@@ -28,6 +33,17 @@ use service::AnalysisService;
 /// The coordinator's table holds only the top of each tree.
 const TABLE_BYTES: u64 = 16 << 20;
 
+/// Where a coordinator keeps its journal.
+#[derive(Clone, Debug)]
+pub enum Data {
+    /// In this folder.
+    Folder(PathBuf),
+    /// In a folder within this one that is named after its port.
+    ByPort(PathBuf),
+    /// Nowhere: jobs end with the process.
+    Temporary,
+}
+
 /// How a coordinator is set up.
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -35,19 +51,38 @@ pub struct Config {
     pub listen: String,
     /// Where traffic may go.
     pub security: Security,
-    /// The folder of the journal. Without one, jobs end with the process.
-    pub data: Option<PathBuf>,
+    /// Where jobs are kept.
+    pub data: Data,
     /// The folder of solve files, for a coordinator that serves one command on its own machine.
     pub solves: Option<PathBuf>,
     /// A port that serves the metrics over plain HTTP as well.
     pub metrics: Option<String>,
 }
 
+/// Gives the journal's folder too. A coordinator that asks for any free port is a new one, and inherits no jobs.
+async fn open_port(config: &Config) -> Result<(SocketAddr, TcpIncoming, Option<PathBuf>), ClusterError> {
+    let mut passed_over = Vec::new();
+    loop {
+        let (bound, incoming) = listen(&config.listen, &config.security).await?;
+        let folder = match &config.data {
+            Data::Folder(folder) => Some(folder.clone()),
+            Data::ByPort(folder) => Some(folder.join(bound.port().to_string())),
+            Data::Temporary => None,
+        };
+        let is_new = matches!(config.data, Data::ByPort(_)) && config.listen.ends_with(":0");
+        if !(is_new && folder.as_ref().is_some_and(|folder| folder.exists())) {
+            return Ok((bound, incoming, folder));
+        }
+        passed_over.push(incoming);
+    }
+}
+
 /// Serves a cluster. `listening` is told the address once it is open.
 pub async fn serve(config: Config, library: Library, listening: impl FnOnce(SocketAddr)) -> Result<(), ClusterError> {
     let failed = |error: &dyn std::error::Error| ClusterError::Failed(error.to_string());
-    let (bound, incoming) = listen(&config.listen, &config.security).await?;
-    let journal = Journal::open(config.data.as_deref()).map_err(|error| failed(&error))?;
+    let (bound, incoming, folder) = open_port(&config).await?;
+    let journal = Journal::open(folder.as_deref()).map_err(|error| failed(&error))?;
+    folder.iter().for_each(|folder| tracing::info!("the journal is in {}", folder.display()));
     let cluster = Arc::new(Cluster::new(Table::new(TABLE_BYTES).map_err(|error| failed(&error))?));
     tokio::spawn(cluster.clone().keep_time());
     let (activate, activated) = tokio::sync::mpsc::unbounded_channel();
@@ -68,8 +103,9 @@ pub async fn serve(config: Config, library: Library, listening: impl FnOnce(Sock
         port.local_addr().into_iter().for_each(|address| tracing::info!("metrics at http://{address}/metrics"));
         tokio::spawn(axum::serve(port, metrics.clone()).into_future());
     }
-    let mesh =
-        MeshService::server(move |hello, kind, link| drop(tokio::spawn(cluster.clone().admit(hello, kind, link))));
+    let mesh = MeshService::server(bound, move |hello, kind, link| {
+        drop(tokio::spawn(cluster.clone().admit(hello, kind, link)))
+    });
     let analyses = AnalysesServer::new(AnalysisService(jobs)).max_decoding_message_size(MESSAGE_BYTES);
     let services = Routes::new(mesh).add_service(analyses).into_axum_router().merge(metrics);
     listening(bound);

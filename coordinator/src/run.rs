@@ -7,17 +7,19 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use plywood_game::Kind;
 use plywood_proto::wire::analyze_event::Event;
 use plywood_proto::wire::{self, AnalyzeEvent};
-use plywood_proto::{JobId, Request, SolveFile, report_to_wire};
-use plywood_search::{BatchId, Checkpoint, News, Place, Progress, Search, SearchError};
+use plywood_proto::{JobId, Request, SolveFile};
+use plywood_search::{BatchId, Checkpoint, News, Place, Search};
 use tokio::sync::{mpsc, watch};
 use tokio::time::Instant;
 use tonic::{Code, Status};
 
+use crate::budget::{Budget, on_a_thread};
 use crate::cluster::Newsfeed;
-use crate::jobs::{Activated, Jobs, elsewhere};
+use crate::jobs::{Activated, Jobs, refusal};
+use crate::journal::Unfinished;
+use crate::position::{Open, name_moves, still_holds};
 use crate::standing::Standing;
 
 /// The positions that are with the cluster at a time, at most.
@@ -25,25 +27,17 @@ const WINDOW: usize = 1 << 13;
 /// Checkpoints are written at most this often, so that quick positions cost no writes.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(200);
 const RETRY_INTERVAL: Duration = Duration::from_secs(5);
-
-/// A position that is with the cluster.
-#[derive(Default)]
-struct Open {
-    position: wire::Position,
-    /// Until it is the first unfinished one.
-    iterations: Vec<AnalyzeEvent>,
-    build: Option<wire::Build>,
-    file: Option<SolveFile>,
-    /// Why its search could not be set up.
-    refusal: Option<Status>,
-}
+/// A job that no worker has ever searched fails once all the workers have sat it out for this long.
+const STAFFING_PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Run {
     jobs: Arc<Jobs>,
     id: JobId,
     standing: watch::Sender<Standing>,
-    /// Unless this release cannot read it.
-    request: Result<Request, Status>,
+    request: Request,
+    budget: Budget,
+    /// Some worker has searched for it.
+    has_begun: bool,
     batch: BatchId,
     open: BTreeMap<Place, Open>,
     /// The places before this have been read from the journal.
@@ -61,9 +55,17 @@ impl Run {
         while let Some((id, standing)) = activated.recv().await {
             let jobs = jobs.clone();
             tokio::spawn(async move {
-                if let Err(status) = Self::carry_out(jobs.clone(), id, standing).await {
-                    tracing::error!("job {id} cannot go on: {}", status.message());
-                    jobs.retire(id, u32::MAX);
+                while let Err(status) = Self::carry_out(jobs.clone(), id, standing.clone()).await {
+                    let reason = status.message().to_owned();
+                    tracing::error!("job {id} cannot go on: {reason}");
+                    // A journal that cannot be read now may be readable later.
+                    let has_failed = status.code() != Code::ResourceExhausted
+                        && jobs.with_journal(move |journal| journal.fail(id, &reason)).await.is_ok();
+                    if has_failed || standing.borrow().is_cancelled {
+                        jobs.retire(id, u32::MAX);
+                        break;
+                    }
+                    tokio::time::sleep(RETRY_INTERVAL).await;
                 }
             });
         }
@@ -73,21 +75,19 @@ impl Run {
     async fn carry_out(jobs: Arc<Jobs>, id: JobId, standing: watch::Sender<Standing>) -> Result<(), Status> {
         let (job, library) = (jobs.job(id).await?, jobs.library.clone());
         standing.send_modify(|standing| standing.count(0, job.finished));
-        let request = elsewhere(move || {
-            let request = Request::try_from(job.request.unwrap_or_default())?;
-            // Each position's own search says so if this fails.
-            let _ = request.identify_knowledge(&library);
-            Ok(request)
-        })
-        .await;
-        let nothing = || Request::new(plywood_games::Source { name: String::new(), text: String::new() });
-        let (batch, feed) = jobs.cluster.open(request.clone().unwrap_or_else(|_| nothing()));
+        let request = Request::try_from(jobs.with_journal(move |journal| journal.request(id)).await?)?;
+        let budget = jobs.budgets.open(&request.user, &request.options.limits, standing.borrow().stop.clone());
+        // Each position's own search says so if this fails.
+        let request = budget.set_up(move || (request.identify_knowledge(&library), request).1).await?;
+        let (batch, feed) = jobs.cluster.open(id, request.clone());
         let (open, unsaved, read) = (BTreeMap::new(), Vec::new(), job.finished);
         let mut run = Self {
             jobs: jobs.clone(),
             id,
             standing,
             request,
+            budget,
+            has_begun: job.results > 0,
             batch,
             open,
             read,
@@ -97,12 +97,18 @@ impl Run {
         };
         let outcome = run.follow(feed).await;
         jobs.cluster.close(batch);
+        // Its roots may be in the middle of the rules.
+        if outcome.as_ref().is_err_and(|status| status.code() != Code::ResourceExhausted) {
+            run.budget.stop.stop();
+        }
         outcome
     }
 
     async fn follow(&mut self, mut feed: Newsfeed) -> Result<(), Status> {
         let (mut changes, mut save_at, mut news) =
             (self.standing.subscribe(), Instant::now() + CHECKPOINT_INTERVAL, Vec::new());
+        let (mut staffing, mut was_unstaffed) = (tokio::time::interval(STAFFING_PATIENCE), false);
+        staffing.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
             let Standing { positions, is_cancelled, .. } = *changes.borrow_and_update();
             while self.last.is_none() && self.read < positions && self.open.len() <= WINDOW / 2 {
@@ -118,6 +124,10 @@ impl Run {
             }
             tokio::select! {
                 _ = changes.changed() => {}
+                _ = staffing.tick(), if !self.has_begun => match self.jobs.cluster.why_unstaffed(self.batch) {
+                    Some(reason) if was_unstaffed => return Err(Status::aborted(format!("no worker can take part: {reason}"))),
+                    reason => was_unstaffed = reason.is_some(),
+                },
                 () = tokio::time::sleep_until(save_at), if !self.unsaved.is_empty() => {
                     let (id, checkpoints) = (self.id, std::mem::take(&mut self.unsaved));
                     if let Err(status) = self.jobs.with_journal(move |journal| journal.record(id, &checkpoints)).await {
@@ -137,11 +147,18 @@ impl Run {
         self.read = places.end;
         let unfinished = self.jobs.with_journal(move |journal| journal.unfinished(id, places)).await?;
         self.standing.send_modify(|standing| standing.count_earlier(count - unfinished.len()));
-        for (place, position, past) in unfinished {
-            let payload = position.payload();
-            self.open.insert(place, Open { position, ..Open::default() });
-            if past.is_empty() && self.request.is_ok() {
-                unbegun.push((place, payload))
+        for Unfinished { place, position, past } in unfinished {
+            let refusal = position
+                .is_none()
+                .then(|| Status::aborted("its record in the journal has changed since it was written"));
+            let open = self.open.entry(place).or_insert(Open {
+                position: position.unwrap_or_default(),
+                refusal,
+                ..Open::default()
+            });
+            self.has_begun |= !past.is_empty();
+            if past.is_empty() && open.refusal.is_none() {
+                unbegun.push((place, open.position.payload()))
             } else {
                 self.start(place, past).await
             }
@@ -154,6 +171,7 @@ impl Run {
         let mut finished = Vec::new();
         for (place, news) in news {
             let Some(open) = self.open.get_mut(&place) else { continue };
+            self.has_begun |= !matches!(news, News::Promoted | News::Progress(_));
             match news {
                 News::Promoted => self.start(place, Vec::new()).await,
                 News::Checkpoint(checkpoint) if let Some(file) = &mut open.file => {
@@ -165,13 +183,13 @@ impl Run {
                 News::Checkpoint(_) => {}
                 // If the moves cannot be named, the final report says so.
                 News::Iteration(progress) => {
-                    let event = elsewhere(|| report(progress)).await.ok().map(Event::Iteration);
+                    let event = name_moves(progress, &self.budget).await.map(Event::Iteration);
                     open.iterations.extend(event.map(|event| open.event(event, false)));
                     self.publish_iterations();
                 }
                 News::Progress(progress) if place.0 == self.standing.borrow().place => {
                     let event =
-                        elsewhere(|| report(progress)).await.ok().map(|it| open.event(Event::Progress(it), false));
+                        name_moves(progress, &self.budget).await.map(|it| open.event(Event::Progress(it), false));
                     self.standing.send_modify(|standing| standing.progress = event);
                 }
                 News::Progress(_) => {}
@@ -187,9 +205,10 @@ impl Run {
             return Ok(());
         }
         self.unsaved.retain(|(place, _)| self.open.contains_key(place));
+        let budget = self.budget.clone();
         let each =
-            finished.into_iter().map(|(place, open, result, interrupted)| (place, open.end(result, interrupted)));
-        self.store(Arc::new(elsewhere(|| Ok(each.collect())).await?)).await;
+            finished.into_iter().map(move |(place, open, result, stopped)| (place, open.end(result, stopped, &budget)));
+        self.store(Arc::new(on_a_thread(|| each.collect()).await?)).await;
         Ok(())
     }
 
@@ -227,9 +246,11 @@ impl Run {
     /// Starts a position's analysis, from its checkpoints in the journal or in its solve file.
     async fn start(&mut self, place: Place, mut past: Vec<wire::Checkpoint>) {
         let Some(open) = self.open.get_mut(&place) else { return };
-        let prepared = match &self.request {
-            Ok(request) => self.jobs.prepare(request.at(&open.position), Search::prepare_root).await,
-            Err(status) => Err(status.clone()),
+        let (request, library) = (self.request.at(&open.position), self.jobs.library.clone());
+        let prepare = move || request.prepare(&library).inspect(Search::prepare_root).map(|search| (request, search));
+        let prepared = match open.refusal.take() {
+            Some(status) => Err(status),
+            None => self.budget.set_up(prepare).await.and_then(|prepared| prepared.map_err(refusal)),
         };
         let mut resumed: Vec<Checkpoint> = Vec::new();
         if let Ok((request, search)) = &prepared {
@@ -242,49 +263,6 @@ impl Run {
         }
         resumed.extend(past.into_iter().map(Checkpoint::from));
         open.refusal = prepared.as_ref().err().cloned();
-        let prepared = prepared.map_err(|status| SearchError::Remote(status.message().to_owned()));
-        self.jobs.cluster.start((self.batch, place), prepared, resumed);
-    }
-}
-
-impl Open {
-    fn event(&self, event: Event, interrupted: bool) -> AnalyzeEvent {
-        AnalyzeEvent { event: Some(event), position: Some(self.position.clone()), interrupted }
-    }
-
-    fn end(mut self, result: Result<Progress, SearchError>, interrupted: bool) -> AnalyzeEvent {
-        let result = match result {
-            Ok(progress) => report(progress).and_then(|report| match report.depth {
-                0 if interrupted => Err(Status::aborted("it was stopped before its first iteration")),
-                _ => Ok(report),
-            }),
-            Err(SearchError::Remote(reason)) => Err(self.refusal.take().unwrap_or_else(|| Status::aborted(reason))),
-            Err(error) => Err(Status::invalid_argument(error.to_string())),
-        };
-        let failure = |status: Status| {
-            let bad_input = matches!(status.code(), Code::InvalidArgument | Code::FailedPrecondition);
-            Event::Failed(wire::Failure { reason: status.message().to_owned(), bad_input })
-        };
-        self.event(result.map_or_else(failure, Event::Finished), interrupted)
-    }
-}
-
-fn report(progress: Progress) -> Result<wire::Report, Status> {
-    progress.report().map(report_to_wire).map_err(|fault| Status::invalid_argument(fault.to_string()))
-}
-
-/// Whether a search with this build of its knowledge may resume from a checkpoint.
-///
-/// One that names no build is from release 0.1. Its proofs hold with bundled knowledge, except that a puzzle's could rest
-/// on an estimate, and a repetition could be missed.
-fn still_holds(checkpoint: &wire::Checkpoint, build: Option<wire::Build>, search: &Search) -> bool {
-    let profile = search.game().profile();
-    match checkpoint.build {
-        Some(_) => checkpoint.build == build,
-        None => {
-            build.is_some_and(|build| !build.is_program)
-                && profile.kind != Kind::Puzzle
-                && profile.draws.repetitions.is_none()
-        }
+        self.jobs.cluster.start((self.batch, place), prepared, (resumed, self.budget.clone()));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use plywood_limits::StopToken;
 use plywood_proto::report_from_wire;
 use plywood_proto::wire::analyze_event::Event;
 use plywood_proto::wire::{self, AnalyzeEvent};
@@ -16,6 +17,8 @@ pub struct Standing {
     /// Its latest progress.
     pub progress: Option<AnalyzeEvent>,
     pub is_cancelled: bool,
+    /// For whatever runs its rules.
+    pub stop: StopToken,
     /// When the job was taken up, and the results that it had then.
     since: (Instant, u32),
     /// Those that have finished since.
@@ -25,7 +28,16 @@ pub struct Standing {
 impl Standing {
     pub fn new(place: u32, positions: u32) -> Self {
         let (events, since) = (Vec::new(), (Instant::now(), place));
-        Self { positions, place, events, progress: None, is_cancelled: false, since, results: 0 }
+        Self {
+            positions,
+            place,
+            events,
+            progress: None,
+            is_cancelled: false,
+            stop: StopToken::default(),
+            since,
+            results: 0,
+        }
     }
 
     /// Takes in that results have been stored, and which position is now the first unfinished one.

@@ -11,5 +11,5 @@ pub mod ssh;
 pub mod systemd;
 mod tool;
 
-pub use outcome::{DeployError, Outcome};
-pub use plan::{Launcher, Plan};
+pub use outcome::{DeployError, Outcome, Visit};
+pub use plan::{Launcher, Needs, Plan};

@@ -1,5 +1,6 @@
 //! The cluster file.
 
+use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,11 @@ use serde::Deserialize;
 use crate::outcome::DeployError;
 
 const VERSION: i64 = 1;
+const USUAL_TABLE: ByteSize = ByteSize::mib(256);
+/// What a member needs beside its table: for itself and for each thread, and a worker for compiling and for databases.
+const PROCESS_MEMORY: ByteSize = ByteSize::mib(128);
+const THREAD_MEMORY: ByteSize = ByteSize::mib(64);
+const PREPARING_MEMORY: ByteSize = ByteSize::gib(1);
 
 /// What starts the processes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -69,6 +75,8 @@ pub(crate) struct Group {
     pub count: Option<NonZero<u16>>,
     pub threads: Option<NonZero<u16>>,
     table_size: Option<Size>,
+    nice: Option<u8>,
+    throttle: Option<f64>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -91,6 +99,48 @@ pub(crate) struct Slurm {
 pub(crate) struct Service {
     pub name: String,
     pub arguments: Vec<String>,
+    pub needs: Needs,
+}
+
+/// What some processes need of their machine.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Needs {
+    /// They do not start without this.
+    pub table_bytes: u64,
+    /// With less, a worker sits some jobs out.
+    pub bytes: u64,
+    /// Those that the file names.
+    pub threads: usize,
+}
+
+impl std::iter::Sum for Needs {
+    fn sum<I: Iterator<Item = Self>>(each: I) -> Self {
+        each.fold(Self::default(), |all, it| Self {
+            table_bytes: all.table_bytes.saturating_add(it.table_bytes),
+            bytes: all.bytes.saturating_add(it.bytes),
+            threads: all.threads + it.threads,
+        })
+    }
+}
+
+impl Group {
+    fn needs(&self, searches: bool) -> Needs {
+        let (table, threads) =
+            (self.table_size.as_ref().map_or(USUAL_TABLE, |size| size.0), self.threads.map_or(0, u16::from));
+        let work = if searches { PREPARING_MEMORY + THREAD_MEMORY * threads.max(1) } else { ByteSize(0) };
+        Needs {
+            table_bytes: table.0,
+            bytes: table.0.saturating_add((PROCESS_MEMORY + work).0),
+            threads: threads.into(),
+        }
+    }
+}
+
+impl Name {
+    /// Without the user that ssh logs in as.
+    pub fn host(&self) -> &str {
+        self.0.rsplit('@').next().unwrap_or(&self.0)
+    }
 }
 
 impl TryFrom<String> for Name {
@@ -138,6 +188,30 @@ impl Plan {
         Ok(plan)
     }
 
+    /// The text of a file that says no more than where the coordinator is, and names these credentials.
+    pub fn for_clients(&self, credentials: &str) -> String {
+        let Coordinator { host, port, address } = &self.coordinator;
+        let (name, host) = (&self.name.0, address.as_ref().unwrap_or(host).host());
+        let launcher = if self.launcher == Launcher::Ssh { "ssh" } else { "slurm" };
+        format!(
+            "version = {VERSION}\nname = \"{name}\"\nlauncher = \"{launcher}\"\ncredentials = \"{credentials}\"\n\n\
+             [coordinator]\nhost = \"{host}\"\nport = {port}\n"
+        )
+    }
+
+    /// The workers and table servers that it launches.
+    pub fn member_count(&self) -> usize {
+        let count = |group: &Group| {
+            group.count.map_or(BTreeSet::from_iter(group.hosts.iter().map(|it| &it.0)).len(), |it| it.get().into())
+        };
+        self.workers.iter().chain(&self.table_servers).map(count).sum()
+    }
+
+    /// Whether it has anything to launch. A user's copy does not.
+    pub fn has_workers(&self) -> bool {
+        !self.workers.is_empty()
+    }
+
     /// The file of credentials.
     pub fn credentials(&self) -> PathBuf {
         self.folder.join(&self.credentials)
@@ -145,21 +219,31 @@ impl Plan {
 
     /// Where the coordinator is reached.
     pub fn address(&self) -> String {
-        let name = &self.coordinator.address.as_ref().unwrap_or(&self.coordinator.host).0;
-        let (host, port) = (name.rsplit('@').next().unwrap_or(name), self.coordinator.port);
+        let (host, port) =
+            (self.coordinator.address.as_ref().unwrap_or(&self.coordinator.host).host(), self.coordinator.port);
         if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") }
     }
 
     pub(crate) fn coordinator_service(&self, journal: &str) -> Service {
-        // A machine's own name often stands for loopback there, so it listens on every interface.
+        let arguments =
+            ["coordinator", "--listen", &self.listening_address(), "--data", journal].map(str::to_owned).to_vec();
+        Service { name: "coordinator".to_owned(), arguments, needs: Needs::default() }
+    }
+
+    /// What listens in the coordinator's place before that runs, so that the way to it can be tried.
+    pub(crate) fn stand_in_service(&self) -> Service {
+        let arguments = ["cluster", "stand-in", "--listen", &self.listening_address()].map(str::to_owned).to_vec();
+        Service { name: "stand-in".to_owned(), arguments, needs: Needs::default() }
+    }
+
+    /// A machine's own name often stands for loopback there, so the coordinator listens on every interface.
+    fn listening_address(&self) -> String {
         let interfaces = match self.address() {
             address if address.starts_with("localhost:") => "127.0.0.1",
             address if address.starts_with('[') => "[::]",
             _ => "0.0.0.0",
         };
-        let arguments =
-            ["coordinator", "--listen", &format!("{interfaces}:{}", self.coordinator.port), "--data", journal];
-        Service { name: "coordinator".to_owned(), arguments: arguments.map(str::to_owned).to_vec() }
+        format!("{interfaces}:{}", self.coordinator.port)
     }
 
     /// The table servers, and then the workers.
@@ -170,7 +254,12 @@ impl Plan {
                 let mut arguments = vec![command.to_owned(), format!("--join={}", self.address())];
                 arguments.extend(group.threads.map(|threads| format!("--threads={threads}")));
                 arguments.extend(group.table_size.as_ref().map(|size| format!("--table-size={}B", size.0.as_u64())));
-                (group, Service { name: format!("{command}-{number}"), arguments })
+                arguments.extend(group.nice.map(|nice| format!("--nice={nice}")));
+                arguments.extend(group.throttle.map(|share| format!("--throttle={share}")));
+                (
+                    group,
+                    Service { name: format!("{command}-{number}"), arguments, needs: group.needs(command == "worker") },
+                )
             })
         })
     }
@@ -186,8 +275,17 @@ impl Plan {
             _ if self.address().starts_with("localhost:") && hosts().any(|host| *host != self.coordinator.host) => {
                 "other machines cannot reach a coordinator at localhost: set its `host` or its `address`"
             }
-            _ if self.workers.is_empty() => "there are no [[workers]]",
-            _ if self.table_servers.iter().any(|group| group.threads.is_some()) => "a table server has no `threads`",
+            _ if self
+                .table_servers
+                .iter()
+                .any(|it| it.threads.is_some() || it.nice.is_some() || it.throttle.is_some()) =>
+            {
+                "a table server has no `threads`, `nice` or `throttle`"
+            }
+            _ if self.workers.iter().any(|group| group.nice > Some(19)) => "`nice` runs from 0 to 19",
+            _ if self.workers.iter().filter_map(|group| group.throttle).any(|share| !(0.01..=1.0).contains(&share)) => {
+                "`throttle` is a share of a core, from 0.01 to 1"
+            }
             Launcher::Ssh if groups.any(|group| group.hosts.is_empty() || group.count.is_some()) => {
                 "with ssh, workers and table servers need `hosts`, and no `count`"
             }
@@ -207,12 +305,16 @@ mod tests {
     fn the_template_is_a_cluster_and_mistakes_in_it_are_named() {
         let parse = |from, to| Plan::parse(&Plan::template(7).replace(from, to), Path::new("cluster.toml"));
         assert_eq!(parse("host = \"localhost", "host = \"me@lab1").unwrap().address(), "lab1:7300");
+        let polite = parse("# throttle", "nice = 19\nthrottle").unwrap().member_services().next().unwrap().1;
+        assert!(polite.arguments.ends_with(&["--nice=19", "--throttle=0.5"].map(str::to_owned)));
         let mistakes = [
             ("[\"localhost\"]", "[\"lab1; reboot\"]", "is not a name"),
             ("[\"localhost\"]", "[\"-oProxyCommand=x\"]", "is not a name"),
             ("[\"localhost\"]", "[\"lab1\"]", "cannot reach a coordinator at localhost"),
             ("host = \"localhost", "host = \"lab1:22", "without a port"),
             ("table_size", "tablesize", "unknown field"),
+            ("# nice = 10", "nice = 20", "from 0 to 19"),
+            ("# throttle = 0.5", "throttle = 50", "from 0.01 to 1"),
             ("256MiB", "256", "with its unit"),
             ("version = 1", "version = 2\nnew = 1", "format 2"),
             ("launcher = \"ssh", "launcher = \"slurm", "need a `count`"),

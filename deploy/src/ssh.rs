@@ -4,13 +4,14 @@
 //! one-line scripts, which any login shell can pass to `sh`, and all else is their quoted arguments. The journal comes
 //! home with `down` and goes out again with `up`, so nothing is left behind and nothing is lost.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
 
-use crate::outcome::{DeployError, Outcome, failed};
+use crate::outcome::{DeployError, Outcome, Visit, failed};
 use crate::plan::{Name, Plan, Service};
 use crate::tool;
 
@@ -27,7 +28,7 @@ const PUT_BINARY: &str = r#"cat >plywood.part && chmod 700 plywood.part && { ./p
 const PUT_CREDENTIALS: &str = "cat >credentials.part && mv credentials.part credentials.pem";
 const PUT_JOURNAL: &str =
     "rm -rf incoming && mkdir incoming && (cd incoming && tar xf -) && mv incoming/journal journal";
-const START: &str = r#"./plywood cluster start-process -- "$@" --credentials credentials.pem"#;
+const RUN: &str = r#"./plywood "$@" --credentials credentials.pem"#;
 const STOP: &str = "if test -f plywood; then ./plywood cluster stop-processes; fi";
 const GET_JOURNAL: &str = "tar cf journal.tar journal && printf 'archive\\n' && cat journal.tar";
 const REMOVE: &str = r#"here=$PWD && cd .. && rm -rf "$here" && above=$PWD && cd .. && { rmdir "$above" && test "$1" = default && rmdir "$PWD"; true; } 2>/dev/null"#;
@@ -36,48 +37,93 @@ struct Host<'a> {
     plan: &'a Plan,
     name: &'a Name,
     services: Vec<Service>,
+    /// What its folder's name ends in.
+    suffix: &'static str,
 }
 
 /// Starts what is not running. `report` hears of each host as it is done.
 pub fn up(plan: &Plan, report: &(dyn Fn(Outcome) + Sync)) -> Result<(), DeployError> {
-    let binary = std::env::current_exe().map_err(failed("find this binary"))?;
+    let binary = tool::this_binary()?;
     let digest = xxhash_rust::xxh3::xxh3_128(&std::fs::read(&binary).map_err(failed("read this binary"))?);
-    on_every_host(plan, report, |host| host.up(&binary, &format!("{digest:032x}")));
+    side_by_side(&hosts(plan, ""), |host| report(host.outcome(host.up(&binary, &format!("{digest:032x}")))));
     Ok(())
 }
 
 /// Stops everything and removes its files. `report` hears of each host as it is done.
 pub fn down(plan: &Plan, report: &(dyn Fn(Outcome) + Sync)) {
-    on_every_host(plan, report, Host::down);
+    side_by_side(&hosts(plan, ""), |host| report(host.outcome(host.down())));
 }
 
-fn on_every_host<'a>(
-    plan: &'a Plan,
-    report: &(dyn Fn(Outcome) + Sync),
-    work: impl Fn(&Host<'a>) -> Result<String, DeployError> + Sync,
-) {
-    let mut hosts =
-        vec![Host { plan, name: &plan.coordinator.host, services: vec![plan.coordinator_service("journal")] }];
+/// Runs the binary with these arguments on each host in turn, in a folder that is removed afterwards. With `stands_in`,
+/// something answers in the coordinator's place meanwhile, and while `also` is called.
+pub fn visit(plan: &Plan, stands_in: bool, arguments: &[&str], also: impl FnOnce()) -> Result<Vec<Visit>, DeployError> {
+    let (binary, hosts, unfit) = (tool::this_binary()?, hosts(plan, "+visit"), Mutex::new(BTreeMap::new()));
+    side_by_side(&hosts, |host| {
+        if let Err(error) = host.furnish(&binary)
+            && let Ok(mut unfit) = unfit.lock()
+        {
+            unfit.insert(host.name.0.clone(), error);
+        }
+    });
+    let mut unfit = unfit.into_inner().unwrap_or_default();
+    if stands_in
+        && !unfit.contains_key(&hosts[0].name.0)
+        && let Err(error) = hosts[0].start(&plan.stand_in_service())
+    {
+        unfit.insert(
+            hosts[0].name.0.clone(),
+            error.explained("the coordinator could not listen", "free its `port`, or choose another"),
+        );
+    }
+    also();
+    // They would disturb each other's timings.
+    let visits = Vec::from_iter(hosts.iter().map(|host| Visit {
+        place: host.name.0.clone(),
+        needs: host.services.iter().map(|service| service.needs).sum(),
+        result: Some(
+            unfit.remove(&host.name.0).map_or_else(|| host.run(RUN, arguments, None).map(tool::last_line), Err),
+        ),
+    }));
+    // A host that cannot be reached has been named already.
+    side_by_side(&hosts, |host| drop(host.down()));
+    Ok(visits)
+}
+
+/// The coordinator's comes first.
+fn hosts<'a>(plan: &'a Plan, suffix: &'static str) -> Vec<Host<'a>> {
+    let services = vec![plan.coordinator_service("journal")];
+    let mut hosts = vec![Host { plan, name: &plan.coordinator.host, services, suffix }];
     for (group, service) in plan.member_services() {
         for name in &group.hosts {
             let place = hosts.iter().position(|host| host.name == name).unwrap_or(hosts.len());
-            hosts.extend((place == hosts.len()).then(|| Host { plan, name, services: Vec::new() }));
+            hosts.extend((place == hosts.len()).then(|| Host { plan, name, services: Vec::new(), suffix }));
             if hosts[place].services.iter().all(|other| other.name != service.name) {
                 hosts[place].services.push(service.clone());
             }
         }
     }
+    hosts
+}
+
+fn side_by_side(hosts: &[Host<'_>], work: impl Fn(&Host<'_>) + Sync) {
     let waiting = Mutex::new(hosts.iter());
     std::thread::scope(|scope| {
         for _ in 0..HOSTS_AT_ONCE.min(hosts.len()) {
-            scope.spawn(|| {
-                while let Some(host) = waiting.lock().ok().and_then(|mut waiting| waiting.next()) {
-                    let members = host.services.len() - usize::from(host.has_coordinator());
-                    report(Outcome { place: host.name.0.clone(), members, result: work(host) });
-                }
-            });
+            scope.spawn(|| std::iter::from_fn(|| waiting.lock().ok()?.next()).for_each(&work));
         }
     });
+}
+
+/// One word for sh, csh or fish, whichever the login shell is. Within quotes, csh still reads `!` and fish a backslash.
+fn quote(word: &str) -> Result<String, DeployError> {
+    if word.contains(char::is_control) {
+        return Err(DeployError(format!(
+            "`{}` cannot be passed to every shell: it has a control character",
+            word.escape_debug()
+        )));
+    }
+    let each = word.chars().map(|it| if "'!\\".contains(it) { format!("'\\{it}'") } else { it.to_string() });
+    Ok(format!("'{}'", each.collect::<String>()))
 }
 
 impl Host<'_> {
@@ -98,12 +144,33 @@ impl Host<'_> {
         if self.has_coordinator() && !found.contains(" journal") && self.archive().exists() {
             self.run(PUT_JOURNAL, &[], Some(&self.archive()))?;
         }
-        let started = self.services.iter().map(|service| {
-            let arguments: Vec<_> = [&service.name].into_iter().chain(&service.arguments).map(String::as_str).collect();
-            // A login script may have printed something first.
-            self.run(START, &arguments, None).map(|said| said.lines().last().unwrap_or_default().to_owned())
-        });
-        Ok(started.collect::<Result<Vec<_>, _>>()?.join(", "))
+        Ok(self.services.iter().map(|service| self.start(service)).collect::<Result<Vec<_>, _>>()?.join(", "))
+    }
+
+    fn start(&self, service: &Service) -> Result<String, DeployError> {
+        let mut arguments = vec!["cluster", "start-process", "--", &service.name];
+        arguments.extend(service.arguments.iter().map(String::as_str));
+        self.run(RUN, &arguments, None).map(tool::last_line)
+    }
+
+    /// Puts the binary and the credentials there, and starts nothing.
+    fn furnish(&self, binary: &Path) -> Result<(), DeployError> {
+        let advice =
+            format!("`ssh {} true` must work without a password, and its home folder be writable", self.name.0);
+        self.run(PUT_CREDENTIALS, &[], Some(&self.plan.credentials()))
+            .map_err(|it| it.explained("cannot log in", &advice))?;
+        let advice = "build it for that machine's processor and C library, or set `ssh.folder` to a disk with room that allows programs";
+        self.run(PUT_BINARY, &[""], Some(binary))
+            .map(drop)
+            .map_err(|it| it.explained("the binary does not run", advice))
+    }
+
+    fn outcome(&self, result: Result<String, DeployError>) -> Outcome {
+        Outcome {
+            place: self.name.0.clone(),
+            members: self.services.len() - usize::from(self.has_coordinator()),
+            result,
+        }
     }
 
     fn down(&self) -> Result<String, DeployError> {
@@ -155,12 +222,14 @@ impl Host<'_> {
     fn command(&self, script: &str, arguments: &[&str]) -> Result<Command, DeployError> {
         // Hosts may share a home folder.
         let base = self.plan.ssh.folder.as_deref().unwrap_or(DEFAULT_FOLDER);
-        let folder =
-            Path::new(".").join(base.strip_prefix("~/").unwrap_or(base)).join(&self.plan.name.0).join(&self.name.0);
+        let folder = Path::new(".")
+            .join(base.strip_prefix("~/").unwrap_or(base))
+            .join(&self.plan.name.0)
+            .join(self.name.0.clone() + self.suffix);
         let script = format!(r#"umask 077 && mkdir -p "$1" && cd "$1" && shift && {{ {script}; }}"#);
         let folder = folder.to_string_lossy();
         let words = ["sh", "-c", &script, "sh", &folder].into_iter().chain(arguments.iter().copied());
-        let remote = shlex::try_join(words).map_err(|error| DeployError(error.to_string()))?;
+        let remote = words.map(quote).collect::<Result<Vec<_>, _>>()?.join(" ");
         let mut command = Command::new("ssh");
         command.current_dir(&self.plan.folder).args(&self.plan.ssh.options).args(OPTIONS);
         command.args(["--", &self.name.0, &remote]);

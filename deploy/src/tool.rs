@@ -15,6 +15,19 @@ pub fn run(command: &mut Command) -> Result<String, DeployError> {
     Err(DeployError(if complaint.is_empty() { format!("{program} ended with {}", output.status) } else { complaint }))
 }
 
+/// A login script may have printed something first.
+pub fn last_line(output: String) -> String {
+    output.lines().last().unwrap_or_default().to_owned()
+}
+
+pub fn this_binary() -> Result<std::path::PathBuf, DeployError> {
+    std::env::current_exe().map_err(failed("find this binary"))
+}
+
+pub fn this_host() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
 pub fn last_lines(text: &[u8]) -> String {
     let text = String::from_utf8_lossy(text);
     let lines: Vec<_> =

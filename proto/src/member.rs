@@ -1,5 +1,7 @@
 //! The members of a cluster.
 
+use std::net::{IpAddr, SocketAddr};
+
 use plywood_search::{PeerId, PeerKind};
 
 use crate::wire::{Member, member};
@@ -8,12 +10,22 @@ use crate::wire::{Member, member};
 pub const COORDINATOR: PeerId = PeerId(0);
 
 /// The version of what machines say to each other: the mesh messages, table entries and canonical states.
-pub const PROTOCOL_VERSION: u32 = 7;
+pub const PROTOCOL_VERSION: u32 = 8;
 
 impl Member {
     /// The name that reports give it, such as `worker-2`.
     pub fn name(&self) -> String {
         format!("{}-{}", if self.kind() == member::Kind::TableServer { "ttserver" } else { "worker" }, self.id)
+    }
+
+    /// The member as a machine sees it that reaches the coordinator at this address.
+    pub fn seen_from(self, coordinator: IpAddr) -> Self {
+        match self.address.parse::<SocketAddr>() {
+            Ok(own) if own.ip().is_unspecified() => {
+                Self { address: SocketAddr::new(coordinator, own.port()).to_string(), ..self }
+            }
+            _ => self,
+        }
     }
 
     /// Whether it searches.

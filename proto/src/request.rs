@@ -2,14 +2,18 @@
 
 use std::num::NonZero;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
-use plywood_game::{Advisor, InputError, Record};
+use plywood_game::{Advisor, InputError, Kind, Record, RoleMoves};
 use plywood_games::suites::Entry;
 use plywood_games::{Backend, Build, KnowledgeError, Library, LoadError, LoadedGame, NamedKnowledge, Source};
 use plywood_search::{Options, Payload, Prepare, Search, SearchError, Terms};
 use prost::Message;
 
 use crate::wire;
+
+/// However short a time limit is, the rules may take this long to list a position's moves.
+const LEAST_LISTING_TIME: Duration = Duration::from_secs(1);
 
 /// One position to analyse.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,6 +61,11 @@ pub enum RequestError {
         /// This process's.
         own: Build,
     },
+    /// The time limit is too short for the rules.
+    #[error(
+        "the rules are too slow for this time limit: listing one position's moves takes more than {0:?}; allow more time, or look for a rule with too many answers"
+    )]
+    TooSlow(Duration),
     /// The position or the moves.
     #[error(transparent)]
     Position(#[from] InputError),
@@ -102,7 +111,26 @@ impl Request {
         self.search(&loaded, self.look_up(&loaded, library)?.advisor)
     }
 
-    /// The same for many positions, with the knowledge made once.
+    /// Finds what [`Request::prepare`] would refuse, without its metagaming. It also refuses a time limit in which the
+    /// rules could not even list the position's moves.
+    pub fn check(&self, library: &Library) -> Result<(), RequestError> {
+        let loaded = library.load_at(&self.source, self.backend, self.position.as_deref())?;
+        let (game, advisor) = (loaded.game(), self.look_up(&loaded, library)?.advisor);
+        let record = Record::read(&**game, self.position.as_deref(), &self.moves)?;
+        // A fault is left for the search to report.
+        let list = || match game.profile().kind {
+            Kind::General => _ = game.role_moves(record.state(), &mut RoleMoves::default()),
+            _ => _ = game.named_moves(record.state()),
+        };
+        if let Some(time) = self.options.limits.time.map(|time| time.max(LEAST_LISTING_TIME)) {
+            plywood_limits::within(time, list).map_err(|_| RequestError::TooSlow(time))?;
+        }
+        let mut options = self.options;
+        options.metagame = false;
+        Ok(Search::new(game.clone(), advisor, record, options).map(drop)?)
+    }
+
+    /// Prepares many positions, with the knowledge made once.
     pub fn set_up(&self, library: &Library) -> Result<SetUp, RequestError> {
         let usual = library.load(&self.source, self.backend)?;
         let (advisor, job, library) = (self.look_up(&usual, library)?.advisor, self.clone(), library.clone());

@@ -1,4 +1,4 @@
-# What the lab tests share. They need root, and touch nothing outside their own namespaces and temporary folder.
+# What the lab tests share. They need root, and touch nothing outside their own namespaces (with their files in /etc/netns) and temporary folder.
 set -euo pipefail
 
 repository=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
@@ -14,6 +14,7 @@ clean_up() {
   for namespace in "${namespaces[@]}"; do
     ip netns pids "$namespace" | xargs -r kill -9 || true
     ip netns delete "$namespace"
+    rm -rf "/etc/netns/$namespace"
   done
   rm -rf "$scratch"
 }
@@ -37,7 +38,7 @@ expect() {
 
 # eventually COMMAND...
 eventually() {
-  for _ in $(seq 240); do
+  for _ in $(seq 400); do
     "$@" && return
     sleep 0.5
   done

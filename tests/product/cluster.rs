@@ -44,18 +44,16 @@ fn a_client_that_goes_away_frees_the_cluster() {
 }
 
 #[test]
-fn losing_a_coordinator_with_no_journal_is_an_error_that_names_it() {
-    let mut cluster = Cluster::start();
-    let _worker = cluster.add("worker --threads 1");
-    let mut client = Process::start(&format!("analyze chess --solve --cluster {}", cluster.address), &[]);
+fn losing_a_local_clusters_coordinator_is_an_error_that_names_it() {
+    let mut client = Process::start("analyze chess --solve --fresh --table-size 1MiB --local 1", &[]);
     client.wait_for_log("depth   2");
-    drop(cluster.coordinator);
-    let run = client.finish();
+    let children = std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", client.0.id())).unwrap();
+    let coordinator = children.split(' ').next().unwrap();
     assert!(
-        run.status == Some(1) && run.stderr.contains(&format!("lost the coordinator at {}", cluster.address)),
-        "{}",
-        run.stderr
+        std::process::Command::new("sh").args(["-c", &format!("kill -KILL {coordinator}")]).status().unwrap().success()
     );
+    let run = client.finish();
+    assert!(run.status == Some(1) && run.stderr.contains("lost the coordinator at 127.0.0.1:"), "{}", run.stderr);
 }
 
 #[test]

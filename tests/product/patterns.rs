@@ -1,11 +1,12 @@
 //! Pattern databases for a user's own puzzle, and their cache.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use crate::processes::{Cluster, Process};
+use crate::processes::{Cluster, Process, eventually};
 use crate::support::{Run, plywood, run};
 
 const RULES: &str = r#"dimensions (5, 2)  pieces { tile "123456789" }
@@ -33,10 +34,13 @@ impl Home {
         run
     }
 
-    /// One of the databases in the cache.
+    fn databases(&self) -> BTreeSet<PathBuf> {
+        let files = fs::read_dir(self.0.path().join("cache")).into_iter().flatten().map(|entry| entry.unwrap().path());
+        files.filter(|path| path.extension().is_some_and(|it| it == "pdb")).collect()
+    }
+
     fn database(&self) -> PathBuf {
-        let mut files = fs::read_dir(self.0.path().join("cache")).unwrap().map(|entry| entry.unwrap().path());
-        files.find(|path| path.extension().unwrap() == "pdb").unwrap()
+        self.databases().pop_first().unwrap()
     }
 }
 
@@ -54,7 +58,7 @@ fn databases_are_built_once_and_again_if_damaged() {
 }
 
 #[test]
-fn waiting_for_a_build_stops_neither_ctrl_c_nor_a_workers_other_analyses() {
+fn a_frozen_builder_holds_up_neither_ctrl_c_nor_a_worker() {
     let home = Home::new();
     home.solve("");
     let lock = File::open(home.database().with_extension("lock")).unwrap();
@@ -70,10 +74,27 @@ fn waiting_for_a_build_stops_neither_ctrl_c_nor_a_workers_other_analyses() {
     let cluster = Cluster::start();
     let mut worker = home.start(&format!("worker --threads 1 --table-size 1MiB --join {}", cluster.address));
     let client = home.start(&cluster.line("analyze own.mg"));
-    worker.wait_for_log("building pattern databases for own.mg");
     assert_eq!(cluster.ask("analyze tic-tac-toe --solve")[0]["outcome"], "draw");
-    drop(lock);
+    // The lock's holder is as silent as one that is frozen.
+    worker.wait_for_log("building pattern databases for own.mg");
     assert!(client.finish().stdout.contains(SOLVED));
+}
+
+#[test]
+fn workers_with_caches_of_their_own_build_a_database_once_between_them() {
+    let (mut cluster, homes) = (Cluster::start(), [Home::new(), Home::new(), Home::new()]);
+    let workers = homes.each_ref().map(|home| {
+        let worker = home.start(&format!("worker --threads 1 --table-size 1MiB --join {}", cluster.address));
+        cluster.coordinator.wait_for_log(" joined from ");
+        worker
+    });
+    let solved = homes[0].start(&cluster.line("analyze own.mg")).finish();
+    assert!(solved.stdout.contains(SOLVED), "{}", solved.stderr);
+    eventually("each has both databases", || homes.iter().all(|home| home.databases().len() == 2));
+    let contents = homes.each_ref().map(|home| Vec::from_iter(home.databases().iter().map(|it| fs::read(it).unwrap())));
+    assert!(contents[1..].iter().all(|copies| *copies == contents[0]));
+    let logs = workers.map(|worker| (worker.signal("TERM"), worker.finish().stderr).1);
+    assert!(logs.iter().any(|log| !log.contains("building pattern databases")), "{logs:?}");
 }
 
 #[test]

@@ -40,6 +40,20 @@ impl Process {
         peak.map_or(0, |peak| peak.trim_end_matches("kB").trim().parse().unwrap())
     }
 
+    /// Waits until none of its threads wants a core.
+    pub fn wait_until_at_rest(&self) {
+        let is_running = |task: std::io::Result<std::fs::DirEntry>| {
+            let stat = std::fs::read_to_string(task.ok()?.path().join("stat")).ok()?;
+            Some(stat.rsplit_once(") ")?.1.starts_with('R'))
+        };
+        let mut quiet_looks = 0;
+        eventually("it is at rest", || {
+            let tasks = std::fs::read_dir(format!("/proc/{}/task", self.0.id())).unwrap();
+            quiet_looks = if tasks.filter_map(is_running).any(|it| it) { 0 } else { quiet_looks + 1 };
+            quiet_looks == 3
+        });
+    }
+
     pub fn signal(&self, name: &str) {
         assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success());
     }

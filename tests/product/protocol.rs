@@ -67,11 +67,16 @@ async fn a_malformed_state_fails_its_analysis_and_no_other() {
             break analysis;
         }
     };
-    let order = JobOrder { state: vec![0xff; 7], ..JobOrder::default() };
-    for content in [Content::Tunnel(member), Content::Search(Payload::of(&SearchMessage::Grant(order)).0)] {
-        outbound.send(Envelope { analysis, far_end: 1, ..envelope(content) }).await.unwrap();
+    let tunnelled = |content| outbound.send(Envelope { analysis, far_end: 1, ..envelope(content) });
+    tunnelled(Content::Tunnel(member)).await.unwrap();
+    let failure = tokio::task::spawn_blocking(move || client.wait_for_log("error: "));
+    // The worker declines it while it is compiling.
+    while !failure.is_finished() {
+        let order = JobOrder { state: vec![0xff; 7], ..JobOrder::default() };
+        tunnelled(Content::Search(Payload::of(&SearchMessage::Grant(order)).0)).await.unwrap();
+        tokio::time::sleep(std::time::Duration::from_millis(50)).await;
     }
-    let failure = tokio::task::spawn_blocking(move || client.wait_for_log("error: ")).await.unwrap();
+    let failure = failure.await.unwrap();
     assert!(failure.contains("a job's state is not valid"), "{failure}");
     drop((outbound, link));
     let after = tokio::task::spawn_blocking(move || cluster.ask("analyze tic-tac-toe --solve")).await.unwrap();

@@ -6,7 +6,7 @@ use tempfile::TempDir;
 
 use crate::FFO_1;
 use crate::processes::Cluster;
-use crate::support::{results, run};
+use crate::support::{Run, plywood, results, run};
 
 /// A new cluster's folder, and the flag for its credentials.
 fn init() -> (TempDir, String) {
@@ -45,6 +45,35 @@ fn only_the_clusters_own_credentials_get_in() {
         }
     }
     assert_eq!(cluster.ask("cluster status")[0]["workers"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_user_is_known_by_their_certificate_and_changes_only_their_own_jobs() {
+    let (lab, own) = init();
+    let mut cluster = Cluster::start_with("", &own);
+    let _worker = cluster.add("worker --threads 1");
+    let (file, port) = (lab.path().join("cluster.toml"), cluster.address.rsplit(':').next().unwrap());
+    std::fs::write(&file, std::fs::read_to_string(&file).unwrap().replace("7300", port)).unwrap();
+    let within = |folder: &str, line: &str| {
+        Run::from(plywood(line, &[]).current_dir(lab.path().join(folder)).env("USER", "claimed").output().unwrap())
+    };
+    for user in ["ada", "bo"] {
+        assert_eq!(within(".", &format!("cluster add-user {user}")).status, Some(0));
+        assert_eq!(within(user, "analyze chess --solve --detach").status, Some(0));
+    }
+    assert_eq!(within(".", "analyze tic-tac-toe --solve --json").objects()[0]["workers"][0]["name"], "worker-1");
+    let users = within("bo", "jobs list --json").objects().into_iter().map(|mut job| job["user"].take());
+    assert_eq!(Vec::from_iter(users), ["ada", "bo", "claimed"]);
+    for action in ["cancel 1", "remove 3"] {
+        let refused = within("bo", &format!("jobs {action}"));
+        assert!(refused.status == Some(1) && refused.stderr.contains("whoever runs the cluster"), "{}", refused.stderr);
+    }
+    assert_eq!(within("bo", "jobs remove --older-than 1ms").stdout, "removed 0 jobs\n");
+    assert_eq!(within(".", "jobs cancel 2 --json --cluster bo").objects()[0]["state"], "cancelled");
+    assert_eq!(within(".", "jobs cancel 1 --json").objects()[0]["state"], "cancelled");
+    let machine = within("bo", &format!("worker --table-size 1MiB --credentials . --join {}", cluster.address));
+    assert!(machine.status == Some(1) && machine.stderr.contains("of the user bo"), "{}", machine.stderr);
+    assert_eq!(within(".", "cluster add-user bo").status, Some(2));
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! The real binary against published answers. `PLYWOOD_TEST_DATA` names the folder that holds them.
 
 mod gdl;
+#[path = "../support/hostile.rs"]
+mod hostile;
 #[allow(dead_code, reason = "the product's tests use the rest")]
 #[path = "../product/processes.rs"]
 mod processes;
@@ -45,6 +47,8 @@ fn main() {
     }
     add("perft::checkers_with_duplicates_merged".to_owned(), Box::new(merged_checkers_perft));
     add("connect_four::as_published".to_owned(), Box::new(pons_files));
+    let stress = || std::path::Path::new(&std::env::var_os(DATA_VARIABLE).unwrap()).join("stress");
+    add("beside_hostile_rules".to_owned(), Box::new(move || hostile::withstand(&stress())));
     add("stored_by_the_first_release".to_owned(), Box::new(released_files));
     add("korf::all_with_pattern_databases".to_owned(), Box::new(all_of_korf));
     for (engine, flags) in ENGINES {

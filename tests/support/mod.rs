@@ -12,6 +12,7 @@ pub fn plywood(line: &str, more: &[&str]) -> Command {
         .args(line.split_whitespace())
         .args(more)
         .env("PLYWOOD_CACHE", env!("CARGO_TARGET_TMPDIR"))
+        .env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());

@@ -7,7 +7,7 @@ use crossbeam::channel::{Receiver, unbounded};
 use plywood_search::{Action, BatchId, Machine, News, PeerId, Place, Terms};
 use plywood_table::Table;
 
-use crate::threads::Threads;
+use crate::threads::{Hardware, Threads};
 use crate::throttle::{CoreShare, CpuLimits};
 
 /// Search threads and their table, which last from one batch to the next.
@@ -22,7 +22,9 @@ impl InProcess {
     pub fn new(threads: NonZero<usize>, table: Table) -> std::io::Result<Self> {
         let (sender, actions) = unbounded();
         let limits = CpuLimits { share: CoreShare::WHOLE, niceness: 0 };
-        let threads = Threads::start(PeerId(0), table, threads, limits, move |action| drop(sender.send(action)))?;
+        let hardware = Hardware::new(table, threads, limits);
+        let threads = Threads::new(PeerId(0), hardware, None, move |action| drop(sender.send(action)));
+        threads.start_all()?;
         Ok(Self { threads, actions, batches: 0 })
     }
 
@@ -35,7 +37,7 @@ impl InProcess {
 
     /// Gives the machine an event, with the time.
     pub fn tell<T>(&self, event: impl FnOnce(&mut Machine, Duration) -> T) -> T {
-        self.threads.tell(event)
+        self.threads.tell(event).expect("a search thread has panicked")
     }
 
     /// The next news, unless there is none for so long.
@@ -44,12 +46,15 @@ impl InProcess {
             Action::News(batch, place, news) if batch.0 == self.batches => Some((place, news)),
             _ => None,
         });
-        assert!(found.is_some() || !self.threads.has_died(), "a search thread has panicked");
+        // With slow rules, no thread need check in when a limit is reached.
+        if found.is_none() {
+            self.tell(Machine::tick);
+        }
         found
     }
 
     /// Whether a thread has panicked, so that the machine cannot be told anything.
     pub fn has_died(&self) -> bool {
-        self.threads.has_died()
+        self.threads.breakdown().is_some()
     }
 }

@@ -2,7 +2,10 @@
 #![forbid(unsafe_code)]
 
 mod in_process;
-mod pending;
+mod loans;
+mod outbox;
+mod participation;
+mod preparation;
 mod service;
 mod threads;
 mod throttle;

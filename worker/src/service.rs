@@ -1,153 +1,154 @@
-//! The gRPC shell around a worker's search threads. Search never runs on a tokio thread.
+//! The gRPC shell around a worker's searches. It runs no rules: it passes each event to the participations that it concerns.
 
+use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crossbeam::channel::{Receiver, Sender, TrySendError, bounded};
-use plywood_games::Library;
+use plywood_games::{Cache, Library, Supply};
+use plywood_limits::thread_time;
 use plywood_mesh::{ClusterError, Handler, Links, MemberConfig, MemberHandler, Part, serve_as_member};
-use plywood_proto::{COORDINATOR, Request, wire};
-use plywood_search::{
-    Action, AnalysisId, Message, PeerId, PeerKind, Prepare, Search, SearchMessage, TrialMessage, Vitals,
-};
+use plywood_proto::wire::Loan;
+use plywood_proto::{COORDINATOR, Request};
+use plywood_search::{AnalysisId, Idleness, Message, PeerId, PeerKind, SearchMessage, TrialMessage, Vitals, Work};
 use plywood_table::Table;
 
-use crate::pending::{Pending, build_game, must_build};
-use crate::threads::Threads;
-use crate::throttle::{CpuLimits, Throttle, thread_time};
+use crate::loans::Loans;
+use crate::participation::{Participation, Standing, report};
+use crate::preparation::Workshop;
+use crate::threads::Hardware;
+use crate::throttle::CpuLimits;
 
 /// Searches for a cluster until `watch` breaks. Its links then close, and the others take its jobs back at once.
 pub fn serve(
     config: &MemberConfig,
     (threads, limits): (NonZero<usize>, CpuLimits),
     table: Table,
-    library: Library,
+    (library, cache): (Library, Cache),
     watch: &dyn Fn() -> ControlFlow<()>,
 ) -> Result<(), ClusterError> {
     let links = Links::default();
-    let outbound = links.clone();
-    let send = move |action| {
-        if let Action::Send(to, message) = action {
-            outbound.send(to, message);
-        }
-    };
-    let started = Threads::start(COORDINATOR, table, threads, limits, send);
-    let started = started.map_err(|error| ClusterError::Failed(format!("cannot start the search threads: {error}")))?;
-    let (wake_builder, wakeups) = bounded(1);
-    let (pending, charged) = (Pending::default(), Mutex::new(thread_time()));
-    let worker = Arc::new(Worker { threads: started, library, links: links.clone(), pending, wake_builder, charged });
-    let served = Arc::downgrade(&worker);
-    // It is not waited for: a build that is cut short leaves nothing in the cache.
-    let builder =
-        std::thread::Builder::new().name("builder".to_owned()).spawn(move || build(&wakeups, &served, limits));
-    builder.map_err(|error| ClusterError::Failed(format!("cannot start a thread: {error}")))?;
-    serve_as_member(config, threads.get(), &links, worker, watch)
-}
-
-/// Builds what the pending analyses lack, and has the worker join them.
-fn build(wakeups: &Receiver<()>, worker: &Weak<Worker>, limits: CpuLimits) {
-    Throttle::start(limits);
-    for worker in wakeups.iter().map_while(|()| worker.upgrade()) {
-        while let Some((id, (request, part))) = worker.pending.next_build() {
-            let prepared = build_game(&request, &worker.library).and_then(|()| worker.prepare(&request, part));
-            worker.pending.leave(id, || worker.join(id.analysis, part, prepared));
-        }
-    }
+    let loans = Loans::start(links.clone(), cache.clone());
+    let loans = Arc::new(loans.map_err(|error| ClusterError::Failed(format!("cannot start a thread: {error}")))?);
+    let library = library.with_supply(Supply { cache, threads, lender: Some(loans.clone()) });
+    let (standing, charged) = (Standing { me: COORDINATOR, linked: BTreeMap::new() }, thread_time());
+    let state = State { standing, open: BTreeMap::new(), closing: Vec::new(), past_work: Work::default(), charged };
+    let (workshop, hardware) = (Workshop::new(library, limits), Hardware::new(table, threads, limits));
+    let worker = Worker { state: Mutex::new(state), workshop, hardware, loans, links: links.clone() };
+    serve_as_member(config, threads.get(), &links, Arc::new(worker), watch)
 }
 
 struct Worker {
-    threads: Threads,
-    library: Library,
+    state: Mutex<State>,
+    workshop: Arc<Workshop>,
+    hardware: Arc<Hardware>,
+    loans: Arc<Loans>,
     links: Links,
-    pending: Pending,
-    /// Tells the builder to look at the pending analyses.
-    wake_builder: Sender<()>,
-    /// The network thread's processor time, up to which analyses have been charged.
-    charged: Mutex<Duration>,
 }
 
-/// What a worker needs in order to join.
-enum Prepared {
-    Analysis(Search),
-    Trials(Prepare),
+struct State {
+    standing: Standing,
+    open: BTreeMap<AnalysisId, Participation>,
+    /// Until their threads have ended.
+    closing: Vec<Participation>,
+    past_work: Work,
+    /// The network thread's processor time, up to which analyses have been charged.
+    charged: Duration,
+}
+
+impl State {
+    fn all(&self) -> impl Iterator<Item = &Participation> {
+        self.open.values().chain(&self.closing)
+    }
+
+    fn close(&mut self, id: AnalysisId) {
+        if let Some(participation) = self.open.remove(&id) {
+            self.closing.push_mut(participation).close();
+        }
+    }
 }
 
 impl Worker {
-    fn prepare(&self, request: &Request, part: Part) -> Result<Prepared, String> {
-        let prepared = match part {
-            Part::Analysis => request.prepare(&self.library).map(Prepared::Analysis),
-            Part::Trials => request.set_up(&self.library).map(wire::Position::trials).map(Prepared::Trials),
-        };
-        prepared.map_err(|error| error.to_string())
-    }
-
-    fn join(&self, id: AnalysisId, part: Part, prepared: Result<Prepared, String>) {
-        match prepared {
-            Ok(Prepared::Analysis(search)) => self.threads.tell(|it, now| it.join(id, search, COORDINATOR, now)),
-            Ok(Prepared::Trials(prepare)) => self.threads.tell(|it, _| it.join_trials(id, prepare, COORDINATOR)),
-            Err(error) => {
-                let reason = format!("a worker cannot take part: {error}");
-                tracing::warn!("{reason}");
-                self.links.send_refusal(id, part, reason);
-            }
-        }
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl MemberHandler for Worker {
     fn joined(&self, me: PeerId) {
-        self.threads.tell(|machine, _| machine.restart(me));
+        self.state().standing = Standing { me, linked: BTreeMap::new() };
+        self.loans.me.store(me.0, Ordering::Relaxed);
     }
 
     fn vitals(&self) -> Vitals {
-        self.threads.tell(|machine, _| machine.vitals())
+        let (state, mut all) = (self.state(), Vitals::default());
+        (all.work, all.table_fill) = (state.past_work, self.hardware.table.fill());
+        for part in state.all().map(Participation::vitals) {
+            all.work += part.work;
+            all.busy_processors += part.busy_processors;
+            all.idleness = all.idleness.or(part.idleness.filter(|&why| why != Idleness::NoAnalysis));
+        }
+        let is_idle = all.busy_processors < self.hardware.processors.get();
+        all.idleness = is_idle.then(|| all.idleness.unwrap_or(Idleness::NoAnalysis));
+        all
     }
 
-    /// A worker that has lost a thread must leave, so that the others take over its jobs.
-    fn check_health(&self) -> Result<(), ClusterError> {
-        if self.threads.has_died() {
-            Err(ClusterError::Failed("a search thread has panicked".to_owned()))
-        } else {
-            Ok(())
-        }
+    fn tick(&self) {
+        let State { closing, past_work, .. } = &mut *self.state();
+        closing.extract_if(.., |it| it.has_ended()).for_each(|it| *past_work += it.vitals().work);
+        self.workshop.tidy_up();
     }
 }
 
 impl Handler for Worker {
     fn linked(&self, peer: PeerId, kind: PeerKind) {
-        self.threads.tell(|machine, now| machine.peer_linked(peer, kind, now));
+        let mut state = self.state();
+        state.standing.linked.insert(peer, kind);
+        state.open.values().for_each(|it| it.linked(peer, kind));
     }
 
     fn lost(&self, peer: PeerId) {
-        if peer == COORDINATOR {
-            self.pending.clear();
+        let mut state = self.state();
+        state.standing.linked.remove(&peer);
+        state.all().for_each(|it| it.lost(peer));
+        while let Some(&id) = state.open.keys().next().filter(|_| peer == COORDINATOR) {
+            state.close(id);
         }
-        self.threads.tell(|machine, now| machine.peer_lost(peer, now));
     }
 
     fn receive(&self, from: PeerId, message: Message) {
-        let mut communicating = Duration::ZERO;
-        if matches!(message, Message::Search(_, SearchMessage::Close(_)) | Message::Trials(_, TrialMessage::Close)) {
-            self.pending.close(message.id());
-            let (now, mut charged) = (thread_time(), self.charged.lock().unwrap_or_else(PoisonError::into_inner));
-            communicating = now.saturating_sub(std::mem::replace(&mut charged, now));
+        let (id, state) = (message.id(), &mut *self.state());
+        let Some(participation) = state.open.get(&id) else {
+            return message.answer_as_outsider().into_iter().for_each(|answer| self.links.send(from, answer));
+        };
+        let is_last = from == COORDINATOR
+            && matches!(message, Message::Search(_, SearchMessage::Close(_)) | Message::Trials(_, TrialMessage::Close));
+        if is_last {
+            let now = thread_time();
+            participation.charge(now.saturating_sub(std::mem::replace(&mut state.charged, now)));
         }
-        self.threads.tell(|machine, now| {
-            machine.charge(communicating);
-            machine.receive(from, message, now);
-        });
+        participation.receive(from, message);
+        if is_last {
+            state.close(id);
+        }
     }
 
     fn open(&self, id: AnalysisId, request: Request, part: Part) {
-        if !must_build(&request, &self.library) {
-            return self.join(id, part, self.prepare(&request, part));
+        let (mut state, means) = (self.state(), (self.workshop.clone(), self.hardware.clone(), self.links.clone()));
+        state.close(id);
+        match Participation::start((id, request, part), state.standing.clone(), means) {
+            Ok(participation) => _ = state.open.insert(id, participation),
+            Err(breakdown) => report(breakdown, (id, part), &self.links),
         }
-        self.pending.enter(id, request, part);
-        if let Err(TrySendError::Disconnected(())) = self.wake_builder.try_send(()) {
-            let reason = "the thread that compiles games and builds pattern databases has panicked";
-            self.join(id, part, Err(reason.to_owned()));
-        }
+    }
+
+    fn absent(&self, worker: PeerId, id: AnalysisId) {
+        self.state().open.get(&id).into_iter().for_each(|it| it.absent(worker));
+    }
+
+    fn loan(&self, from: PeerId, loan: Loan) {
+        self.loans.receive(from, loan);
     }
 }

@@ -3,6 +3,9 @@
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
+use plywood_limits::thread_time;
+use rustix::process::{getpid, getpriority_process, setpriority_process};
+
 /// A shorter sleep would cost more than it gives away.
 const SHORTEST_REST: Duration = Duration::from_micros(150);
 
@@ -48,8 +51,10 @@ pub(crate) struct Throttle {
 impl Throttle {
     /// On Linux only the calling thread gets nicer, so the one that answers heartbeats keeps its priority.
     pub fn start(CpuLimits { share, niceness }: CpuLimits) -> Self {
+        // A thread may have been started by one that is nicer already.
+        let lower = |own: i32| setpriority_process(None, own + i32::from(niceness));
         if niceness > 0
-            && let Err(error) = rustix::process::nice(niceness.into())
+            && let Err(error) = getpriority_process(Some(getpid())).and_then(lower)
         {
             tracing::warn!("cannot lower a search thread's priority: {error}");
         }
@@ -73,9 +78,4 @@ impl Throttle {
         }
         self.owed = self.owed.max(-10.0 * SHORTEST_REST.as_secs_f64());
     }
-}
-
-/// The processor time that the calling thread has used.
-pub(crate) fn thread_time() -> Duration {
-    cpu_time::ThreadTime::try_now().map(|time| time.as_duration()).unwrap_or_default()
 }

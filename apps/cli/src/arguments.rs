@@ -114,18 +114,23 @@ pub fn read_source(game: &Path) -> Result<Source> {
 
 #[derive(Clone, Args)]
 pub struct TableArgs {
-    /// The size of each transposition table, such as 8GiB [default: 256MiB]
+    /// The size of each transposition table, such as 8GiB [default: 256MiB, or less if memory is short]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     pub table_size: Option<ByteSize>,
 }
 
 impl TableArgs {
     pub fn bytes(&self) -> u64 {
-        self.table_size.map_or(plywood_client::Engine::TABLE_BYTES, |size| size.as_u64())
+        self.bytes_of_each(1)
     }
 
+    pub fn bytes_of_each(&self, tables: usize) -> u64 {
+        self.table_size.map_or_else(|| plywood_client::Engine::fitting_table_bytes(tables), |size| size.as_u64())
+    }
+
+    /// A member's table. Launchers try again after status 1, and not after 2.
     pub fn table(&self) -> Result<Table> {
-        Ok(Table::new(self.bytes())?)
+        Table::new(self.bytes()).map_err(|error| if error.may_pass() { Failure::other(error) } else { error.into() })
     }
 }
 

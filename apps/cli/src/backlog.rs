@@ -74,7 +74,7 @@ impl<'a> Backlog<'a> {
     fn check(&mut self, entry: Entry, played: Option<&str>) -> Result<Given> {
         let position = wire::Position { all_moves: played.is_some(), ..position_of(&entry) };
         if !self.has_good {
-            self.request.at(&position).prepare(self.library)?;
+            self.request.at(&position).check(self.library)?;
         }
         let loaded = self.library.load_at(&self.request.source, self.request.backend, entry.position.as_deref())?;
         let record = entry.record(&**loaded.game())?;

@@ -7,8 +7,6 @@ use plywood_gdl::{Budget, Vectors};
 
 use crate::quantities::{parse_size, parse_time};
 
-const LEAST_TIME: Duration = Duration::from_millis(500);
-
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Compiling GDL")]
 pub struct CompileArgs {
@@ -36,7 +34,7 @@ impl CompileArgs {
     pub fn budget_for(&self, search: Option<Duration>) -> Budget {
         let usual = Budget::default();
         Budget {
-            time: self.compile_time.unwrap_or(search.map_or(usual.time, |time| time.clamp(LEAST_TIME, usual.time))),
+            time: self.compile_time.unwrap_or(search.map_or(usual.time, |time| usual.for_search(time).time)),
             bytes: self.compile_memory.map_or(usual.bytes, |size| size.as_u64()),
             vectors: self.vectors.unwrap_or(usual.vectors),
         }

@@ -35,5 +35,5 @@ pub fn build(request: &Request, library: &Library, quiet: bool, interrupt: &Inte
         interrupt.flow()
     });
     bar.finish_and_clear();
-    built.map(|()| started.elapsed().as_secs_f64()).map_err(Failure::other)
+    built.map(|()| started.elapsed().as_secs_f64()).map_err(Failure::from)
 }

@@ -1,13 +1,15 @@
 //! The flags that say where an analysis runs: on this process's threads, on a local cluster, or on a running one.
 
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use plywood_client::{Connection, Engine, LocalPlan, MOST_LOCAL_PROCESSES};
+use plywood_deploy::Plan;
 use plywood_games::{Budget, Cache};
 
 use crate::arguments::{SecurityArgs, TableArgs, all_cores};
-use crate::failure::Result;
+use crate::destination;
+use crate::failure::{Failure, Result};
 use crate::interrupt::Interrupt;
 use crate::quantities::parse_count;
 
@@ -22,8 +24,8 @@ pub struct EngineArgs {
     /// With --local, start this many table servers too
     #[arg(long, value_name = "N", requires = "local", value_parser = clap::value_parser!(u8).range(0..=MOST_LOCAL_PROCESSES))]
     table_servers: Option<u8>,
-    /// Search on the running cluster with this coordinator. Its workers have their own threads and tables
-    #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["local", "threads", "table_size", "table_servers"])]
+    /// Search on the running cluster with this coordinator, or this cluster file. Its workers have their own threads and tables
+    #[arg(long, value_name = "HOST:PORT|FILE", conflicts_with_all = ["local", "threads", "table_size", "table_servers"])]
     cluster: Option<String>,
     #[command(flatten)]
     pub table: TableArgs,
@@ -47,7 +49,21 @@ impl EngineArgs {
     }
 
     pub fn connect(&self) -> Result<Connection> {
-        Ok(Connection::open(self.cluster.as_deref().unwrap_or_default(), self.security.security()?)?)
+        destination::connect(self.cluster.as_deref(), &self.security).map_err(|failure| match failure {
+            Failure::Other(message) if self.cluster.as_deref() == Some(Plan::FILE) => Failure::other(format!(
+                "{message}\nthat is the cluster in {}: --threads searches on this machine",
+                Plan::FILE
+            )),
+            failure => failure,
+        })
+    }
+
+    /// Searches on the cluster whose file is here, unless a flag says otherwise.
+    pub fn prefer_cluster_file(&mut self, is_required: bool) {
+        let says_where = self.threads.is_some() || self.local.is_some() || self.table.table_size.is_some();
+        if !says_where && (is_required || Path::new(Plan::FILE).exists()) {
+            self.cluster.get_or_insert_with(|| Plan::FILE.to_owned());
+        }
     }
 
     /// The engine in `slot`, which is started if there is none.
@@ -66,7 +82,7 @@ impl EngineArgs {
 
     /// An engine that resumes interrupted solves, if it is on this machine.
     pub fn start_resuming(&self, budget: Budget, say: &dyn Fn(&str), interrupt: &Interrupt) -> Result<Engine> {
-        self.start(budget, Cache::of_user().folder().map(|cache| cache.join("solves")), say, interrupt)
+        self.start(budget, Cache::of_user()?.folder().map(|cache| cache.join("solves")), say, interrupt)
     }
 
     fn start(
@@ -83,7 +99,8 @@ impl EngineArgs {
             let threads = Engine::threads_with_table(self.threads.unwrap_or_else(all_cores).get(), self.table.bytes())?;
             return Ok(solves.into_iter().fold(threads, Engine::keeping_solves_in));
         };
-        let mut plan = LocalPlan { solves, ..local_plan(workers.into(), self.table.bytes(), budget)? };
+        let table_bytes = self.table.bytes_of_each(usize::from(workers) + usize::from(self.table_servers.unwrap_or(0)));
+        let mut plan = LocalPlan { solves, ..local_plan(workers.into(), table_bytes, budget)? };
         (plan.threads, plan.table_servers) =
             (self.threads.unwrap_or(plan.threads), self.table_servers.unwrap_or(0).into());
         let connection = Connection::start_local(plan, &mut |_| interrupt.flow())?;

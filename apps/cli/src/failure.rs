@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use plywood_arena::ArenaError;
 use plywood_game::{Fault, InputError};
-use plywood_games::{KnowledgeError, LoadError};
+use plywood_games::{BuildError, KnowledgeError, LoadError};
 use plywood_mesh::{ClusterError, CredentialsError};
 use plywood_proto::RequestError;
 use plywood_search::SearchError;
@@ -71,6 +71,12 @@ macro_rules! bad_input {
 }
 
 bad_input!(CredentialsError, Fault, InputError, RequestError, TableError);
+
+impl From<BuildError> for Failure {
+    fn from(error: BuildError) -> Self {
+        if error == BuildError::CacheSize { Self::input(error) } else { Self::other(error) }
+    }
+}
 
 impl From<KnowledgeError> for Failure {
     fn from(error: KnowledgeError) -> Self {

@@ -1,4 +1,5 @@
-//! Ctrl-C: the first asks for the best result so far, and the second ends the process at once.
+//! Ctrl-C: the first asks for the best result so far, and the second ends the process at once. SIGTERM asks once, and
+//! does not wait for long.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -8,10 +9,12 @@ use std::time::Duration;
 use plywood_client::Update;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
+use signal_hook::iterator::Signals;
 
 use crate::failure::note;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
+const TERMINATION_PATIENCE: Duration = Duration::from_millis(1500);
 
 #[derive(Clone, Default)]
 pub struct Interrupt(Arc<AtomicBool>);
@@ -23,6 +26,13 @@ impl Interrupt {
             flag::register_conditional_default(signal, raised.clone())?;
             flag::register(signal, raised.clone())?;
         }
+        let mut terminations = Signals::new([SIGTERM])?;
+        std::thread::Builder::new().name("termination".to_owned()).spawn(move || {
+            terminations.forever().next();
+            std::thread::sleep(TERMINATION_PATIENCE);
+            note("error: terminated before the work could be ended");
+            std::process::exit(1);
+        })?;
         Ok(Self(raised))
     }
 

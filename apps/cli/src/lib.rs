@@ -6,6 +6,7 @@ mod backlog;
 mod commands;
 mod compile_arguments;
 mod databases;
+mod destination;
 mod display;
 mod engine;
 mod entrants;

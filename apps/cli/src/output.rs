@@ -24,11 +24,6 @@ pub fn print_either(json: bool, object: serde_json::Value, text: impl Display) -
 
 /// A table. Its cells may come from other users, so control characters are escaped.
 pub fn columns<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
-    let escape = |cell: String| {
-        cell.chars()
-            .map(|symbol| if symbol.is_control() { symbol.escape_debug().to_string() } else { symbol.into() })
-            .collect()
-    };
     let rows: Vec<[String; N]> =
         [headings.map(str::to_owned)].into_iter().chain(rows.map(|row| row.map(escape))).collect();
     let widths: [usize; N] =
@@ -36,6 +31,17 @@ pub fn columns<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [
     let line =
         |row: &[String; N]| row.iter().zip(widths).map(|(cell, width)| format!("{cell:<width$}  ")).collect::<String>();
     rows.iter().map(|row| line(row).trim_end().to_owned()).collect::<Vec<_>>().join("\n")
+}
+
+/// Lines to put under a table.
+pub fn footnotes(lines: impl Iterator<Item = String>) -> String {
+    lines.map(|line| format!("\n{}", escape(line))).collect()
+}
+
+fn escape(text: String) -> String {
+    text.chars()
+        .map(|symbol| if symbol.is_control() { symbol.escape_debug().to_string() } else { symbol.into() })
+        .collect()
 }
 
 /// Such as `1,200 nodes in 0.50 s (2.4 k/s)`.
@@ -100,8 +106,7 @@ pub fn job_table(jobs: &[Job]) -> String {
             job.game.clone(),
         ]
     };
-    columns(
-        ["job", "state", "positions", "done", "left", "moves", "proven", "submitted", "user", "game"],
-        jobs.iter().map(row),
-    )
+    let headings = ["job", "state", "positions", "done", "left", "moves", "proven", "submitted", "user", "game"];
+    let failures = jobs.iter().filter_map(|job| Some(format!("job {} has failed: {}", job.id, job.failure.as_ref()?)));
+    columns(headings, jobs.iter().map(row)) + &footnotes(failures)
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use clap::Args;
@@ -24,14 +24,18 @@ pub struct PositionArgs {
     /// Moves to play on from the position, such as "e2e4 e7e5", "1. e4 e5" or "f5d6c3"
     #[arg(long, value_name = "MOVES", allow_hyphen_values = true)]
     moves: Option<String>,
-    /// Standard input can be read only once.
+    /// The file's first lines, and whether they are all. A pipe can be read only once.
     #[arg(skip)]
-    file: OnceLock<String>,
-    /// Why standard input broke off, if it did.
+    head: OnceLock<(String, bool)>,
+    #[arg(skip)]
+    rest: Mutex<Option<input::Lines>>,
+    /// Why the file broke off, if it did.
     #[arg(skip)]
     broken: Arc<OnceLock<String>>,
 }
 
+/// A longer file is read as it is needed, and its conventions are judged from this much of it.
+const HEAD_BYTES: usize = 1 << 20;
 /// Standard input is read this far ahead.
 const READ_AHEAD: usize = 4096;
 
@@ -72,7 +76,11 @@ impl PositionArgs {
 
     pub fn read<'a>(&'a self, game: &'a LoadedGame) -> Result<Entries<'a>> {
         let moves = suites::read_moves(game, self.moves.as_deref().unwrap_or_default())?;
-        let items = if self.is_stream() { Items::Streamed(self.stream(game)) } else { Items::Listed(self.list(game)?) };
+        let items = if self.is_stream() {
+            Items::Streamed(self.stream(game))
+        } else {
+            Items::Listed(self.list(game, self.rest()?)?)
+        };
         Ok(Entries { arguments: self, game, items, moves, has_noted: false, outcome: None })
     }
 
@@ -86,10 +94,14 @@ impl PositionArgs {
         items
     }
 
-    fn list<'a>(&'a self, game: &'a LoadedGame) -> Result<Box<dyn Iterator<Item = Item> + 'a>> {
+    fn list<'a>(
+        &'a self,
+        game: &'a LoadedGame,
+        rest: impl Iterator<Item = String> + 'a,
+    ) -> Result<Box<dyn Iterator<Item = Item> + 'a>> {
         Ok(match (&self.positions, &self.position) {
             (Some(path), _) => Box::new(
-                suites::read_file(game, self.whole(path)?)
+                suites::read_long_file(game, self.head(path)?, rest)
                     .map_err(|error| Failure::input(format!("{}: {error}", input::name(path))))?,
             ),
             (None, Some(text)) => Box::new([Ok(suites::read_position(game, text)?)].into_iter()),
@@ -97,9 +109,9 @@ impl PositionArgs {
         })
     }
 
-    /// The text of every position. It waits for the end of standard input.
+    /// The text of every position, or of a long file's first. It waits for them.
     pub fn texts(&self, game: &LoadedGame) -> Result<Vec<String>> {
-        Ok(self.list(game)?.filter_map(|item| item.ok()?.position).collect())
+        Ok(self.list(game, std::iter::empty())?.filter_map(|item| item.ok()?.position).collect())
     }
 
     /// Like [`Entries::for_each`], with the moves played.
@@ -108,21 +120,37 @@ impl PositionArgs {
     }
 
     fn is_stream(&self) -> bool {
-        self.positions.as_deref().is_some_and(input::is_standard_input) && self.file.get().is_none()
+        self.positions.as_deref().is_some_and(input::is_standard_input) && self.head.get().is_none()
     }
 
-    fn whole(&self, path: &Path) -> Result<&str> {
-        match self.file.get() {
-            Some(whole) => Ok(whole),
-            None => input::read_text(path).map(|whole| self.file.get_or_init(|| whole).as_str()),
+    fn head(&self, path: &Path) -> Result<&str> {
+        if let Some((head, _)) = self.head.get() {
+            return Ok(head);
         }
+        let (mut lines, mut head) = (input::lines(path)?, String::new());
+        while head.len() < HEAD_BYTES
+            && let Some(line) = lines.next()
+        {
+            head += &(line.map_err(|error| input::unreadable(path, &error))? + "\n");
+        }
+        let is_whole = head.len() < HEAD_BYTES;
+        *self.rest.lock().unwrap_or_else(PoisonError::into_inner) = (!is_whole).then_some(lines);
+        Ok(&self.head.get_or_init(|| (head, is_whole)).0)
+    }
+
+    /// The lines after the head. Only the first call gets them.
+    fn rest(&self) -> Result<impl Iterator<Item = String>> {
+        self.positions.as_deref().map(|path| self.head(path)).transpose()?;
+        let lines = self.rest.lock().unwrap_or_else(PoisonError::into_inner).take().into_iter().flatten();
+        Ok(lines.map_while(|line| line.map_err(|error| self.broken.set(error.to_string())).ok()))
     }
 }
 
 impl Entries<'_> {
-    /// Reads them all ahead, unless they come from standard input, and adds up a figure of the good ones.
+    /// Reads them all ahead, unless they come from standard input or a long file, and adds up a figure of the good ones.
     pub fn total(&mut self, figure: impl Fn(&Entry, &[String]) -> usize) -> Option<usize> {
         let Items::Listed(listed) = &mut self.items else { return None };
+        self.arguments.head.get().is_none_or(|(_, is_whole)| *is_whole).then_some(())?;
         let items: Vec<_> = listed.collect();
         let total = items.iter().flatten().map(|entry| figure(entry, &self.moves)).sum();
         *listed = Box::new(items.into_iter());

@@ -11,6 +11,7 @@ fn why_idle(vitals: &Vitals) -> Option<&'static str> {
     match vitals.idleness() {
         Idleness::None => None,
         Idleness::NoAnalysis => Some("no analysis"),
+        Idleness::Preparing => Some("preparing a game"),
         Idleness::Waiting => Some("waiting for other jobs' results"),
         Idleness::NoJob => Some("nothing to steal"),
     }
@@ -30,6 +31,7 @@ pub fn member_object(member: &Member) -> Value {
         "steals": work.map(|work| work.steals), "idle": searching.map(|vitals| vitals.idle_share),
         "why_idle": searching.as_ref().and_then(why_idle), "table_fill": member.vitals.map(|vitals| vitals.table_fill),
         "table_hit_rate": member.vitals.as_ref().and_then(hit_rate), "tunnels": member.vitals.map(|vitals| vitals.tunnels),
+        "sat_out": member.sat_out,
     })
 }
 
@@ -46,6 +48,7 @@ fn state_name(job: &Job) -> &'static str {
         State::Active => "active",
         State::Finished => "finished",
         State::Cancelled => "cancelled",
+        State::Failed => "failed",
         State::Unspecified => "unknown",
     }
 }
@@ -61,7 +64,7 @@ pub fn job_object(job: &Job) -> Value {
     let (prospect, verdict) = (progress.and_then(|it| it.prospect), progress.and_then(|it| it.verdict.as_ref()));
     json!({
         "id": job.id, "state": state_name(job), "user": job.user, "game": job.game, "submitted": submitted(job),
-        "positions": job.positions, "finished": job.results,
+        "positions": job.positions, "finished": job.results, "failure": job.failure,
         "share_done": job.share_done.or(is_finished.then_some(1.0)),
         "seconds_left": job.seconds_left.or(is_finished.then_some(0.0)),
         "root_moves": prospect.map(|it| it.moves), "settled_moves": prospect.map(|it| it.settled_moves),

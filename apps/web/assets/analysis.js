@@ -5,7 +5,7 @@ import { createViewer } from "./viewer.js";
 
 function drawSummary({ job, workers }, report) {
   if (report?.error) return h("p.error", { role: "alert" }, report.error);
-  if (!report && job.state !== "active") return empty("It was cancelled before it had a result.");
+  if (!report && job.state !== "active") return empty(job.failure ?? "It was cancelled before it had a result.");
   if (!report) return loading(workers ? "Searching" : "Waiting for a worker to join the cluster");
   const figure = (name, value) => h("div", {}, h("dt", {}, name), h("dd", {}, value));
   return [

@@ -7,7 +7,7 @@ const bar = (share) => share !== null && h("span.bar", {}, h("meter", { value: s
 function draw({ coordinator, workers, table_servers: servers, queue }) {
   const sum = (key) => workers.reduce((total, worker) => total + (worker[key] ?? 0), 0);
   const figures = [["Workers", workers.length], ["Threads", sum("threads")], ["Nodes a second", count(sum("nodes_per_second"))], ["In the queue", queue.length]];
-  const workerRow = (it) => [it.name, it.address, it.threads, count(it.nodes_per_second), count(it.steals), bar(it.idle), it.why_idle, bar(it.table_fill), percent(it.table_hit_rate)];
+  const workerRow = (it) => [it.name, it.address, it.threads, count(it.nodes_per_second), count(it.steals), bar(it.idle), it.sat_out ? `${it.why_idle ?? "busy"}; sat out ${it.sat_out}` : it.why_idle, bar(it.table_fill), percent(it.table_hit_rate)];
   const workerTable = table(["Worker", "Address", "#Threads", "#Nodes/s", "#Steals", "Idle", "Why", "Table full", "#Table hits"], workers.map(workerRow));
   const serverRow = (it) => [it.name, it.address, bar(it.table_fill), percent(it.table_hit_rate)];
   return [

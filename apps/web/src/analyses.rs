@@ -111,7 +111,9 @@ pub async fn progress(site: Arc<Site>, id: &str) -> Answer {
         let (mut stream, mut events) = (client.watch(wanted).await?, Vec::new());
         // The results that the job is known to have are waited for.
         let patience = |count: usize| if count < job.finished as usize { 100 * LULL } else { LULL };
-        while let Some(event) = timeout(patience(events.len()), stream.next()).await.unwrap_or(Ok(None))?
+        // A job that has failed ends its stream with the reason, which the job has too.
+        let end = |error| if job.failure.is_some() { Ok(None) } else { Err(error) };
+        while let Some(event) = timeout(patience(events.len()), stream.next()).await.unwrap_or(Ok(None)).or_else(end)?
             && events.len() < MOST_EVENTS
         {
             events.push(event);

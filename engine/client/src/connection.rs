@@ -24,6 +24,17 @@ pub struct Connection {
     local: Option<LocalCluster>,
 }
 
+/// A job, as a client knows it again after a break in the connection.
+#[derive(Clone, Copy)]
+pub struct Stamped {
+    /// Its id.
+    pub id: JobId,
+    /// Tells it from a job of that id in another journal.
+    pub stamp: u64,
+    /// It survives a restart of the coordinator.
+    pub is_durable: bool,
+}
+
 pub(crate) fn failed(reason: &str) -> ClusterError {
     ClusterError::Failed(reason.to_owned())
 }
@@ -77,17 +88,16 @@ impl Connection {
         self.runtime.block_on(async { timeout(POLL_INTERVAL, events.next()).await.ok() })
     }
 
-    /// Waits for a lost coordinator to come back with the job of this stamp. Other errors are passed on.
+    /// Connects again after a break, and waits for a coordinator that will come back with the job. Other errors are passed on.
     pub fn reconnect(
         &self,
         error: ClusterError,
-        job: Option<(JobId, u64)>,
+        job: Option<Stamped>,
         watch: &mut Watch<'_>,
     ) -> Result<(), ClusterError> {
-        let (ClusterError::Lost { .. }, Some((job, stamp))) = (&error, job) else { return Err(error) };
-        if watch(Update::Reconnecting(&format!("{error}; waiting for it to resume job {job}"))).is_break() {
+        let (ClusterError::Lost { .. }, Some(Stamped { id: job, stamp, is_durable })) = (&error, job) else {
             return Err(error);
-        }
+        };
         let again = async |client: Client| {
             if client.job(job).await?.0.stamp != stamp {
                 return Err(ClusterError::Rejected(format!(
@@ -96,6 +106,15 @@ impl Connection {
             }
             Ok(())
         };
+        // It may be this process that was away.
+        if let Some(Ok(())) = self.wait(self.cluster.ask(again), self.stop_patience, watch) {
+            return Ok(());
+        }
+        if !is_durable
+            || watch(Update::Reconnecting(&format!("{error}; waiting for it to resume job {job}"))).is_break()
+        {
+            return Err(error);
+        }
         let until_answered = async {
             loop {
                 sleep(RECONNECT_INTERVAL).await;

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use plywood_games::Budget;
+use plywood_limits::Room;
 use plywood_mesh::Security;
 use plywood_table::Table;
 use plywood_worker::InProcess;
@@ -36,12 +37,17 @@ pub struct TableUse {
 }
 
 impl Engine {
-    /// The size of a table, unless another is asked for.
+    /// The size of a table, unless another is asked for or there is little memory.
     pub const TABLE_BYTES: u64 = 256 << 20;
+
+    /// The size of each of so many tables, if together they may take a third of the free memory.
+    pub fn fitting_table_bytes(tables: usize) -> u64 {
+        Self::TABLE_BYTES.min(Room::now().free / (3 * tables.max(1) as u64))
+    }
 
     /// Starts so many threads, and at least one.
     pub fn threads(count: usize) -> Result<Self, Error> {
-        Self::threads_with_table(count, Self::TABLE_BYTES)
+        Self::threads_with_table(count, Self::fitting_table_bytes(1))
     }
 
     /// The same with a table of another size.
@@ -53,7 +59,12 @@ impl Engine {
     /// Starts a coordinator and so many workers on loopback, which end with the engine. `program` is the `plywood`
     /// binary, or one that calls `plywood::run`.
     pub fn local(program: impl AsRef<Path>, workers: usize) -> Result<Self, Error> {
-        let plan = LocalPlan::new(program.as_ref().to_owned(), workers.max(1), Self::TABLE_BYTES, Budget::default());
+        let plan = LocalPlan::new(
+            program.as_ref().to_owned(),
+            workers.max(1),
+            Self::fitting_table_bytes(workers),
+            Budget::default(),
+        );
         Connection::start_local(plan, &mut |_| ControlFlow::Continue(())).map(Self::from)
     }
 

@@ -15,12 +15,13 @@ mod local;
 mod on_cluster;
 mod on_threads;
 mod rpc;
+mod submission;
 mod update;
 
 pub use analysis::Analysis;
 pub use batch::{Batch, Finished};
 pub use cluster::Cluster;
-pub use connection::Connection;
+pub use connection::{Connection, Stamped};
 pub use engine::{Engine, TableUse};
 pub use error::Error;
 pub use game::{Game, Position};
@@ -30,4 +31,5 @@ pub use plywood_search::{
     Algorithm, Claim, Depth, Limits, Options, Outcome, Prospect, Report, StealingPolicy, TableStrategy, Verdict, Work,
 };
 pub use rpc::{Client, Event, Events};
+pub use submission::Submission;
 pub use update::{Update, Watch};

@@ -10,15 +10,14 @@ use tokio::time::timeout;
 
 use crate::batch::Finished;
 use crate::connection::failed;
-use crate::{Client, Connection, Event, Events, Update, Watch};
+use crate::submission::unanswered;
+use crate::{Connection, Event, Events, Submission, Update, Watch};
 
 pub(crate) struct OnCluster<'e> {
     connection: &'e mut Connection,
-    request: Request,
-    job: Option<wire::Accepted>,
+    submission: Submission,
     /// The job's news, and the positions that it had when that was asked for.
     events: Option<(Events, u32)>,
-    added: u32,
     received: u32,
     unanswered: VecDeque<wire::Position>,
     /// The last iteration of the next position.
@@ -30,38 +29,15 @@ fn cancelled() -> ClusterError {
     failed("the job was cancelled before it had a result")
 }
 
-fn unanswered() -> ClusterError {
-    failed("interrupted, and the coordinator does not answer")
-}
-
 impl<'e> OnCluster<'e> {
     pub fn new(connection: &'e mut Connection, request: Request) -> Self {
-        Self {
-            connection,
-            request,
-            job: None,
-            events: None,
-            added: 0,
-            received: 0,
-            unanswered: VecDeque::new(),
-            last: None,
-            stopped_at: None,
-        }
+        let (submission, unanswered) = (Submission::new(request), VecDeque::new());
+        Self { connection, submission, events: None, received: 0, unanswered, last: None, stopped_at: None }
     }
 
     pub fn add(&mut self, positions: Vec<wire::Position>, watch: &mut Watch<'_>) -> Result<(), ClusterError> {
-        let (first_place, count) = (self.added, positions.len() as u32);
-        self.unanswered.extend(positions.iter().cloned());
-        if let Some(wire::Accepted { id, stamp, .. }) = self.job {
-            let more = wire::ExtendRequest { id, stamp, first_place, positions };
-            self.call(async |client| client.extend(more.clone()).await, watch)?;
-        } else {
-            let job = self.call(async |client| client.submit(&self.request, positions.clone()).await, watch)?;
-            // If this breaks, so does the next update.
-            let _ = watch(Update::Queued { others: job.ahead, workers: job.workers });
-            self.job = Some(job);
-        }
-        self.added += count;
+        self.submission.add(&positions, self.connection, watch)?;
+        self.unanswered.extend(positions);
         self.follow(watch)
     }
 
@@ -95,7 +71,8 @@ impl<'e> OnCluster<'e> {
             }
             Some(ended @ (Ok(None) | Err(_))) => {
                 self.events = None;
-                return ended.map(drop).or_else(|error| self.reconnect(error, watch)).map(|()| None);
+                let reconnect = |error| self.connection.reconnect(error, self.submission.stamped(), watch);
+                return ended.map(drop).or_else(reconnect).map(|()| None);
             }
             None if self.connection.has_lost_its_workers() => {
                 return Err(failed("every worker of the local cluster has ended"));
@@ -103,7 +80,7 @@ impl<'e> OnCluster<'e> {
             None => watch(Update::Waiting),
         };
         let patience = self.connection.stop_patience;
-        if let Some(job) = self.job.filter(|_| flow.is_break() && self.stopped_at.is_none()) {
+        if let Some(job) = self.submission.job.filter(|_| flow.is_break() && self.stopped_at.is_none()) {
             self.stopped_at = Some(Instant::now());
             // If this fails, so does the stream of events.
             let _ = self.connection.ask(async |client| Ok(timeout(patience, client.stop(JobId(job.id))).await));
@@ -116,36 +93,11 @@ impl<'e> OnCluster<'e> {
 
     /// Asks for the job's news, if some is to come.
     fn follow(&mut self, watch: &mut Watch<'_>) -> Result<(), ClusterError> {
-        if let Some(job) = self.job.filter(|_| self.events.is_none() && self.received < self.added) {
+        if let Some(job) = self.submission.job.filter(|_| self.events.is_none() && !self.unanswered.is_empty()) {
             let wanted = wire::WatchRequest { id: job.id, follow: true, first_place: self.received, attached: true };
-            self.events = Some((self.call(async |client| client.watch(wanted).await, watch)?, self.added));
+            let events = self.submission.call(async |client| client.watch(wanted).await, self.connection, watch)?;
+            self.events = Some((events, self.submission.added));
         }
         Ok(())
-    }
-
-    /// Makes a call, and again if the coordinator is lost and comes back with the job.
-    fn call<T>(
-        &self,
-        call: impl AsyncFn(Client) -> Result<T, ClusterError>,
-        watch: &mut Watch<'_>,
-    ) -> Result<T, ClusterError> {
-        loop {
-            let connection = &*self.connection;
-            match connection
-                .wait(connection.cluster.ask(&call), connection.stop_patience, watch)
-                .ok_or_else(unanswered)?
-            {
-                Err(error) => self.reconnect(error, watch)?,
-                answer => return answer,
-            }
-        }
-    }
-
-    fn reconnect(&self, error: ClusterError, watch: &mut Watch<'_>) -> Result<(), ClusterError> {
-        self.connection.reconnect(
-            error,
-            self.job.filter(|job| job.durable).map(|job| (JobId(job.id), job.stamp)),
-            watch,
-        )
     }
 }

@@ -3,13 +3,19 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
 
+use plywood_limits::{StopToken, Stopped};
 use plywood_proto::{Request, SetUp, SolveFile, wire};
-use plywood_search::{BatchId, News, Place, Progress, Report, SearchError, Terms};
+use plywood_search::{BatchId, News, Place, Progress, Report, Search, SearchError, Terms};
 use plywood_worker::InProcess;
 
 use crate::batch::{Finished, POLL_INTERVAL};
 use crate::{Error, Update, Watch};
+
+/// Setting a search up may take this much longer once it is interrupted, so that there can be a result.
+const INTERRUPT_GRACE: Duration = Duration::from_secs(1);
 
 /// A position whose result has not been handed over.
 #[derive(Default)]
@@ -75,14 +81,20 @@ impl<'e> OnThreads<'e> {
         let Some(open) = self.open.get_mut(&place) else { return ControlFlow::Continue(()) };
         match news {
             News::Promoted => {
-                let search = (self.set_up)(&open.position).inspect(|search| search.prepare_root());
+                let set_up = || (self.set_up)(&open.position).inspect(Search::prepare_root).map_err(Error::from);
+                let (search, flow) = while_watching(set_up, watch);
+                let search = search.unwrap_or_else(|cause| Err(SearchError::Remote(cause.to_string()).into()));
                 let kept = self.solves.filter(|_| search.is_ok());
                 let kept = kept.and_then(|folder| SolveFile::open(folder, &self.request.at(&open.position)));
                 let past;
                 (open.file, past) = kept.map_or_else(Default::default, |(file, past)| (Some(file), past));
-                open.result = search.as_ref().err().map(|error| Err(error.clone().into()));
-                let search = search.map_err(|error| SearchError::Remote(error.to_string()));
+                let search = search.map_err(|error| {
+                    let reason = SearchError::Remote(error.to_string());
+                    open.result = Some(Err(error));
+                    reason
+                });
                 self.threads.tell(|machine, now| machine.start((self.id, place), search, past, now));
+                return flow;
             }
             News::Iteration(progress) => open.iterations.push(progress),
             News::Progress(progress) if is_first => return tell(progress, |it| Update::Progress(it), watch),
@@ -96,6 +108,24 @@ impl<'e> OnThreads<'e> {
         }
         ControlFlow::Continue(())
     }
+}
+
+/// Runs the rules on another thread, and stops them if `watch` breaks.
+fn while_watching<T: Send>(
+    work: impl FnOnce() -> T + Send,
+    watch: &mut Watch<'_>,
+) -> (Result<T, Stopped>, ControlFlow<()>) {
+    let (stop, (working, done), mut flow) = (&StopToken::default(), channel::<()>(), ControlFlow::Continue(()));
+    std::thread::scope(|scope| {
+        let thread = scope.spawn(move || stop.run(work).inspect(|_| drop(working)));
+        while done.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+            if watch(Update::Waiting).is_break() {
+                stop.stop_in(INTERRUPT_GRACE);
+                flow = ControlFlow::Break(());
+            }
+        }
+        (thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), flow)
+    })
 }
 
 /// If the moves cannot be named, the search stops, and its final report says so.

@@ -1,7 +1,11 @@
 //! The calls that a coordinator answers.
 
+use std::net::IpAddr;
+use std::time::Duration;
+
 use plywood_mesh::{Callee, ClusterError, MESSAGE_BYTES, Security, root_cause};
 use plywood_proto::wire::analyses_client::AnalysesClient;
+use plywood_proto::wire::remove_jobs_request::Which;
 use plywood_proto::wire::{self, analyze_event};
 use plywood_proto::{JobId, Request, report_from_wire};
 use plywood_search::Report;
@@ -12,6 +16,7 @@ use tonic::{Code, Status, Streaming};
 #[derive(Clone)]
 pub struct Client {
     address: String,
+    host: IpAddr,
     analyses: AnalysesClient<Channel>,
 }
 
@@ -45,7 +50,9 @@ fn cluster_error(address: &str, status: &Status) -> ClusterError {
         Code::InvalidArgument | Code::FailedPrecondition | Code::NotFound | Code::OutOfRange => {
             ClusterError::Rejected(status.message().to_owned())
         }
-        Code::Aborted | Code::ResourceExhausted | Code::DataLoss => ClusterError::Failed(status.message().to_owned()),
+        Code::Aborted | Code::ResourceExhausted | Code::DataLoss | Code::PermissionDenied => {
+            ClusterError::Failed(status.message().to_owned())
+        }
         _ => ClusterError::Lost { address: address.to_owned(), cause: root_cause(status) },
     }
 }
@@ -54,14 +61,16 @@ impl Client {
     /// Connects, and checks that a coordinator answers.
     pub(crate) async fn connect(address: &str, security: &Security) -> Result<Self, ClusterError> {
         let callee = Callee { what: "the coordinator", address, security };
-        let mut analyses = AnalysesClient::new(callee.connect().await?.0).max_decoding_message_size(MESSAGE_BYTES);
+        let (channel, socket) = callee.connect().await?;
+        let mut analyses = AnalysesClient::new(channel).max_decoding_message_size(MESSAGE_BYTES);
         callee.first_answer(analyses.list_members(wire::ListMembersRequest {})).await?;
-        Ok(Self { address: address.to_owned(), analyses })
+        Ok(Self { address: address.to_owned(), host: socket.ip(), analyses })
     }
 
     /// The workers and table servers that have joined.
     pub async fn members(&self) -> Result<Vec<wire::Member>, ClusterError> {
-        Ok(self.answer(self.analyses.clone().list_members(wire::ListMembersRequest {}).await)?.members)
+        let members = self.answer(self.analyses.clone().list_members(wire::ListMembersRequest {}).await)?.members;
+        Ok(members.into_iter().map(|member| member.seen_from(self.host)).collect())
     }
 
     /// Queues a job that goes on without this client.
@@ -109,6 +118,22 @@ impl Client {
     /// Ends a job early. The position under way still gets a result.
     pub async fn stop(&self, id: JobId) -> Result<(), ClusterError> {
         self.answer(self.analyses.clone().stop(wire::StopRequest { id: id.0 }).await).map(drop)
+    }
+
+    /// Deletes a job that has ended.
+    pub async fn remove(&self, id: JobId) -> Result<u64, ClusterError> {
+        self.remove_jobs(Which::Id(id.0)).await
+    }
+
+    /// Deletes the caller's jobs that have ended and are this old. Gives their number.
+    pub async fn remove_older_than(&self, age: Duration) -> Result<u64, ClusterError> {
+        self.remove_jobs(Which::OlderThanSeconds(age.as_secs())).await
+    }
+
+    async fn remove_jobs(&self, which: Which) -> Result<u64, ClusterError> {
+        Ok(self
+            .answer(self.analyses.clone().remove_jobs(wire::RemoveJobsRequest { which: Some(which) }).await)?
+            .removed)
     }
 
     fn answer<T>(&self, reply: Result<tonic::Response<T>, Status>) -> Result<T, ClusterError> {

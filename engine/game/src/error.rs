@@ -45,6 +45,9 @@ pub enum Fault {
     /// A job or a result is not in the form that its algorithm uses.
     #[error("a job or a result cannot be read: it is damaged, or comes from another build")]
     Garbled,
+    /// The rules need more memory than the process can get.
+    #[error("the machine has too little memory for these rules")]
+    OutOfMemory,
 }
 
 /// A position or a move could not be read. The message names the cause.

@@ -8,6 +8,7 @@ use crate::{Fault, Game, Goal, Kind, Move, Outcomes, Payoff, Record, Role, RoleM
 
 /// A playout is given up after this many steps, since a random walk through a puzzle may never end.
 pub const MAX_PLAYOUT_STEPS: u32 = 10_000;
+const STEPS_BETWEEN_CHECKPOINTS: u32 = 64;
 
 /// One random game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +71,9 @@ impl<'a> Playouts<'a> {
         current[..words.len()].copy_from_slice(words);
         start.earlier().clone_into(&mut self.earlier);
         for steps in 0..MAX_PLAYOUT_STEPS {
+            if steps % STEPS_BETWEEN_CHECKPOINTS == STEPS_BETWEEN_CHECKPOINTS - 1 {
+                plywood_limits::checkpoint();
+            }
             let state = State::new(current);
             let mut pick = |moves: &[Move]| moves[self.random.random_range(0..moves.len() as u32) as usize];
             let step = if is_general {

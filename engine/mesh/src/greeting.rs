@@ -1,10 +1,12 @@
 //! How a link begins: the caller says hello, and is welcomed.
 
+use std::net::SocketAddr;
+
 use plywood_proto::PROTOCOL_VERSION;
 use plywood_proto::wire::envelope::Content;
 use plywood_proto::wire::mesh_client::MeshClient;
 use plywood_proto::wire::mesh_server::{Mesh, MeshServer};
-use plywood_proto::wire::{Envelope, Hello, Welcome};
+use plywood_proto::wire::{Envelope, Hello, ProbeReply, ProbeRequest, Welcome};
 use plywood_search::PeerKind;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
@@ -12,8 +14,8 @@ use tokio_stream::{Stream, StreamExt};
 use tonic::transport::Channel;
 use tonic::{Status, Streaming};
 
-use crate::MESSAGE_BYTES;
 use crate::credentials::CONNECT_TIMEOUT;
+use crate::{Caller, MESSAGE_BYTES};
 
 pub(crate) const QUEUED_MESSAGES: usize = 1024;
 
@@ -47,12 +49,26 @@ impl Link {
 }
 
 /// Takes calls from other machines, and hands each one whose greeting is in order to a function.
-pub struct MeshService(Box<dyn Fn(Hello, PeerKind, Link) + Send + Sync>);
+pub struct MeshService {
+    bound: SocketAddr,
+    accept: Box<dyn Fn(Hello, PeerKind, Link) + Send + Sync>,
+}
+
+fn admit<T>(request: &tonic::Request<T>) -> Result<(), Status> {
+    Caller::of(request)?.user.map_or(Ok(()), |user| {
+        Err(Status::permission_denied(format!(
+            "these are the credentials of the user {user}, and a machine needs the cluster's own"
+        )))
+    })
+}
 
 impl MeshService {
-    /// The service. `accept` must [`Link::welcome`] the caller, or drop the link.
-    pub fn server(accept: impl Fn(Hello, PeerKind, Link) + Send + Sync + 'static) -> MeshServer<Self> {
-        MeshServer::new(Self(Box::new(accept))).max_decoding_message_size(MESSAGE_BYTES)
+    /// The service at this address. `accept` must [`Link::welcome`] the caller, or drop the link.
+    pub fn server(
+        bound: SocketAddr,
+        accept: impl Fn(Hello, PeerKind, Link) + Send + Sync + 'static,
+    ) -> MeshServer<Self> {
+        MeshServer::new(Self { bound, accept: Box::new(accept) }).max_decoding_message_size(MESSAGE_BYTES)
     }
 }
 
@@ -60,10 +76,16 @@ impl MeshService {
 impl Mesh for MeshService {
     type LinkStream = std::pin::Pin<Box<dyn Stream<Item = Result<Envelope, Status>> + Send>>;
 
+    async fn probe(&self, _: tonic::Request<ProbeRequest>) -> Result<tonic::Response<ProbeReply>, Status> {
+        let (release, bound) = (env!("CARGO_PKG_VERSION").to_owned(), self.bound.to_string());
+        Ok(tonic::Response::new(ProbeReply { version: PROTOCOL_VERSION, release, bound }))
+    }
+
     async fn link(
         &self,
         request: tonic::Request<Streaming<Envelope>>,
     ) -> Result<tonic::Response<Self::LinkStream>, Status> {
+        admit(&request)?;
         let mut inbound = request.into_inner();
         let first = tokio::time::timeout(CONNECT_TIMEOUT, inbound.message()).await.unwrap_or(Ok(None))?;
         let Some(Content::Hello(hello)) = first.and_then(|envelope| envelope.content) else {
@@ -78,7 +100,7 @@ impl Mesh for MeshService {
         let kind = hello.member.as_ref().and_then(|member| member.peer_kind());
         let kind = kind.ok_or_else(|| Status::invalid_argument("the caller does not say what it is"))?;
         let (outbound, queue) = mpsc::channel(QUEUED_MESSAGES);
-        (self.0)(hello, kind, Link { outbound, inbound });
+        (self.accept)(hello, kind, Link { outbound, inbound });
         Ok(tonic::Response::new(Box::pin(ReceiverStream::new(queue).map(Ok))))
     }
 }

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use plywood_proto::wire::envelope::Content;
-use plywood_proto::wire::{Envelope, Member, Open, Vitals};
+use plywood_proto::wire::{Envelope, Loan, Member, Open, Vitals};
 use plywood_proto::{COORDINATOR, Request, message_from_wire, message_to_wire};
 use plywood_search::{AnalysisId, Invitation, Message, PeerId, PeerKind, SearchMessage, TrialMessage};
 use tokio::sync::{Notify, mpsc};
@@ -27,7 +27,7 @@ pub enum Part {
     Trials,
 }
 
-/// What a process does with the events on its links. Only `open` may take long.
+/// What a process does with the events on its links. None of it may take long.
 pub trait Handler: Send + Sync + 'static {
     /// A link is up.
     fn linked(&self, peer: PeerId, kind: PeerKind);
@@ -39,6 +39,12 @@ pub trait Handler: Send + Sync + 'static {
     fn open(&self, _id: AnalysisId, _request: Request, _part: Part) {}
     /// A member has told the coordinator how it is doing.
     fn heard_from(&self, _member: PeerId, _vitals: Vitals) {}
+    /// A worker has told the coordinator that it can take no part in an analysis's job.
+    fn sits_out(&self, _worker: PeerId, _id: AnalysisId, _reason: String) {}
+    /// The coordinator says that a worker has left an analysis.
+    fn absent(&self, _worker: PeerId, _id: AnalysisId) {}
+    /// A step in the loan of a pattern database has arrived.
+    fn loan(&self, _from: PeerId, _loan: Loan) {}
 }
 
 enum Outlet {
@@ -71,7 +77,7 @@ impl Links {
         self.send_envelope(to, Envelope { analysis: id.0, ..envelope(Content::Open(open)) }, false);
     }
 
-    /// Tells the coordinator that this member cannot take part. Without trials, its analyses will bring out the reason.
+    /// Has the coordinator fail an analysis. Without trials, a job's analyses will bring out the reason.
     pub fn send_refusal(&self, id: AnalysisId, part: Part, reason: String) {
         self.send(
             COORDINATOR,
@@ -80,6 +86,21 @@ impl Links {
                 Part::Trials => Message::Trials(id, TrialMessage::Close),
             },
         );
+    }
+
+    /// Has the coordinator do an analysis's whole job without this worker.
+    pub fn send_sit_out(&self, id: AnalysisId, reason: String) {
+        self.send_envelope(COORDINATOR, Envelope { analysis: id.0, ..envelope(Content::SitOut(reason)) }, false);
+    }
+
+    /// Tells a member that a worker has left an analysis.
+    pub fn send_absence(&self, to: PeerId, id: AnalysisId, worker: PeerId) {
+        self.send_envelope(to, Envelope { analysis: id.0, ..envelope(Content::Absent(worker.0)) }, false);
+    }
+
+    /// Sends a step in the loan of a pattern database.
+    pub fn send_loan(&self, to: PeerId, loan: Loan) {
+        self.send_envelope(to, envelope(Content::Loan(loan)), false);
     }
 
     /// Tells every member that one is gone, so that they need not find out for themselves.
@@ -165,7 +186,7 @@ impl Links {
     async fn take_in(&self, peer: PeerId, mut inbound: Streaming<Envelope>, handler: &Arc<dyn Handler>) -> String {
         loop {
             let handled = match inbound.message().await {
-                Ok(Some(envelope)) if peer == COORDINATOR => self.take_from_coordinator(envelope, handler).await,
+                Ok(Some(envelope)) if peer == COORDINATOR => self.take_from_coordinator(envelope, &**handler),
                 Ok(Some(envelope)) => self.deliver(peer, envelope, &**handler),
                 Ok(None) => return "it closed the connection".to_owned(),
                 Err(status) => return root_cause(&status),
@@ -178,10 +199,8 @@ impl Links {
 
     /// Takes in what comes from a member.
     fn deliver(&self, from: PeerId, envelope: Envelope, handler: &dyn Handler) -> Result<(), Status> {
-        if let Some(Content::Vitals(vitals)) = envelope.content {
-            handler.heard_from(from, vitals);
-        } else if envelope.far_end == 0 {
-            handler.receive(from, message_from_wire(AnalysisId(envelope.analysis), envelope.content)?);
+        if envelope.far_end == 0 {
+            hand_over(from, AnalysisId(envelope.analysis), envelope.content, handler)?;
         } else if !self.read().open.contains_key(&COORDINATOR) {
             // Only the coordinator has no link to itself.
             self.send_envelope(PeerId(envelope.far_end), Envelope { far_end: from.0, ..envelope }, false);
@@ -190,38 +209,28 @@ impl Links {
     }
 
     /// Takes in what comes from the coordinator.
-    async fn take_from_coordinator(&self, envelope: Envelope, handler: &Arc<dyn Handler>) -> Result<(), Status> {
+    fn take_from_coordinator(&self, envelope: Envelope, handler: &dyn Handler) -> Result<(), Status> {
         let (id, far_end) = (AnalysisId(envelope.analysis), PeerId(envelope.far_end));
         match envelope.content {
             Some(Content::Tunnel(member)) if far_end != COORDINATOR => {
-                member
-                    .peer_kind()
-                    .into_iter()
-                    .for_each(|kind| _ = self.attach(far_end, kind, Outlet::Tunnel, &**handler));
+                member.peer_kind().into_iter().for_each(|kind| _ = self.attach(far_end, kind, Outlet::Tunnel, handler));
             }
             content if far_end != COORDINATOR => {
                 let is_tunnelled = matches!(self.read().open.get(&far_end), Some(Outlet::Tunnel));
-                match message_from_wire(id, content) {
-                    _ if !is_tunnelled => {}
-                    Ok(message) => handler.receive(far_end, message),
-                    Err(_) => self.detach(far_end, &**handler),
+                if is_tunnelled && hand_over(far_end, id, content, handler).is_err() {
+                    self.detach(far_end, handler);
                 }
             }
             Some(Content::Left(member)) => {
                 self.write().departed.insert(PeerId(member));
-                self.detach(PeerId(member), &**handler);
+                self.detach(PeerId(member), handler);
             }
             Some(Content::Open(open)) => {
-                let (request, handler) = (Request::try_from(open.request.unwrap_or_default())?, handler.clone());
                 let part = if open.trials { Part::Trials } else { Part::Analysis };
-                // Compiling takes a while, and what follows on this link must wait for it.
-                let opening = tokio::task::spawn_blocking(move || handler.open(id, request, part));
-                // Leaving would not help: it would be asked again as soon as it was back.
-                if let Err(error) = opening.await {
-                    self.send_refusal(id, part, format!("a member cannot take part: {error}"));
-                }
+                handler.open(id, Request::try_from(open.request.unwrap_or_default())?, part);
             }
-            content => handler.receive(COORDINATOR, message_from_wire(id, content)?),
+            Some(Content::Absent(worker)) => handler.absent(PeerId(worker), id),
+            content => hand_over(COORDINATOR, id, content, handler)?,
         }
         Ok(())
     }
@@ -233,4 +242,15 @@ impl Links {
     fn write(&self) -> RwLockWriteGuard<'_, Outlets> {
         self.0.write().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Gives the handler what any machine may send.
+fn hand_over(from: PeerId, id: AnalysisId, content: Option<Content>, handler: &dyn Handler) -> Result<(), Status> {
+    match content {
+        Some(Content::Vitals(vitals)) => handler.heard_from(from, vitals),
+        Some(Content::SitOut(reason)) => handler.sits_out(from, id, reason),
+        Some(Content::Loan(loan)) => handler.loan(from, loan),
+        content => handler.receive(from, message_from_wire(id, content)?),
+    }
+    Ok(())
 }

@@ -8,10 +8,12 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use plywood_proto::wire::{Hello, Member, Welcome, member};
+use plywood_proto::wire::mesh_client::MeshClient;
+use plywood_proto::wire::{Hello, Member, ProbeRequest, Welcome, member};
 use plywood_proto::{COORDINATOR, vitals_to_wire};
 use plywood_search::{PeerId, PeerKind, Vitals};
 use tonic::service::Routes;
+use tonic::transport::Channel;
 use tonic::transport::server::TcpIncoming;
 
 use crate::{Callee, ClusterError, Handler, Link, Links, MeshService, Security, listen, serve};
@@ -29,7 +31,8 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 pub struct MemberConfig {
     /// The coordinator's address.
     pub join: String,
-    /// The address to listen on. By default, any port of the interface that reaches the coordinator.
+    /// The address to listen on. By default, any port of the interface that reaches the coordinator, or on the
+    /// coordinator's own machine, of those that it listens on.
     pub listen: Option<String>,
     /// The address that other members are to use. By default, the one listened on.
     pub advertise: Option<String>,
@@ -52,10 +55,8 @@ pub trait MemberHandler: Handler {
     /// How it is doing.
     fn vitals(&self) -> Vitals;
 
-    /// Fails if it can no longer do its part.
-    fn check_health(&self) -> Result<(), ClusterError> {
-        Ok(())
-    }
+    /// This is called many times a second.
+    fn tick(&self) {}
 }
 
 /// Pauses that double.
@@ -70,7 +71,7 @@ impl Backoff {
 }
 
 /// Serves as a worker with this many threads or, with none, as a table server, until `watch` breaks. It waits for a
-/// coordinator that is not there, and fails only if it is broken, or is turned away without ever having joined.
+/// coordinator that is not there, and fails only if it is turned away without ever having joined.
 pub fn serve_as_member(
     config: &MemberConfig,
     threads: usize,
@@ -93,24 +94,20 @@ pub fn serve_as_member(
         };
         let until_stopped = async {
             while watch().is_continue() {
-                handler.check_health()?;
+                handler.tick();
                 tokio::time::sleep(WATCH_INTERVAL).await;
             }
-            Ok(())
         };
         let ended = runtime.block_on(async {
             tokio::select! {
                 error = take_part => ControlFlow::Continue(error),
-                stopped = until_stopped => ControlFlow::Break(stopped),
+                () = until_stopped => ControlFlow::Break(()),
             }
         });
         drop(runtime);
         links.reset();
         handler.lost(COORDINATOR);
-        let error = match ended {
-            ControlFlow::Break(stopped) => return stopped,
-            ControlFlow::Continue(error) => error,
-        };
+        let ControlFlow::Continue(error) = ended else { return Ok(()) };
         refusals = if matches!(error, ClusterError::Refused { .. }) { refusals + 1 } else { 0 };
         match error {
             ClusterError::Lost { .. } => (backoff, has_joined) = (Backoff::default(), true),
@@ -132,6 +129,7 @@ struct Membership {
     me: Member,
     welcome: Welcome,
     coordinator: Link,
+    bound: SocketAddr,
     incoming: TcpIncoming,
 }
 
@@ -142,12 +140,22 @@ fn interface_toward(remote: SocketAddr) -> std::io::Result<IpAddr> {
     Ok(probe.local_addr()?.ip())
 }
 
+/// Where a member of the coordinator's own machine must listen, if that takes calls from other machines.
+async fn interfaces_of(channel: Channel) -> Option<IpAddr> {
+    let reply = MeshClient::new(channel).probe(ProbeRequest::default()).await.ok()?.into_inner();
+    Some(reply.bound.parse::<SocketAddr>().ok()?.ip()).filter(IpAddr::is_unspecified)
+}
+
 impl Membership {
     async fn join(config: &MemberConfig, threads: usize) -> Result<Self, ClusterError> {
         let callee = Callee { what: "the coordinator", address: &config.join, security: &config.security };
         let (channel, remote) = callee.connect().await?;
-        let interface = interface_toward(remote)
+        let mut interface = interface_toward(remote)
             .map_err(|error| ClusterError::Listen { address: "this machine".to_owned(), cause: error.to_string() })?;
+        if interface.is_loopback() && !matches!(config.security, Security::LoopbackOnly) {
+            let shared = callee.first_answer(async { Ok(interfaces_of(channel.clone()).await) }).await?;
+            interface = shared.unwrap_or(interface);
+        }
         let wanted = config.listen.clone().unwrap_or_else(|| SocketAddr::new(interface, 0).to_string());
         let (bound, incoming) = listen(&wanted, &config.security).await?;
         let reachable = SocketAddr::new(if bound.ip().is_unspecified() { interface } else { bound.ip() }, bound.port());
@@ -159,18 +167,19 @@ impl Membership {
             ..Member::default()
         };
         let hello = Hello { member: Some(me.clone()), ..Hello::default() };
-        let (coordinator, welcome) = callee.first_answer(Link::dial(channel, hello)).await?;
+        let (coordinator, mut welcome) = callee.first_answer(Link::dial(channel, hello)).await?;
         if welcome.callee != COORDINATOR.0 {
             return Err(callee.refused("that is a worker or a table server".to_owned()));
         }
         me.id = welcome.id;
+        welcome.members = welcome.members.into_iter().map(|member| member.seen_from(remote.ip())).collect();
         tracing::info!("joined {} as {}, listening on {bound}", config.join, me.name());
-        Ok(Self { config: config.clone(), me, welcome, coordinator, incoming })
+        Ok(Self { config: config.clone(), me, welcome, coordinator, bound, incoming })
     }
 
     /// Links to the other members, and serves until the coordinator is lost.
     async fn serve(self, links: &Links, handler: Arc<dyn MemberHandler>) -> ClusterError {
-        let Self { config, me, welcome, coordinator, incoming } = self;
+        let Self { config, me, welcome, coordinator, bound, incoming } = self;
         handler.joined(PeerId(me.id));
         let mesh = Arc::new(Mesh {
             me,
@@ -182,8 +191,9 @@ impl Membership {
         welcome.members.into_iter().for_each(|peer| drop(tokio::spawn(mesh.clone().keep_linked(peer))));
         tokio::spawn(mesh.clone().report_vitals());
         let handler = mesh.handler.clone();
-        let service =
-            MeshService::server(move |hello, kind, link| drop(tokio::spawn(mesh.clone().accept(hello, kind, link))));
+        let service = MeshService::server(bound, move |hello, kind, link| {
+            drop(tokio::spawn(mesh.clone().accept(hello, kind, link)))
+        });
         tokio::select! {
             biased;
             cause = links.run(COORDINATOR, PeerKind::Coordinator, coordinator, handler) => ClusterError::Lost { address: config.join.clone(), cause },

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::net::{TcpListener, lookup_host};
+use tokio_stream::StreamExt;
 use tonic::service::Routes;
 use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Channel, Endpoint, Server};
 
 use crate::Credentials;
+use crate::caller::Heard;
 use crate::credentials::CONNECT_TIMEOUT;
 
 /// The largest message.
@@ -158,6 +160,7 @@ pub async fn serve(services: Routes, incoming: TcpIncoming, security: &Security)
     if let Security::Mutual(credentials) = security {
         server = server.tls_config(credentials.for_server()).map_err(|error| failed(&error))?;
     }
+    let incoming = incoming.map(|connection| connection.map(Heard::new));
     server.add_routes(services).serve_with_incoming(incoming).await.map_err(|error| failed(&error))
 }
 
@@ -207,7 +210,9 @@ impl Callee<'_> {
             Ok(Ok(answer)) => Ok(answer),
             Ok(Err(status)) => Err(match status.code() {
                 tonic::Code::Unimplemented => self.refused("what listens there is something else".to_owned()),
-                tonic::Code::FailedPrecondition => self.refused(status.message().to_owned()),
+                tonic::Code::FailedPrecondition | tonic::Code::PermissionDenied => {
+                    self.refused(status.message().to_owned())
+                }
                 _ => self.mismatch(&root_cause(&status)),
             }),
             Err(_) => Err(self.unreachable(format!("no answer in {CONNECT_TIMEOUT:?}"))),

@@ -6,10 +6,7 @@ use std::time::Duration;
 
 use plywood_table::Table;
 
-use crate::{AnalysisId, BatchId, Checkpoint, Message, PeerId, PeerKind, Place, Progress, SearchError, Work};
-
-/// A table tells 16 generations apart. The more are alive, the more often a very old entry passes for one of them.
-const MOST_GENERATIONS: usize = 3;
+use crate::{AnalysisId, BatchId, Checkpoint, Crew, Message, PeerId, PeerKind, Place, Progress, SearchError, Work};
 
 /// What a machine asks of its driver.
 pub enum Action {
@@ -19,6 +16,16 @@ pub enum Action {
     Invite(Invitation),
     /// Something has happened to a position whose root is here.
     News(BatchId, Place, News),
+    /// Pass this on to the machine that [holds](crate::Machine::hold) an analysis which this one has admitted.
+    Direct(AnalysisId, Direction),
+}
+
+/// What the queue tells an analysis.
+pub enum Direction {
+    /// It may have these processors.
+    Allot(Crew),
+    /// It is to end with what it has found.
+    Stop,
 }
 
 /// Asks a machine to [join](crate::Machine::join) an analysis, or [a batch's trials](crate::Machine::join_trials).
@@ -48,9 +55,6 @@ pub enum News {
     Finished(Result<Progress, SearchError>),
 }
 
-/// While a search holds this, the entries stored since it began are not replaced for being old.
-pub(crate) type Generation = Arc<()>;
-
 pub(crate) struct Host {
     pub me: PeerId,
     pub table: Arc<Table>,
@@ -64,24 +68,12 @@ pub(crate) struct Host {
     pub own_actions: VecDeque<Action>,
     pub now: Duration,
     serials: u64,
-    generations: VecDeque<Generation>,
 }
 
 impl Host {
     pub fn new(me: PeerId, table: Arc<Table>, processors: usize) -> Self {
-        let (linked, work, actions, own_actions, now, generations) = Default::default();
-        Self {
-            me,
-            table,
-            linked,
-            idle: vec![true; processors],
-            work,
-            actions,
-            own_actions,
-            now,
-            serials: 0,
-            generations,
-        }
+        let (linked, work, actions, own_actions, now) = Default::default();
+        Self { me, table, linked, idle: vec![true; processors], work, actions, own_actions, now, serials: 0 }
     }
 
     pub fn send(&mut self, to: PeerId, message: Message) {
@@ -96,16 +88,6 @@ impl Host {
     pub fn new_serial(&mut self) -> u64 {
         self.serials += 1;
         self.serials
-    }
-
-    /// For a search that is about to begin.
-    pub fn generation(&mut self) -> Generation {
-        while self.generations.pop_front_if(|oldest| Arc::strong_count(oldest) == 1).is_some() {}
-        if self.generations.len() < MOST_GENERATIONS {
-            self.table.start_generation(self.generations.len() as u8);
-            self.generations.push_back(Generation::default());
-        }
-        self.generations[self.generations.len() - 1].clone()
     }
 
     fn ask(&mut self, of: PeerId, action: Action) {

@@ -1,4 +1,4 @@
-//! Plywood's search core. It does no I/O, reads no clock and starts no thread, so every driver runs the same code.
+//! Plywood's search core. It does no I/O, is told the time and starts no thread, so every driver runs the same code.
 //!
 //! | Modules | What they hold |
 //! |---|---|
@@ -60,7 +60,7 @@ pub use checkpoint::{Checkpoint, Found};
 pub use crew::Crew;
 pub use depth::Depth;
 pub use error::SearchError;
-pub use host::{Action, Invitation, News};
+pub use host::{Action, Direction, Invitation, News};
 pub use ids::{AnalysisId, BatchId, JobId, LeaseId, PeerId, PeerKind, Place};
 pub use jobs::Doubt;
 pub use machine::Machine;
@@ -69,7 +69,7 @@ pub use options::{Algorithm, Limits, Options, StealingPolicy, TableStrategy};
 pub use processor::Processor;
 pub use progress::Progress;
 pub use report::{Aim, Claim, Outcome, Prospect, Report, Verdict};
-pub use scheduling::Terms;
+pub use scheduling::{Admission, Terms};
 pub use score::{Bound, Score, Value};
 pub use sequential::search_sequentially;
 pub use sharing::TableServer;

@@ -16,8 +16,8 @@ use crate::processor::Occupation;
 use crate::scheduling::Queue;
 use crate::trials::Trials;
 use crate::{
-    Action, AnalysisId, BatchId, Checkpoint, Idleness, Invitation, Message, News, Payload, PeerId, PeerKind, Place,
-    Prepare, Processor, Search, SearchError, SearchMessage, Terms, TrialMessage, Vitals, Work,
+    Action, Admission, AnalysisId, BatchId, Checkpoint, Direction, Idleness, Invitation, Message, News, Payload,
+    PeerId, PeerKind, Place, Prepare, Processor, Search, SearchError, Terms, TrialMessage, Vitals,
 };
 
 /// The searches on one machine: the roots that it holds, and its part in other machines' searches.
@@ -50,13 +50,32 @@ impl Machine {
     /// Starts the analysis of a position that has been promoted or was never added, from its checkpoints if it has any.
     pub fn start(
         &mut self,
-        (batch, place): (BatchId, Place),
+        position: (BatchId, Place),
+        search: Result<Search, SearchError>,
+        past: Vec<Checkpoint>,
+        now: Duration,
+    ) {
+        if let Some(admission) = self.admit(position) {
+            self.hold(admission, search, past, now);
+        }
+    }
+
+    /// The half of [`Machine::start`] that runs no rules. If another machine does the rest, this one must be told when
+    /// the position has [finished](Machine::finish).
+    pub fn admit(&mut self, (batch, place): (BatchId, Place)) -> Option<Admission> {
+        self.queue.admit(batch, place)
+    }
+
+    /// The other half: takes the root of the analysis.
+    pub fn hold(
+        &mut self,
+        admission: Admission,
         search: Result<Search, SearchError>,
         past: Vec<Checkpoint>,
         now: Duration,
     ) {
         self.host.now = now;
-        let Some((id, trial, is_stopped)) = self.queue.start(batch, place) else { return };
+        let Admission { id, position: (batch, place), trial, is_stopped } = admission;
         let opened = search.and_then(|search| {
             let mut local = Participant::new(id, search, None, &mut self.host);
             let home = Home::new((batch, place), (past, trial), &mut local, &mut self.host)?;
@@ -69,7 +88,31 @@ impl Machine {
                 self.host.actions.push(Action::News(batch, place, News::Finished(Err(error))));
             }
         }
-        self.stop_analyses(Vec::from_iter(is_stopped.then_some(id)), now);
+        self.stop_analyses(Vec::from_iter((is_stopped && self.analyses.contains_key(&id)).then_some(id)), now);
+    }
+
+    /// Takes in an [`Action::Direct`] of the machine that admitted an analysis.
+    pub fn follow(&mut self, id: AnalysisId, direction: Direction, now: Duration) {
+        self.host.now = now;
+        self.direct(id, direction);
+        self.advance(None);
+    }
+
+    /// Takes in that a position has finished whose root another machine held.
+    pub fn finish(&mut self, (batch, place): (BatchId, Place), now: Duration) {
+        self.queue.finish(batch, place);
+        self.tick(now);
+    }
+
+    /// Has a batch do without a worker.
+    pub fn excuse(&mut self, batch: BatchId, worker: PeerId, now: Duration) {
+        self.queue.excuse(batch, worker, &mut self.host);
+        self.tick(now);
+    }
+
+    /// The batch that some trials are of.
+    pub fn batch_of(&self, trials: AnalysisId) -> Option<BatchId> {
+        self.queue.batch_of(trials)
     }
 
     /// Ends a batch early. Gives its first unfinished position, which still finishes, with what it has found so far.
@@ -87,8 +130,16 @@ impl Machine {
 
     fn stop_analyses(&mut self, ids: Vec<AnalysisId>, now: Duration) {
         self.host.now = now;
-        ids.iter().for_each(|id| self.analyses.get_mut(id).into_iter().for_each(|it| it.stop(&mut self.host)));
+        ids.into_iter().for_each(|id| self.direct(id, Direction::Stop));
         self.tick(now);
+    }
+
+    fn direct(&mut self, id: AnalysisId, direction: Direction) {
+        match (self.analyses.get_mut(&id), direction) {
+            (Some(analysis), Direction::Allot(crew)) => analysis.allot(crew, &mut self.host),
+            (Some(analysis), Direction::Stop) => analysis.stop(&mut self.host),
+            (None, direction) => self.host.actions.push(Action::Direct(id, direction)),
+        }
     }
 }
 
@@ -100,10 +151,15 @@ impl Machine {
         Self { host: Host::new(me, table, processors), queue, analyses: BTreeMap::new(), trials: BTreeMap::new() }
     }
 
-    /// Forgets every link and search, and goes on under a new id. The table is kept.
-    pub fn restart(&mut self, me: PeerId) {
+    /// Forgets every search, and tells nobody.
+    pub fn abandon(&mut self) {
         self.analyses.clear();
         self.trials.clear();
+    }
+
+    /// Forgets every link too, and goes on under a new id. The table is kept.
+    pub fn restart(&mut self, me: PeerId) {
+        self.abandon();
         self.host.linked.clear();
         self.host.me = me;
     }
@@ -127,6 +183,7 @@ impl Machine {
         Vitals {
             work: self.host.work,
             table_fill: self.host.table.fill(),
+            busy_processors: self.host.idle.iter().filter(|&&idle| !idle).count(),
             idleness: self.host.idle.contains(&true).then(idleness),
         }
     }
@@ -231,10 +288,7 @@ impl Machine {
             (Message::Trials(_, TrialMessage::Close), _, Some(_)) => _ = self.trials.remove(&id),
             (Message::Trials(_, message), ..) => self.queue.receive((from, id), message, host),
             (message, Some(analysis), _) => analysis.receive(from, message, host),
-            (Message::Search(_, message), None, _) => {
-                answer_as_outsider(message).into_iter().for_each(|answer| host.send(from, Message::Search(id, answer)));
-            }
-            (Message::Table(..), None, _) => {}
+            (message, None, _) => message.answer_as_outsider().into_iter().for_each(|answer| host.send(from, answer)),
         }
     }
 
@@ -242,7 +296,7 @@ impl Machine {
     fn advance(&mut self, mut only: Option<AnalysisId>) {
         loop {
             let Self { host, queue, analyses, trials } = self;
-            trials.values_mut().for_each(|trials| trials.send_due(host));
+            trials.values_mut().for_each(|trials| trials.advance(host));
             let ids = only.map_or(AnalysisId(0)..=AnalysisId(u64::MAX), |id| id..=id);
             let over = analyses.extract_if(ids, |_, analysis| analysis.advance(host));
             over.filter_map(|(_, analysis)| analysis.position()).for_each(|(batch, place)| queue.finish(batch, place));
@@ -254,21 +308,12 @@ impl Machine {
                 Some(_) => {}
                 None if queue.due.is_some_and(|due| due <= host.now) => {
                     for (id, crew) in queue.divide(host) {
-                        analyses.entry(id).and_modify(|analysis| analysis.allot(crew, host));
+                        self.direct(id, Direction::Allot(crew));
                     }
                     only = None;
                 }
                 None => return,
             }
         }
-    }
-}
-
-/// What a machine says about an analysis that it has not joined, or has left.
-fn answer_as_outsider(message: SearchMessage) -> Option<SearchMessage> {
-    match message {
-        SearchMessage::Grant(order) => Some(SearchMessage::Decline(order.job)),
-        SearchMessage::Close(_) => Some(SearchMessage::Work { work: Work::default(), timelines: Some(Vec::new()) }),
-        _ => None,
     }
 }

@@ -150,6 +150,18 @@ pub enum Message {
 }
 
 impl Message {
+    /// What a machine says to this if it has not joined the analysis, or has left it.
+    pub fn answer_as_outsider(&self) -> Option<Self> {
+        let answer = match self {
+            Self::Search(_, SearchMessage::Grant(order)) => SearchMessage::Decline(order.job),
+            Self::Search(_, SearchMessage::Close(_)) => {
+                SearchMessage::Work { work: Work::default(), timelines: Some(Vec::new()) }
+            }
+            _ => return None,
+        };
+        Some(Self::Search(self.id(), answer))
+    }
+
     /// What it is about.
     pub fn id(&self) -> AnalysisId {
         let (Self::Search(id, _) | Self::Table(id, _) | Self::Trials(id, _)) = *self;

@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
-use plywood_game::Role;
+use plywood_game::{Fault, Role};
 
 use crate::Depth;
+
+const LEAST_RULE_TIME: Duration = Duration::from_millis(250);
 
 /// A search algorithm, by its name. [`Algorithm::all`] lists them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,6 +165,17 @@ impl Default for Options {
             batch: true,
             metagame: true,
             prove_sum: true,
+        }
+    }
+}
+
+impl Limits {
+    /// Does work besides searching whose first part is of use without the rest, such as naming a line's moves. It gets a
+    /// quarter of a time limit.
+    pub(crate) fn cut_short(&self, work: impl FnOnce() -> Result<(), Fault>) -> Result<(), Fault> {
+        match self.time.map(|time| (time / 4).max(LEAST_RULE_TIME)) {
+            Some(time) => plywood_limits::within(time, work).unwrap_or(Ok(())),
+            None => work(),
         }
     }
 }

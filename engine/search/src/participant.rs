@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use plywood_game::Kind;
-use plywood_table::Keyed;
+use plywood_limits::StopToken;
+use plywood_table::{Generation, Keyed};
 
 use crate::algorithm::Task;
 use crate::crew::Peers;
-use crate::host::{Generation, Host};
+use crate::host::Host;
 use crate::jobs::{Demand, Source, Tree};
 use crate::ledger::Ledger;
 use crate::node_rate::NodeRate;
@@ -21,6 +22,8 @@ const JOB_COST: Duration = Duration::from_micros(10);
 const WORTH_LEAVING: Doubt = Doubt(10);
 const QUIET_AFTER: Duration = Duration::from_millis(2);
 const PROCESSORS_PER_GRAIN: usize = 16;
+/// An ordinary slice ends within this time. One that is given up loses its sampler's trees.
+const SLICE_GRACE: Duration = Duration::from_millis(200);
 
 pub(crate) struct Participant {
     pub id: AnalysisId,
@@ -44,7 +47,18 @@ pub(crate) struct Participant {
     pub work_since: Option<Duration>,
     /// When a processor, here or elsewhere, was last known to be idle.
     pub wanted_at: Duration,
+    pub stop: SliceStop,
     _generation: Generation,
+}
+
+/// Once it is dropped, a slice that is still under way is given up.
+#[derive(Default)]
+pub(crate) struct SliceStop(pub StopToken);
+
+impl Drop for SliceStop {
+    fn drop(&mut self) {
+        self.0.stop_in(SLICE_GRACE);
+    }
 }
 
 impl Participant {
@@ -61,7 +75,8 @@ impl Participant {
             tree: Tree::new(search.0.context().clone()),
             work_since: None,
             wanted_at: host.now,
-            _generation: host.generation(),
+            _generation: host.table.join_generation(),
+            stop: SliceStop::default(),
             id,
             search,
             home,

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use plywood_game::{Digest, Fault};
+use plywood_limits::StopToken;
 
 use crate::algorithm::{Memory, Round, Sampled};
 use crate::node_rate::NodeRate;
-use crate::runner::Runner;
+use crate::runner::{Runner, run_slice};
 use crate::trials::Trial;
 use crate::{AnalysisId, Search};
 
@@ -34,6 +35,7 @@ pub(crate) struct SamplingRound {
     pub search: Search,
     pub round: Round,
     pub started_at: Duration,
+    pub stop: StopToken,
     pub outcome: Option<Result<Sampled, Fault>>,
 }
 
@@ -41,6 +43,11 @@ impl Processor {
     /// A machine's processors are numbered from 0.
     pub fn new(index: usize) -> Self {
         Self { index, occupation: None, memory: None, rate: NodeRate::default(), rated: None }
+    }
+
+    /// Drops its job, so that it can check in with another machine. It keeps what it has learned.
+    pub fn leave(&mut self) {
+        self.occupation = None;
     }
 
     /// One game's node can take a million times as long as another's.
@@ -57,7 +64,8 @@ impl Processor {
             Some(Occupation::Job(runner)) => runner.run(),
             Some(Occupation::Trial(trial)) => trial.run(),
             Some(Occupation::Round(it)) => {
-                it.outcome = it.search.0.sampler().map(|sampler| sampler.sample(&mut self.memory, &it.round));
+                let sampler = it.search.0.sampler();
+                it.outcome = sampler.map(|sampler| run_slice(&it.stop, || sampler.sample(&mut self.memory, &it.round)));
                 it.outcome.iter().flatten().map(|sampled| sampled.work.nodes).sum()
             }
             None => 0,

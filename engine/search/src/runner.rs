@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use plywood_game::{Fault, Kind};
+use plywood_limits::StopToken;
 
 use crate::algorithm::{Kernel, Workspace};
 use crate::history::History;
@@ -18,6 +19,11 @@ const WORTH_SPLITTING: Duration = Duration::from_micros(100);
 const QUIET_PUZZLE_SPLITTING: u32 = 10;
 const HISTORY_INTERVAL: Duration = Duration::from_millis(20);
 
+/// A slice is cancelled only when nobody is left to read its outcome, so any other stop is for memory.
+pub(crate) fn run_slice<T>(stop: &StopToken, slice: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+    stop.run(slice).unwrap_or(Err(Fault::OutOfMemory))
+}
+
 pub(crate) struct Runner {
     pub analysis: AnalysisId,
     pub serial: u64,
@@ -29,6 +35,7 @@ pub(crate) struct Runner {
     /// The nodes to search before the next check-in.
     pub slice: u64,
     pub started_at: Duration,
+    stop: StopToken,
     /// The part of the kernel's work that the machine has been told of.
     reported: Work,
     /// The kernel's history when it was last exchanged, and when that was.
@@ -49,6 +56,7 @@ impl Runner {
             outcome: Ok(None),
             slice: 1,
             started_at: host.now,
+            stop: local.stop.0.clone(),
             reported: Work::default(),
             exchanged: (history.clone(), host.now),
         }
@@ -57,7 +65,8 @@ impl Runner {
     /// Gives the number of nodes.
     pub fn run(&mut self) -> u64 {
         let before = self.space.work.nodes;
-        self.outcome = self.kernel.run(&mut self.space, before.saturating_add(self.slice.max(1)));
+        let pause_at = before.saturating_add(self.slice.max(1));
+        self.outcome = run_slice(&self.stop, || self.kernel.run(&mut self.space, pause_at));
         self.space.work.nodes - before
     }
 

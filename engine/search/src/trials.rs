@@ -1,15 +1,17 @@
 //! A machine as a tester: each of its processors searches one of a batch's positions alone, from reading it to naming its
 //! moves. A trial takes no messages while it runs, and no lock but for its check-ins.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use plywood_table::Table;
+use plywood_limits::StopToken;
+use plywood_table::{Generation, Table};
 use serde::{Deserialize, Serialize};
 
-use crate::host::{Generation, Host};
+use crate::host::Host;
 use crate::node_rate::NodeRate;
+use crate::participant::SliceStop;
 use crate::sequential::Sequential;
 use crate::work::Searcher;
 use crate::{AnalysisId, Found, Message, Payload, PeerId, Place, Report, Search, Work};
@@ -69,6 +71,7 @@ pub(crate) struct Trial {
     position: Payload,
     prepare: Prepare,
     table: Arc<Table>,
+    stop: StopToken,
     _generation: Generation,
     search: Option<Sequential>,
     rate: NodeRate,
@@ -83,6 +86,13 @@ pub(crate) struct Trial {
 impl Trial {
     /// Gives the number of nodes.
     pub fn run(&mut self) -> u64 {
+        self.stop.clone().run(|| self.run_slice()).unwrap_or_else(|_| {
+            (self.search, self.outcome) = (None, Some(None));
+            0
+        })
+    }
+
+    fn run_slice(&mut self) -> u64 {
         if self.search.is_none() {
             self.search = (self.prepare)(&self.position).and_then(|it| Sequential::new(it, &self.table).ok());
         }
@@ -120,7 +130,8 @@ pub(crate) struct Trials {
     pub home: PeerId,
     prepare: Prepare,
     seats: usize,
-    running: usize,
+    /// Each with the time that it began, and what stops it until it is overdue.
+    running: BTreeMap<Place, (Duration, Option<SliceStop>)>,
     patience: Duration,
     rate: NodeRate,
     waiting: VecDeque<(Place, Payload)>,
@@ -131,9 +142,9 @@ pub(crate) struct Trials {
 impl Trials {
     pub fn new(id: AnalysisId, prepare: Prepare, home: PeerId, host: &mut Host) -> Self {
         host.send(home, Message::Trials(id, TrialMessage::Tried(Vec::new())));
-        let (rate, waiting, ended, patience) = Default::default();
+        let (rate, running, waiting, ended, patience) = Default::default();
         let serial = host.new_serial();
-        Self { id, serial, home, prepare, seats: 0, running: 0, patience, rate, waiting, ended, sent_at: host.now }
+        Self { id, serial, home, prepare, seats: 0, running, patience, rate, waiting, ended, sent_at: host.now }
     }
 
     pub fn take_positions(&mut self, seats: usize, patience: Duration, positions: Vec<(Place, Payload)>) {
@@ -145,18 +156,20 @@ impl Trials {
     }
 
     pub fn has_work(&self) -> bool {
-        self.running < self.seats && !self.waiting.is_empty()
+        self.running.len() < self.seats && !self.waiting.is_empty()
     }
 
     pub fn begin(&mut self, host: &mut Host) -> Option<Box<Trial>> {
         let (place, position) = self.has_work().then(|| self.waiting.pop_front())??;
-        self.running += 1;
+        let stop = StopToken::default();
+        self.running.insert(place, (host.now, Some(SliceStop(stop.clone()))));
         Some(Box::new(Trial {
             trials: self.id,
             serial: self.serial,
             prepare: self.prepare.clone(),
             table: host.table.clone(),
-            _generation: host.generation(),
+            _generation: host.table.join_generation(),
+            stop,
             search: None,
             rate: self.rate,
             since: [host.now; 2],
@@ -173,7 +186,7 @@ impl Trials {
         if trial.outcome.is_none() && elapsed > slice {
             self.rate.observe(trial.nodes, slice);
         }
-        let patience = if self.running > self.seats { self.patience.min(GRACE) } else { self.patience };
+        let patience = if self.running.len() > self.seats { self.patience.min(GRACE) } else { self.patience };
         if trial.outcome.is_none() && elapsed < patience {
             (trial.rate, trial.since[1]) = (self.rate, host.now);
             return Some(trial);
@@ -181,12 +194,15 @@ impl Trials {
         let searcher = if self.home == host.me { Searcher::Processor(processor) } else { Searcher::Peer(host.me) };
         let (place, (work, tried)) = (trial.place, trial.end(searcher, elapsed));
         host.work += work;
-        self.running -= 1;
+        self.running.remove(&place);
         self.ended.push((place, tried));
         None
     }
 
-    pub fn send_due(&mut self, host: &mut Host) {
+    /// Does all that is due. With slow rules, a trial can outlast its patience within one slice.
+    pub fn advance(&mut self, host: &mut Host) {
+        let overdue = self.running.values_mut().filter(|(since, _)| host.now > *since + self.patience);
+        overdue.for_each(|(_, stop)| *stop = None);
         let is_due = self.ended.len() >= self.waiting.len() || host.now >= self.sent_at + RESULT_INTERVAL;
         if is_due && !self.ended.is_empty() {
             host.send(self.home, Message::Trials(self.id, TrialMessage::Tried(std::mem::take(&mut self.ended))));

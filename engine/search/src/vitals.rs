@@ -10,6 +10,8 @@ pub struct Vitals {
     pub work: Work,
     /// The share of its table that is in use.
     pub table_fill: f64,
+    /// The processors that have a job.
+    pub busy_processors: usize,
     /// What keeps a processor idle, if one is.
     pub idleness: Option<Idleness>,
 }
@@ -19,6 +21,8 @@ pub struct Vitals {
 pub enum Idleness {
     /// No analysis that the machine takes part in is running.
     NoAnalysis,
+    /// It is compiling rules, or getting pattern databases.
+    Preparing,
     /// The jobs here wait for an eldest brother, or for their thieves.
     Waiting,
     /// It has asked for a job, and not been given one.

@@ -8,4 +8,4 @@ mod memory;
 mod table;
 
 pub use entry::{Entry, Keyed, PackedEntry, StoredBound};
-pub use table::{Table, TableError};
+pub use table::{Generation, Table, TableError};

@@ -5,7 +5,6 @@ use std::io;
 use std::sync::atomic::AtomicU64;
 
 use memmap2::{MmapOptions, MmapRaw};
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 const PAGE_BYTES: usize = 4096;
 
@@ -46,11 +45,4 @@ pub fn prefetch(bucket: &Bucket) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = bucket;
-}
-
-/// The bytes that can be had without swapping, where the system says.
-pub fn available_bytes() -> Option<u64> {
-    let system =
-        System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()));
-    Some(system.available_memory()).filter(|&bytes| bytes > 0)
 }

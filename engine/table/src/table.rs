@@ -1,17 +1,27 @@
 //! Probing, storing and replacement.
 //!
-//! Invariants: there are no locks. A slot holds the entry, and the signature exclusive-ored with it, so a slot torn by
+//! Invariants: probes and stores take no lock. A slot holds the entry, and the signature exclusive-ored with it, so a slot torn by
 //! two writers matches no signature. Racing stores may lose an entry, and never mix two.
 //!
 //! A bucket has four slots. Three keep the largest subtrees of the living generations, and the last keeps the newest.
 
+use std::collections::VecDeque;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use plywood_game::Signature;
+use plywood_limits::Room;
 
-use crate::memory::{Bucket, Buckets, Slot, available_bytes, prefetch};
+use crate::memory::{Bucket, Buckets, Slot, prefetch};
 use crate::{Entry, PackedEntry};
+
+/// Entries tell 16 generations apart. The more are alive, the more often a very old entry passes for one of them.
+const MOST_GENERATIONS: usize = 3;
+
+/// While a search holds this, the entries stored since it began are not replaced for being old.
+#[derive(Clone, Default)]
+pub struct Generation(Arc<()>);
 
 /// The table's memory could not be had.
 #[derive(Debug, thiserror::Error)]
@@ -21,12 +31,20 @@ pub struct TableError {
     cause: std::io::Error,
 }
 
+impl TableError {
+    /// Whether the memory could be had if other processes gave theirs up.
+    pub fn may_pass(&self) -> bool {
+        self.bytes < Room::now().total
+    }
+}
+
 /// A transposition table.
 pub struct Table {
     buckets: Buckets,
     generation: AtomicU8,
     /// How many generations before it are alive.
     elders: AtomicU8,
+    living: Mutex<VecDeque<Generation>>,
 }
 
 #[inline]
@@ -44,16 +62,14 @@ impl Table {
             buckets: Buckets::new(count).map_err(|cause| TableError { bytes, cause })?,
             generation: AtomicU8::new(0),
             elders: AtomicU8::new(0),
+            living: Mutex::default(),
         })
     }
 
     /// Refuses more memory than the machine has free, since the system would grant it and then kill the process.
     pub fn require_room(bytes: u64) -> Result<(), TableError> {
-        let Some(available) = available_bytes().filter(|&available| available < bytes) else { return Ok(()) };
-        Err(TableError {
-            bytes,
-            cause: std::io::Error::other(format!("this machine has {} MiB free", available >> 20)),
-        })
+        let Some(free) = Some(Room::now().free).filter(|&free| free < bytes) else { return Ok(()) };
+        Err(TableError { bytes, cause: std::io::Error::other(format!("this machine has {} MiB free", free >> 20)) })
     }
 
     /// The share of the slots that are in use, from a sample.
@@ -77,6 +93,17 @@ impl Table {
     pub fn start_generation(&self, elders: u8) {
         self.elders.store(elders, Relaxed);
         self.generation.store((self.generation.load(Relaxed) + 1) % 16, Relaxed);
+    }
+
+    /// Starts a generation for a search that is about to begin beside others, or joins the latest if too many are alive.
+    pub fn join_generation(&self) -> Generation {
+        let mut living = self.living.lock().unwrap_or_else(PoisonError::into_inner);
+        while living.pop_front_if(|oldest| Arc::strong_count(&oldest.0) == 1).is_some() {}
+        if living.len() < MOST_GENERATIONS {
+            self.start_generation(living.len() as u8);
+            living.push_back(Generation::default());
+        }
+        living[living.len() - 1].clone()
     }
 
     /// Announces a probe, so that the memory is on its way meanwhile.

@@ -190,10 +190,15 @@ pub(super) fn work_from_wire(given: Option<wire::Work>) -> Work {
 
 /// With the rates since some earlier work, for a machine with so many threads.
 pub fn vitals_to_wire(vitals: Vitals, earlier: Work, interval: Duration, threads: u32) -> wire::Vitals {
-    let busy = vitals.work.busy.saturating_sub(earlier.busy).div_duration_f64(interval * threads.max(1));
+    let busy = match vitals.work.busy.saturating_sub(earlier.busy) {
+        // With slow rules, no slice need have ended.
+        Duration::ZERO => vitals.busy_processors as f64 / f64::from(threads.max(1)),
+        busy => busy.div_duration_f64(interval * threads.max(1)),
+    };
     let idleness = match vitals.idleness {
         None => wire::vitals::Idleness::None,
         Some(Idleness::NoAnalysis) => wire::vitals::Idleness::NoAnalysis,
+        Some(Idleness::Preparing) => wire::vitals::Idleness::Preparing,
         Some(Idleness::Waiting) => wire::vitals::Idleness::Waiting,
         Some(Idleness::NoJob) => wire::vitals::Idleness::NoJob,
     };

@@ -1,6 +1,7 @@
 //! The messages between machines.
 
 use plywood_game::Signature;
+use plywood_games::DatabaseKey;
 use plywood_search::{AnalysisId, Audience, Message, Payload, TableMessage};
 use plywood_table::{Keyed, PackedEntry};
 use tonic::Status;
@@ -8,13 +9,25 @@ use tonic::Status;
 use super::analysis::{decode, encode};
 use crate::wire::envelope::Content;
 use crate::wire::table_entries::Audience as WireAudience;
-use crate::wire::{Envelope, TableEntries, TableKeys};
+use crate::wire::{Envelope, Loan, TableEntries, TableKeys, loan};
 
 const AUDIENCES: [(Audience, WireAudience); 3] = [
     (Audience::Receiver, WireAudience::Receiver),
     (Audience::Group, WireAudience::Group),
     (Audience::Everyone, WireAudience::Everyone),
 ];
+
+impl Loan {
+    /// A step in the loan of a database.
+    pub fn new(DatabaseKey(key): DatabaseKey, step: loan::Step) -> Self {
+        Self { high: (key >> 64) as u64, low: key as u64, step: Some(step) }
+    }
+
+    /// The database.
+    pub fn key(&self) -> DatabaseKey {
+        DatabaseKey(u128::from(self.high) << 64 | u128::from(self.low))
+    }
+}
 
 pub(super) fn entries_to_wire(entries: Vec<Keyed>) -> Vec<u64> {
     entries.into_iter().flat_map(|(key, entry)| [key.0, entry.0]).collect()

@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use plywood_knowledge::{BuildError, Size, Watch};
+use plywood_knowledge::{BuildError, Cache, Size, Supply, Watch};
 
 use crate::knowledge::{Abstraction, PDB, SIZES};
 use crate::{Backend, Budget, Language, LoadError, LoadedGame, Registry, Source, load};
@@ -17,6 +17,8 @@ const GAMES_KEPT: usize = 16;
 pub struct Library {
     registry: Arc<Registry>,
     budget: Budget,
+    /// Without one, the user's cache and every core.
+    supply: Option<Supply>,
     games: Arc<Mutex<VecDeque<Arc<Entry>>>>,
 }
 
@@ -30,12 +32,17 @@ struct Entry {
 impl Library {
     /// An empty library whose games take their knowledge from `registry`.
     pub fn new(registry: Registry) -> Self {
-        Self { registry: Arc::new(registry), budget: Budget::default(), games: Arc::default() }
+        Self { registry: Arc::new(registry), budget: Budget::default(), supply: None, games: Arc::default() }
     }
 
     /// Sets what compiling a GDL game may use.
     pub fn with_budget(self, budget: Budget) -> Self {
         Self { budget, games: Arc::default(), ..self }
+    }
+
+    /// Sets how it gets pattern databases.
+    pub fn with_supply(self, supply: Supply) -> Self {
+        Self { supply: Some(supply), ..self }
     }
 
     /// A library that leaves GDL on the prover, for a process that only reads positions and names moves.
@@ -100,20 +107,16 @@ impl Library {
         self.games.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Whether this knowledge, or else the game's strongest, has pattern databases that this process lacks. Until they
-    /// are built, the registry gives a weak stand-in for it.
-    pub fn lacks_databases(&self, game: &LoadedGame, knowledge: Option<&str>) -> bool {
-        self.lacking_size(game, knowledge).is_some()
-    }
-
-    /// Maps those databases from the user's cache, after building any that it lacks.
+    /// Gets the pattern databases of this knowledge, or else of the game's strongest, if this process lacks them. Until
+    /// then, the registry gives a weak stand-in for it.
     pub fn build_databases(
         &self,
         game: &LoadedGame,
         knowledge: Option<&str>,
         watch: &mut Watch<'_>,
     ) -> Result<(), BuildError> {
-        self.lacking_size(game, knowledge).map_or(Ok(()), |(abstraction, size)| abstraction.build(size, watch))
+        let Some((abstraction, size)) = self.lacking_size(game, knowledge) else { return Ok(()) };
+        abstraction.build(size, &self.supply.clone().map_or_else(|| Cache::of_user().map(Supply::new), Ok)?, watch)
     }
 
     fn lacking_size<'a>(&self, game: &'a LoadedGame, knowledge: Option<&str>) -> Option<(&'a Abstraction, Size)> {

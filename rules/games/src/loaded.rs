@@ -3,11 +3,16 @@
 use std::sync::Arc;
 
 use plywood_game::{Fault, InputError, Knowledge, Picture, Role, Route, Ruleset, State};
-use plywood_gdl::{Budget, Gdl, NotCompiled};
-use plywood_multigame::{Backend, Diagnostic, Multigame, RuleErrors};
+use plywood_gdl::{Budget, Gdl, MOST_BYTES, NotCompiled};
+use plywood_limits::Room;
+use plywood_multigame::{ADDRESS_SPACE, Backend, Diagnostic, Multigame, RuleErrors};
 
 use crate::knowledge::{Abstraction, Fitted, HEURISTICS};
 use crate::{Language, Source, notation};
+
+/// Reading rules takes up to this much memory for each byte of their text, and this much besides.
+const MEMORY_PER_BYTE: u64 = 256;
+const LEAST_MEMORY: u64 = 16 << 20;
 
 /// Why rule text is not a game.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -16,6 +21,14 @@ pub enum LoadError {
     /// Mistakes in the rules.
     #[error(transparent)]
     Rules(#[from] RuleErrors),
+    /// The process would be ended for lack of memory.
+    #[error("there is too little memory to load the rules: they need {} MiB, and {} MiB is free", needed >> 20, free >> 20)]
+    Memory {
+        /// In bytes.
+        needed: u64,
+        /// In bytes.
+        free: u64,
+    },
 }
 
 /// A game with what its front end knows about it.
@@ -131,8 +144,13 @@ impl LoadedGame {
 ///
 /// For GDL, [`Backend::Interpreter`] is the prover, which also stays if the default [`Budget`] runs out.
 pub fn load(source: &Source, backend: Backend) -> Result<LoadedGame, LoadError> {
+    let require = |needed, free| if needed <= free { Ok(()) } else { Err(LoadError::Memory { needed, free }) };
+    // Longer rules are refused unread.
+    let (room, length) = (Room::now(), source.text.len().min(MOST_BYTES) as u64);
+    require(LEAST_MEMORY + MEMORY_PER_BYTE * length, room.free)?;
     match source.language() {
         Language::Multigame => {
+            require(ADDRESS_SPACE, room.address_space)?;
             let rules = plywood_multigame::Rules::parse(&source.name, &source.text)?;
             let notation = notation::declared_in(&rules)?;
             let multigame = Multigame::new(rules, notation, backend)?;

@@ -1,10 +1,11 @@
 //! Text as people really save it.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 const LARGEST_FILE: u64 = 256 << 20;
+const LONGEST_LINE: usize = 8 << 20;
 
 /// UTF-8, or what a byte order mark says. A byte that is neither becomes U+FFFD.
 fn decoded(bytes: impl Read) -> impl Read {
@@ -22,14 +23,24 @@ pub fn read(bytes: impl Read) -> io::Result<String> {
 
 /// The lines of a text as they come, with any spaces and tabs at their ends.
 pub fn lines(bytes: impl Read) -> impl Iterator<Item = io::Result<String>> {
-    let mut input = BufReader::new(decoded(bytes));
-    let pieces = std::iter::from_fn(move || {
-        let mut text = String::new();
-        (&mut input).take(LARGEST_FILE).read_line(&mut text).map(|count| (count > 0).then(|| tidy(&text))).transpose()
-    });
-    pieces.flat_map(|piece| match piece {
-        Ok(text) => text.lines().map(|line| Ok(line.to_owned())).collect(),
-        Err(error) => vec![Err(error)],
+    let (mut bytes, mut last) = (BufReader::new(decoded(bytes)).bytes(), 0);
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        for byte in bytes.by_ref() {
+            match byte.map(|byte| (std::mem::replace(&mut last, byte), byte)) {
+                Err(error) => return Some(Err(error)),
+                Ok((b'\r', b'\n')) => {}
+                Ok((_, b'\r' | b'\n')) => return Some(Ok(tidy(&String::from_utf8_lossy(&line)))),
+                Ok(_) if line.len() == LONGEST_LINE => {
+                    let limit = LONGEST_LINE >> 20;
+                    return Some(Err(io::Error::other(format!(
+                        "a line is longer than {limit} MiB, which is the limit"
+                    ))));
+                }
+                Ok((_, byte)) => line.push(byte),
+            }
+        }
+        Some(tidy(&String::from_utf8_lossy(&line))).filter(|line| !line.is_empty()).map(Ok)
     })
 }
 

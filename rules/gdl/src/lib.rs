@@ -33,5 +33,5 @@ pub use convert::Conversion;
 pub use game::Gdl;
 pub use metagame::Metagame;
 pub use query::{Answer, Proof};
-pub use rules::Rules;
+pub use rules::{MOST_BYTES, Rules};
 pub use syntax::{Notation, looks_like_gdl};

@@ -8,7 +8,8 @@ use crate::check::{Findings, check};
 use crate::syntax::{Notation, Sheet, read_sheet};
 
 /// The longest rule text.
-const MOST_BYTES: usize = 3 << 20;
+/// The longest rulesheet.
+pub const MOST_BYTES: usize = 3 << 20;
 
 /// A rulesheet that has been read and checked. It is cheap to clone.
 #[derive(Clone)]

@@ -1,8 +1,8 @@
 //! Databases on disk, one a file.
 //!
-//! Invariants: a file gets its final name only when it is whole, and is never changed after that. Only the process
-//! that holds a database's lock builds or writes it. A file is used only if its header is exactly the one that its
-//! entries call for, so damage anywhere costs a build and never an answer.
+//! Invariants: a file gets its final name only when it is whole, and is never changed after that. It may be removed at
+//! any time. A file is used only if its header is exactly the one that its entries call for,
+//! so damage anywhere costs a build and never an answer.
 //!
 //! | Bytes | Header, little-endian |
 //! |---|---|
@@ -12,44 +12,67 @@
 //! | 32-39 | the number of entries |
 //! | 40-47 | their xxh3 |
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
+use bytesize::ByteSize;
+use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::BuildError;
 use crate::memory::Database;
-use crate::progress::{BuildError, Progress, Watch, tell};
 
 const MAGIC: &[u8; 8] = b"PLYWDPDB";
 /// It is in the file's name too, so that two releases can share a folder.
 const FORMAT_VERSION: u64 = 1;
 const HEADER_BYTES: usize = 48;
-const LOCK_INTERVAL: Duration = Duration::from_millis(20);
+const KEY_DIGITS: usize = 32;
+const USUAL_SIZE: ByteSize = ByteSize::gib(4);
+const BYTES_IN_A_WRITE: usize = 1 << 20;
+/// A draft or a lock that has not changed for this long was left by a process that has ended.
+const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
+
+/// A hash of all that a database's entries depend on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct DatabaseKey(pub u128);
 
 /// Where databases are kept between runs.
 #[derive(Clone, Debug)]
 pub struct Cache {
     folder: Option<PathBuf>,
+    /// Beyond this, the databases that have gone unused for longest are removed.
+    size: ByteSize,
+}
+
+/// One database's place in a cache.
+pub(crate) struct Shelf<'c> {
+    pub folder: &'c Path,
+    pub key: DatabaseKey,
+    pub path: PathBuf,
+    size: ByteSize,
 }
 
 impl Cache {
-    /// `PLYWOOD_CACHE`, or else `plywood` in `XDG_CACHE_HOME` or in `~/.cache`.
-    pub fn of_user() -> Self {
+    /// `PLYWOOD_CACHE`, or else `plywood` in `XDG_CACHE_HOME` or in `~/.cache`. Its size is `PLYWOOD_CACHE_SIZE`.
+    pub fn of_user() -> Result<Self, BuildError> {
         let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let general = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
-        Self { folder: variable("PLYWOOD_CACHE").or_else(|| Some(general()?.join("plywood"))) }
+        let read = |size: PathBuf| size.to_str().filter(|it| it.ends_with(char::is_alphabetic))?.parse().ok();
+        let size = variable("PLYWOOD_CACHE_SIZE").map_or(Some(USUAL_SIZE), read).ok_or(BuildError::CacheSize)?;
+        Ok(Self { folder: variable("PLYWOOD_CACHE").or_else(|| Some(general()?.join("plywood"))), size })
     }
 
     /// This folder, which is made when it is needed.
-    pub fn at(folder: &Path) -> Self {
-        Self { folder: Some(folder.to_owned()) }
+    pub fn at(folder: &Path, size: ByteSize) -> Self {
+        Self { folder: Some(folder.to_owned()), size }
     }
 
     /// Nowhere: every database is built in memory.
     pub fn none() -> Self {
-        Self { folder: None }
+        Self { folder: None, size: ByteSize(0) }
     }
 
     /// Its folder, if it has one.
@@ -57,146 +80,93 @@ impl Cache {
         self.folder.as_deref()
     }
 
-    /// The database with this key, which is built unless a sound copy is there.
-    pub(crate) fn fetch(
-        &self,
-        key: u128,
-        watch: &mut Watch<'_>,
-        build: impl FnOnce(&mut Watch<'_>) -> Result<Database, BuildError>,
-    ) -> Result<Database, BuildError> {
-        let Some(folder) = &self.folder else { return build(watch) };
-        let path = folder.join(format!("{key:032x}.v{FORMAT_VERSION}.pdb"));
-        if let Ok(database) = read(&path, key) {
-            return Ok(database);
-        }
-        let warn_of_folder = |watch: &mut Watch<'_>, error: io::Error| {
-            let folder = folder.display();
-            let warning = format!(
-                "cannot keep pattern databases in {folder} ({error}), so each run builds its own: set PLYWOOD_CACHE \
-                 to another folder"
-            );
-            tell(watch, Progress::Warning(&warning))
+    /// A part of a database's file, for another machine. It is shorter than asked for only at the end.
+    pub fn piece(&self, key: DatabaseKey, offset: u64, bytes: u64) -> io::Result<Vec<u8>> {
+        let (mut file, mut piece) = (File::open(self.shelf(key).ok_or(ErrorKind::NotFound)?.path)?, Vec::new());
+        file.seek(SeekFrom::Start(offset))?;
+        file.take(bytes).read_to_end(&mut piece).map(|_| piece)
+    }
+
+    pub(crate) fn shelf(&self, key: DatabaseKey) -> Option<Shelf<'_>> {
+        let (folder, name) = (self.folder()?, format!("{:0KEY_DIGITS$x}.v{FORMAT_VERSION}.pdb", key.0));
+        Some(Shelf { folder, key, path: folder.join(name), size: self.size })
+    }
+}
+
+impl Shelf<'_> {
+    pub fn is_filled(&self) -> bool {
+        self.path.exists()
+    }
+
+    pub fn lock_path(&self) -> PathBuf {
+        self.path.with_extension("lock")
+    }
+
+    pub fn read(&self) -> io::Result<Database> {
+        let file = File::open(&self.path)?;
+        // This is its last use. In another user's cache it cannot be set.
+        let _ = file.set_modified(SystemTime::now());
+        self.check(&file)
+    }
+
+    /// A file of its own name, since another process may be writing the same database.
+    pub fn draft(&self) -> io::Result<NamedTempFile> {
+        let (prefix, everyone) = (self.path.file_name().unwrap_or_default(), PermissionsExt::from_mode(0o666));
+        tempfile::Builder::new().prefix(prefix).suffix(".partial").permissions(everyone).tempfile_in(self.folder)
+    }
+
+    /// `beat` is called now and then.
+    pub fn write(&self, entries: &[u8], beat: &mut dyn FnMut()) -> io::Result<Database> {
+        let mut draft = self.draft()?;
+        draft.write_all(&self.header(entries))?;
+        entries.chunks(BYTES_IN_A_WRITE).try_for_each(|chunk| draft.write_all(chunk).map(|()| beat()))?;
+        self.keep(draft)
+    }
+
+    /// Gives a draft its final name, if it is sound.
+    pub fn keep(&self, draft: NamedTempFile) -> io::Result<Database> {
+        let database = self.check(&draft.reopen()?)?;
+        draft.persist(&self.path)?;
+        self.make_room();
+        Ok(database)
+    }
+
+    /// Files that cannot be listed or removed are left to whoever can.
+    fn make_room(&self) {
+        let has_key = |name: &str| {
+            name.split_once(".v")
+                .is_some_and(|(key, _)| key.len() == KEY_DIGITS && u128::from_str_radix(key, 16).is_ok())
         };
-        let _lock = match lock(folder, &path, watch)? {
-            Ok(lock) => lock,
-            Err(error) => return warn_of_folder(watch, error).and_then(|()| build(watch)),
-        };
-        // Whoever had the lock may have built it.
-        match read(&path, key) {
-            Ok(database) => return Ok(database),
-            Err(error) if error.kind() == ErrorKind::NotFound => {}
-            Err(error) => {
-                let warning = format!("cannot use {} ({error}): building it again", path.display());
-                tell(watch, Progress::Warning(&warning))?;
+        let own = fs::read_dir(self.folder).into_iter().flatten().flatten();
+        let own = own.filter(|entry| entry.file_name().to_str().is_some_and(has_key));
+        let mut files = Vec::from_iter(own.filter_map(|entry| {
+            let about = entry.metadata().ok()?;
+            Some((
+                entry.path() != self.path,
+                about.modified().ok()?.elapsed().unwrap_or_default(),
+                about.len(),
+                entry.path(),
+            ))
+        }));
+        files.sort();
+        let mut total = 0;
+        for (is_other, unused, bytes, path) in files {
+            let is_database = path.extension().is_some_and(|extension| extension == "pdb");
+            total += if is_database { bytes } else { 0 };
+            if is_other && if is_database { total > self.size.as_u64() } else { unused > ABANDONED_AFTER } {
+                let _ = fs::remove_file(path);
             }
         }
-        let built = build(watch)?;
-        write(&path, key, built.entries())
-            .and_then(|()| read(&path, key))
-            .or_else(|error| warn_of_folder(watch, error).map(|()| built))
-    }
-}
-
-fn header(key: u128, entries: &[u8]) -> Vec<u8> {
-    let [version, count, checksum] = [FORMAT_VERSION, entries.len() as u64, xxh3_64(entries)].map(u64::to_le_bytes);
-    [&MAGIC[..], &version, &key.to_le_bytes(), &count, &checksum].concat()
-}
-
-fn read(path: &Path, key: u128) -> io::Result<Database> {
-    let database = Database::map(&File::open(path)?, HEADER_BYTES)?;
-    let is_sound = database.header() == header(key, database.entries());
-    if is_sound { Ok(database) } else { Err(io::Error::new(ErrorKind::InvalidData, "it is damaged")) }
-}
-
-fn write(path: &Path, key: u128, entries: &[u8]) -> io::Result<()> {
-    // One name will do under the lock, and what a killed process left there is written over.
-    let partial = path.with_extension("partial");
-    File::create(&partial)
-        .and_then(|mut file| file.write_all(&header(key, entries)).and_then(|()| file.write_all(entries)))
-        .and_then(|()| fs::rename(&partial, path))
-        .inspect_err(|_| drop(fs::remove_file(&partial)))
-}
-
-/// Waits for a database's lock, which the system releases if its holder dies.
-fn lock(folder: &Path, database: &Path, watch: &mut Watch<'_>) -> Result<io::Result<File>, BuildError> {
-    let file = match fs::create_dir_all(folder).and_then(|()| File::create(database.with_extension("lock"))) {
-        Ok(file) => file,
-        failed => return Ok(failed),
-    };
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(Ok(file)),
-            Err(TryLockError::Error(error)) => return Ok(Err(error)),
-            Err(TryLockError::WouldBlock) => tell(watch, Progress::Waiting)?,
-        }
-        std::thread::sleep(LOCK_INTERVAL);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::ops::ControlFlow;
-
-    use super::*;
-    use crate::memory::zeroed;
-
-    const KEY: u128 = 7;
-
-    fn nines() -> Result<Database, BuildError> {
-        let mut entries = zeroed(100)?;
-        entries.fill(9);
-        Database::in_memory(entries)
     }
 
-    /// Whether it was built, and the warnings.
-    fn fetch(folder: &Path) -> (bool, Vec<String>) {
-        let (mut was_built, mut warnings) = (false, Vec::new());
-        let mut watch = |progress: Progress<'_>| {
-            if let Progress::Warning(warning) = progress {
-                warnings.push(warning.to_owned());
-            }
-            ControlFlow::Continue(())
-        };
-        let database = Cache::at(folder).fetch(KEY, &mut watch, |_| nines().inspect(|_| was_built = true));
-        assert_eq!(database.unwrap().entries(), [9; 100]);
-        (was_built, warnings)
+    fn check(&self, file: &File) -> io::Result<Database> {
+        let database = Database::load(file, HEADER_BYTES)?;
+        let is_sound = database.header() == self.header(database.entries());
+        if is_sound { Ok(database) } else { Err(io::Error::new(ErrorKind::InvalidData, "it is damaged")) }
     }
 
-    #[test]
-    fn damage_anywhere_is_noticed_and_repaired() {
-        let folder = tempfile::tempdir().unwrap();
-        assert_eq!([fetch(folder.path()), fetch(folder.path())], [(true, vec![]), (false, vec![])]);
-        let path = folder.path().join("00000000000000000000000000000007.v1.pdb");
-        let sound = fs::read(&path).unwrap();
-        let flipped = |at: usize| [&sound[..at], &[sound[at] ^ 1], &sound[at + 1..]].concat();
-        let resized = [0, 20, HEADER_BYTES, sound.len() - 1].map(|length| sound[..length].to_vec());
-        for damaged in (0..sound.len()).map(flipped).chain(resized).chain([[&sound[..], b"\n"].concat()]) {
-            fs::write(&path, damaged).unwrap();
-            let (was_built, warnings) = fetch(folder.path());
-            assert!(was_built && warnings[0].contains("building it again"), "{warnings:?}");
-            assert_eq!(fs::read(&path).unwrap(), sound);
-        }
-    }
-
-    #[test]
-    fn a_folder_that_cannot_be_written_costs_only_a_warning() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        let (was_built, warnings) = fetch(&file.path().join("folder"));
-        assert!(was_built && warnings[0].contains("set PLYWOOD_CACHE"), "{warnings:?}");
-    }
-
-    #[test]
-    fn a_second_builder_waits_and_can_be_interrupted() {
-        let folder = tempfile::tempdir().unwrap();
-        let cache = Cache::at(folder.path());
-        let first = cache.fetch(KEY, &mut |_| ControlFlow::Continue(()), |_| {
-            let mut give_up = |progress: Progress<'_>| {
-                assert_eq!(progress, Progress::Waiting);
-                ControlFlow::Break(())
-            };
-            assert_eq!(cache.fetch(KEY, &mut give_up, |_| nines()).err(), Some(BuildError::Interrupted));
-            nines()
-        });
-        assert!(first.is_ok());
+    fn header(&self, entries: &[u8]) -> Vec<u8> {
+        let [version, count, checksum] = [FORMAT_VERSION, entries.len() as u64, xxh3_64(entries)].map(u64::to_le_bytes);
+        [&MAGIC[..], &version, &self.key.0.to_le_bytes(), &count, &checksum].concat()
     }
 }

@@ -8,27 +8,32 @@
 //! use std::ops::ControlFlow;
 //!
 //! use plywood_multigame::{Backend, Generic, Multigame, Rules};
-//! use plywood_knowledge::{Cache, Puzzle, Size};
+//! use plywood_knowledge::{Cache, Puzzle, Size, Supply};
 //!
 //! let text = r#"dimensions (2, 2)  pieces { tile "123" }  layout { "13" ".2" }  target { ".1" "23" }
 //!     main = find any tile, pickup, orthogonal, step, points at empty field, putdown."#;
 //! let game = Multigame::new(Rules::parse("tiles.mg", text)?, Box::new(Generic), Backend::Interpreter)?;
-//! let knowledge = Puzzle::new(&game)?.databases(Size::Usual, &Cache::none(), &mut |_| ControlFlow::Continue(()))?;
+//! let supply = Supply::new(Cache::none());
+//! let knowledge = Puzzle::new(&game)?.databases(Size::Usual, &supply, &mut |_| ControlFlow::Continue(()))?;
 //! assert_eq!(knowledge.estimate(game.game().initial().as_state())?.moves, 3);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod cache;
+mod lock;
 mod lookup;
 mod memory;
+mod parallel;
 mod partition;
 mod pattern;
 mod progress;
 mod puzzle;
 mod retrograde;
 mod sliding;
+mod supply;
 
-pub use cache::Cache;
+pub use cache::{Cache, DatabaseKey};
 pub use progress::{BuildError, Progress, Watch};
 pub use puzzle::{Puzzle, Size};
 pub use sliding::{Slide, SlideBound, Slides, Tiles};
+pub use supply::{Lender, Supply};

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 pub enum Progress<'a> {
     /// About this share of the work is done, from 0 to 1.
     Building(f64),
-    /// Another process is building the same database.
+    /// Another process is building the same database, or sending it.
     Waiting,
     /// Something is wrong with the cache, and the build goes on regardless.
     Warning(&'a str),
@@ -26,6 +26,9 @@ pub enum BuildError {
     /// The system refused this many bytes.
     #[error("there is no room for another {} MiB to build pattern databases in", .0 >> 20)]
     Memory(usize),
+    /// The cache's size cannot be read.
+    #[error("PLYWOOD_CACHE_SIZE must be a size with its unit, such as 4GiB")]
+    CacheSize,
 }
 
 pub(crate) fn tell(watch: &mut Watch<'_>, progress: Progress<'_>) -> Result<(), BuildError> {

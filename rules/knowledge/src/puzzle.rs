@@ -1,5 +1,6 @@
 //! From a puzzle's rules to knowledge: choosing the patterns, and getting their databases.
 
+use std::num::NonZero;
 use std::sync::Arc;
 
 use plywood_game::Knowledge;
@@ -11,7 +12,7 @@ use crate::memory::Database;
 use crate::pattern::{Group, Pattern};
 use crate::retrograde::{self, Combination};
 use crate::sliding::{self, Slides, SlidingLookup};
-use crate::{BuildError, Cache, Progress, Watch, partition};
+use crate::{BuildError, DatabaseKey, Progress, Supply, Watch, partition};
 
 /// The general build plays every move from every state. It may play this many for each entry that a [`Size`] allows.
 const MOVES_PER_ENTRY: u64 = 8;
@@ -61,14 +62,16 @@ impl Puzzle {
         self.slides.as_ref()
     }
 
-    /// Knowledge that looks its estimates up in databases. Those that the cache lacks are built, on this thread.
+    /// Knowledge that looks its estimates up in databases.
     pub fn databases(
         &self,
         size: Size,
-        cache: &Cache,
+        supply: &Supply,
         watch: &mut Watch<'_>,
     ) -> Result<Arc<dyn Knowledge>, BuildError> {
-        let patterns = self.patterns(size);
+        let mut patterns = self.patterns(size);
+        let first = supply.lender.as_ref().map_or(0, |lender| lender.rank() % patterns.len());
+        patterns.rotate_left(first);
         let (total, mut done) = (patterns.iter().map(Pattern::placements).sum::<u64>() as f64, 0.0);
         let mut databases = Vec::new();
         for pattern in patterns {
@@ -78,13 +81,14 @@ impl Puzzle {
                 other => watch(other),
             };
             let database = if pattern.placements() <= Size::Tiny.entries() {
-                self.build(&pattern, &mut watch_one)?
+                self.build(&pattern, NonZero::<usize>::MIN, &mut watch_one)?
             } else {
-                cache.fetch(self.key(&pattern), &mut watch_one, |watch| self.build(&pattern, watch))?
+                supply.fetch(self.key(&pattern), &mut watch_one, |watch| self.build(&pattern, supply.threads, watch))?
             };
             databases.push((pattern, database));
             done += share;
         }
+        databases.rotate_right(first);
         let (board, skeleton, combination) = (self.board.clone(), self.skeleton.clone(), self.combination);
         Ok(match &self.slides {
             Some(slides) => Arc::new(SlidingLookup::new(slides.clone(), databases)),
@@ -117,15 +121,15 @@ impl Puzzle {
         self.slides.as_deref().filter(|slides| sliding::can_flood(slides))
     }
 
-    fn build(&self, pattern: &Pattern, watch: &mut Watch<'_>) -> Result<Database, BuildError> {
+    fn build(&self, pattern: &Pattern, threads: NonZero<usize>, watch: &mut Watch<'_>) -> Result<Database, BuildError> {
         match self.flooded() {
-            Some(slides) => sliding::flood(slides, pattern, watch),
-            None => retrograde::build(&self.skeleton, pattern, self.combination, watch),
+            Some(slides) => sliding::flood(slides, pattern, threads, watch),
+            None => retrograde::build(&self.skeleton, (pattern, self.combination), threads, watch),
         }
     }
 
-    /// A hash of all that a database's entries depend on. Comments, names and the initial position are not part of it.
-    fn key(&self, pattern: &Pattern) -> u128 {
+    /// Comments, names and the initial position are not part of it.
+    fn key(&self, pattern: &Pattern) -> DatabaseKey {
         let Skeleton { moves, target, .. } = &*self.skeleton;
         let goal = self.skeleton.arrangement(target).unwrap_or(0);
         let mut hash = Xxh3::new();
@@ -139,7 +143,7 @@ impl Puzzle {
                 step.shifts.iter().for_each(|&(from, to)| add(&[from.into(), to.into()]));
             }
         }
-        hash.digest128()
+        DatabaseKey(hash.digest128())
     }
 }
 
@@ -165,10 +169,13 @@ mod tests {
             let game = Multigame::new(Rules::parse("test.mg", &text).unwrap(), Box::new(Generic), Backend::Interpreter);
             let (puzzle, watch) =
                 (Puzzle::new(&game.unwrap()).unwrap(), &mut |_: Progress<'_>| ControlFlow::Continue(()));
+            let [one, three] = [1, 3].map(|count| NonZero::new(count).unwrap());
             for pattern in puzzle.patterns(Size::Tiny) {
-                let fast = sliding::flood(puzzle.flooded().unwrap(), &pattern, watch).unwrap();
-                let general = retrograde::build(&puzzle.skeleton, &pattern, Combination::Sum, watch).unwrap();
-                assert!(fast.entries() == general.entries(), "{text}");
+                let fast = sliding::flood(puzzle.flooded().unwrap(), &pattern, three, watch).unwrap();
+                for threads in [one, three] {
+                    let general = retrograde::build(&puzzle.skeleton, (&pattern, Combination::Sum), threads, watch);
+                    assert!(fast.entries() == general.unwrap().entries(), "{text}");
+                }
             }
         }
     }

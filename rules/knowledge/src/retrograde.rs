@@ -1,12 +1,17 @@
 //! Builds any pattern's database, by breadth-first search backward from the target.
 
+use std::num::NonZero;
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
+
 use plywood_multigame::{Skeleton, set_bits};
 
-use crate::memory::{Database, FAR, NEVER, zeroed};
+use crate::memory::{Database, FAR, NEVER, shared, zeroed};
+use crate::parallel::in_parallel;
 use crate::pattern::{CELLS, Pattern};
-use crate::progress::{BuildError, Progress, Watch, tell};
+use crate::progress::{BuildError, Watch};
 
-const STATES_BETWEEN_REPORTS: usize = 1 << 14;
+const STATES_IN_A_PIECE: usize = 1 << 12;
 
 /// How the estimates of a puzzle's databases combine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,37 +47,32 @@ fn undos(skeleton: &Skeleton) -> Vec<Vec<Undo>> {
 }
 
 /// A state of the search is a placement and an arrangement. Their number must fit in 32 bits.
-pub(crate) fn build(
-    skeleton: &Skeleton,
-    pattern: &Pattern,
+struct Search<'a> {
+    pattern: &'a Pattern,
+    units: Vec<u64>,
+    undos: Vec<Vec<Undo>>,
     combination: Combination,
-    watch: &mut Watch<'_>,
-) -> Result<Database, BuildError> {
-    let (undos, units, arrangements) = (undos(skeleton), pattern.units(), skeleton.arrangements.len());
-    let mut distances = zeroed(pattern.placements() as usize * arrangements)?;
-    distances.fill(NEVER);
-    let goal = pattern.home() as usize * arrangements + skeleton.arrangement(&skeleton.target).unwrap_or(0);
-    distances[goal] = 0;
-    let (mut level, mut next_level, mut expanded) = (vec![goal as u32], Vec::new(), 0);
-    let mut placed = Vec::new();
-    for distance in 0..FAR {
+    distances: &'a [AtomicU8],
+}
+
+impl Search<'_> {
+    /// Expands some states of a level, and those that free moves add to it. Gives states of the next level.
+    fn expand(&self, states: &[u32], distance: u8) -> Vec<u32> {
+        let (mut level, mut next_level, mut placed) = (states.to_vec(), Vec::new(), Vec::new());
+        let arrangements = self.undos.len();
         while let Some(state) = level.pop().map(|state| state as usize) {
             // A free move has reached it sooner since it was queued.
-            if distances[state] != distance {
+            if self.distances[state].load(Relaxed) != distance {
                 continue;
             }
-            if expanded % STATES_BETWEEN_REPORTS == 0 {
-                tell(watch, Progress::Building(expanded as f64 / distances.len() as f64))?;
-            }
-            expanded += 1;
             let placement = (state / arrangements) as u64;
             placed.clear();
-            placed.extend(pattern.0.iter().zip(&units).map(|(group, &unit)| {
+            placed.extend(self.pattern.0.iter().zip(&self.units).map(|(group, &unit)| {
                 let rank = placement / unit % group.placements();
                 (group, unit, rank, group.unrank(rank))
             }));
-            for undo in &undos[state % arrangements] {
-                let (mut earlier, mut is_free) = (placement, combination == Combination::Sum);
+            for undo in &self.undos[state % arrangements] {
+                let (mut earlier, mut is_free) = (placement, self.combination == Combination::Sum);
                 for &(group, unit, rank, cells) in placed.iter().filter(|(.., cells)| cells & undo.arrivals != 0) {
                     let origins: u64 = set_bits(cells & undo.arrivals).map(|cell| 1 << undo.origins[cell]).sum();
                     earlier = earlier - rank * unit + group.rank(cells & !undo.arrivals | origins) * unit;
@@ -81,13 +81,37 @@ pub(crate) fn build(
                 let earlier = earlier as usize * arrangements + undo.arrangement;
                 let (queue, through_here) =
                     if is_free { (&mut level, distance) } else { (&mut next_level, distance + 1) };
-                if through_here < distances[earlier] {
-                    distances[earlier] = through_here;
+                let lower = |known| (through_here < known).then_some(through_here);
+                if self.distances[earlier].try_update(Relaxed, Relaxed, lower).is_ok() {
                     queue.push(earlier as u32);
                 }
             }
         }
-        std::mem::swap(&mut level, &mut next_level);
+        next_level
+    }
+}
+
+pub(crate) fn build(
+    skeleton: &Skeleton,
+    (pattern, combination): (&Pattern, Combination),
+    threads: NonZero<usize>,
+    watch: &mut Watch<'_>,
+) -> Result<Database, BuildError> {
+    let arrangements = skeleton.arrangements.len();
+    let mut distances = zeroed(pattern.placements() as usize * arrangements)?;
+    distances.fill(NEVER);
+    let goal = pattern.home() as usize * arrangements + skeleton.arrangement(&skeleton.target).unwrap_or(0);
+    distances[goal] = 0;
+    let (units, undos) = (pattern.units(), undos(skeleton));
+    let search = Search { pattern, units, undos, combination, distances: shared(&mut distances) };
+    let (mut level, mut expanded) = (vec![vec![goal as u32]], 0);
+    for distance in 0..FAR {
+        let pieces = level.iter().flat_map(|states| states.chunks(STATES_IN_A_PIECE)).collect();
+        let progress = (&mut *watch, expanded as f64 / search.distances.len() as f64);
+        let next_level = in_parallel(threads, pieces, progress, |states| search.expand(states, distance))?;
+        expanded += level.iter().map(Vec::len).sum::<usize>();
+        level = next_level;
+        level.retain(|states| !states.is_empty());
     }
     if !level.is_empty() {
         distances.iter_mut().for_each(|distance| *distance = FAR.min(*distance));

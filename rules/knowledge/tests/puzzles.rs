@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use plywood_game::{Estimate, Ruleset, StateBuf};
-use plywood_knowledge::{Cache, Puzzle, Size};
+use plywood_knowledge::{Cache, Puzzle, Size, Supply};
 use plywood_multigame::{Backend, Generic, Multigame, NoSkeleton, Rules};
 
 const SLIDE: &str = "main = find any piece, pickup, orthogonal, step, points at empty field, putdown.";
@@ -82,7 +82,8 @@ fn estimates_never_overshoot_and_come_close() {
         let game = compile(pieces, layout, target, rules);
         let (puzzle, distances) = (Puzzle::new(&game).unwrap(), distances(&**game.game()));
         for size in [Size::Tiny, Size::Usual] {
-            let knowledge = puzzle.databases(size, &Cache::none(), &mut |_| ControlFlow::Continue(())).unwrap();
+            let knowledge =
+                puzzle.databases(size, &Supply::new(Cache::none()), &mut |_| ControlFlow::Continue(())).unwrap();
             let (mut estimated, mut needed) = (0, 0);
             for (state, distance) in &distances {
                 let estimate = knowledge.estimate(state.as_state()).unwrap().moves;
@@ -95,8 +96,9 @@ fn estimates_never_overshoot_and_come_close() {
 }
 
 fn first_estimate(game: &Multigame) -> u16 {
-    let databases =
-        Puzzle::new(game).unwrap().databases(Size::Usual, &Cache::none(), &mut |_| ControlFlow::Continue(()));
+    let databases = Puzzle::new(game)
+        .unwrap()
+        .databases(Size::Usual, &Supply::new(Cache::none()), &mut |_| ControlFlow::Continue(()));
     databases.unwrap().estimate(game.game().initial().as_state()).unwrap().moves
 }
 

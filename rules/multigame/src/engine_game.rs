@@ -31,6 +31,7 @@ impl<E: Engine> EngineGame<E> {
     /// Keeps the first of the moves from `start` on that lead to one position.
     #[cold]
     fn merge_duplicates(&self, state: State<'_>, moves: &mut Vec<Move>, start: usize) -> Result<(), Fault> {
+        plywood_limits::checkpoint();
         let mut next = vec![0; self.profile.state_words];
         let mut seen = HashSet::new();
         for step in moves.split_off(start) {

@@ -17,6 +17,7 @@ use crate::{Position, Trace};
 
 const STEPS_PER_WAY: u32 = 4_000_000;
 const STEPS_PER_POSITION: u32 = 100_000_000;
+const STEPS_BETWEEN_CHECKPOINTS: u32 = 256;
 const PENDING_STATEMENTS: usize = 5_000;
 const PENDING_ALTERNATIVES: usize = 50_000;
 const NESTED_TESTS: usize = 300;
@@ -142,6 +143,9 @@ impl<'r> Interpreter<'r> {
         let mut alternatives = vec![(start, Agenda::default().after_running(statement))];
         while let Some((machine, agenda)) = alternatives.pop() {
             self.steps += 1;
+            if self.steps.is_multiple_of(STEPS_BETWEEN_CHECKPOINTS) {
+                plywood_limits::checkpoint();
+            }
             if self.steps > self.deadline
                 || self.nesting > NESTED_TESTS
                 || agenda.len() > PENDING_STATEMENTS

@@ -38,6 +38,7 @@ pub use board::{Board, Selection};
 pub use explanation::Explanation;
 pub use game::{Backend, Multigame};
 pub use geometry::{Field, Geometry, set_bits};
+pub use limits::ADDRESS_SPACE;
 pub use notation::{Algebraic, Generic, Notation, Setup};
 pub use plywood_diagnostic::{Diagnostic, RuleErrors, Severity};
 pub use position::Position;

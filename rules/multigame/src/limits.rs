@@ -24,9 +24,12 @@ pub const RULES: usize = 1000;
 /// More diagnostics than this only bury the first.
 pub const MOST_DIAGNOSTICS: usize = 20;
 
+const STACK_BYTES: usize = 256 << 20;
+/// The address space that reading and compiling rules maps, and leaves mostly untouched: a stack, and room for the code.
+pub const ADDRESS_SPACE: u64 = STACK_BYTES as u64 + (128 << 20);
+
 /// Runs the checker or the compiler, which recurse over the rules, on a stack that the limits on rules cannot exhaust.
 pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    const STACK_BYTES: usize = 256 << 20;
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
         thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

@@ -1,8 +1,9 @@
 //! `plywood analyze`
 
+use std::ops::ControlFlow;
 use std::time::Duration;
 
-use plywood_client::{Batch, Finished};
+use plywood_client::{Batch, Finished, Submission};
 use plywood_game::Ruleset;
 use plywood_games::{Budget, Library};
 use plywood_proto::Request;
@@ -23,6 +24,8 @@ use crate::search_arguments::{SearchArgs, needs_limit};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 const INPUT_INTERVAL: Duration = Duration::from_millis(50);
+/// A job that is detached is sent in runs of this many positions.
+const DETACHED_RUN: usize = 10_000;
 
 #[derive(clap::Args)]
 pub struct Analyze {
@@ -39,8 +42,8 @@ pub struct Analyze {
     search: SearchArgs,
     #[command(flatten, next_help_heading = "Where to search")]
     engine: EngineArgs,
-    /// With --cluster, queue the positions as one job, print its id and leave. See `plywood jobs`
-    #[arg(long, requires = "cluster", conflicts_with_all = ["local", "threads"])]
+    /// Queue the positions on a cluster as one job, print its id and leave. See `plywood jobs`
+    #[arg(long, conflicts_with_all = ["local", "threads", "table_size"])]
     detach: bool,
 }
 
@@ -49,7 +52,8 @@ impl Analyze {
         self.game.compile.budget_for(self.search.time.filter(|_| !self.positions.are_many()))
     }
 
-    pub fn run(&self, library: &Library) -> Result {
+    pub fn run(mut self, library: &Library) -> Result {
+        self.engine.prefer_cluster_file(self.detach);
         let (budget, idle) = (library.budget(), library.without_search());
         let (library, need) =
             if self.engine.is_in_process() { (library, Need::Speed) } else { (&idle, Need::Elsewhere) };
@@ -134,23 +138,37 @@ impl Analyze {
 
     /// Queues the positions that are in order.
     fn detach(&self, request: &Request, positions: Entries<'_>, library: &Library) -> Result {
-        let mut good = Vec::new();
-        let set_up = request.set_up(library)?;
-        let bad_lines = positions.for_each(|entry| {
+        request.identify_knowledge(library)?;
+        let (mut submission, mut connection) = (Submission::new(request.clone()), None);
+        let mut send = |run: &mut Vec<_>| {
+            let connection = match &mut connection {
+                _ if run.is_empty() => return Ok(()),
+                Some(connection) => connection,
+                none => none.insert(self.engine.connect()?),
+            };
+            submission.add(&std::mem::take(run), connection, &mut |_| ControlFlow::Continue(())).map_err(Failure::from)
+        };
+        let mut unreduced = request.clone();
+        unreduced.options.metagame = false;
+        let (set_up, mut run, mut has_good) = (unreduced.set_up(library)?, Vec::new(), false);
+        let read = positions.for_each(|entry| {
             let position = position_of(entry);
-            set_up(&position)?;
-            good.push(position);
-            Ok(())
-        });
-        if !good.is_empty() {
-            let connection = self.engine.connect()?;
-            let accepted = connection.ask(async |client| client.submit(request, good).await)?;
-            if !accepted.durable {
-                note("warning: the coordinator has no --data folder, so this job and its results end with it");
+            if !has_good {
+                request.at(&position).check(library)?;
             }
-            print_either(self.game.json, serde_json::json!({ "id": accepted.id }), accepted.id)?;
+            has_good = set_up(&position).map(|_| true)?;
+            run.push(position);
+            // The coordinator's refusal is not this line's fault.
+            if run.len() < DETACHED_RUN { Ok(()) } else { send(&mut run).map_err(Failure::reported) }
+        });
+        let sent = send(&mut run);
+        if let Some(job) = submission.job {
+            print_either(self.game.json, serde_json::json!({ "id": job.id }), job.id)?;
+            if sent.is_err() || matches!(read, Err(Failure::Other(_))) {
+                note(format_args!("job {} has only the first {} positions", job.id, submission.added));
+            }
         }
-        bad_lines
+        sent.and(read)
     }
 }
 

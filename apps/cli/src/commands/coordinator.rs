@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use plywood_coordinator::Config;
+use plywood_coordinator::{Config, Data};
 use plywood_games::Library;
 
 use super::service::{ServiceArgs, runtime};
 use crate::arguments::SecurityArgs;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::output::print;
 
 #[derive(clap::Args)]
@@ -15,7 +15,7 @@ pub struct Coordinator {
     /// Where to listen for workers, table servers and clients. Port 0 picks a free one
     #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:7300")]
     listen: String,
-    /// Keep the journal of jobs and results in this folder, so that they survive a restart
+    /// Keep the journal of jobs and results in this folder [default: ~/.local/state/plywood/HOST/PORT]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// For the coordinator of a local cluster: keep solve files in this folder
@@ -30,14 +30,27 @@ pub struct Coordinator {
     service: ServiceArgs,
 }
 
+/// Machines may share a home folder.
+fn state_folder() -> Result<PathBuf> {
+    let given = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let state = given.or_else(|| Some(std::env::home_dir()?.join(".local/state")));
+    let state = state.ok_or_else(|| Failure::input("there is no home folder to keep the journal in: give --data"))?;
+    Ok(state.join("plywood").join(&*rustix::system::uname().nodename().to_string_lossy()))
+}
+
 impl Coordinator {
     pub fn run(self, library: Library) -> Result {
         // The coordinator is of use even if nobody reads its address.
         let announce = |address| drop(print(format_args!("listening on {address}")));
+        let data = match self.data {
+            Some(folder) => Data::Folder(folder),
+            None if self.service.child => Data::Temporary,
+            None => Data::ByPort(state_folder()?),
+        };
         let config = Config {
             listen: self.listen,
             security: self.security.security()?,
-            data: self.data,
+            data,
             solves: self.solves,
             metrics: self.metrics,
         };

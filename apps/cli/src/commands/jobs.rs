@@ -1,6 +1,8 @@
 //! `plywood jobs`
 
-use plywood_client::{Connection, Event};
+use std::time::Duration;
+
+use plywood_client::{Connection, Event, Stamped};
 use plywood_games::Library;
 use plywood_present::job_object;
 use plywood_proto::JobId;
@@ -9,10 +11,12 @@ use plywood_proto::wire::job::State;
 use plywood_search::Aim;
 
 use crate::arguments::SecurityArgs;
+use crate::destination;
 use crate::display::Display;
 use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
-use crate::output::{job_table, print};
+use crate::output::{job_table, print, print_either};
+use crate::quantities::parse_time;
 use crate::results::Analysed;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -25,6 +29,8 @@ enum Action {
     Result,
     /// End a job, with the best result so far for the position under way
     Cancel,
+    /// Delete a job that has ended, with its results
+    Remove,
 }
 
 #[derive(clap::Args)]
@@ -33,9 +39,12 @@ pub struct Jobs {
     /// The id that `analyze --detach` printed
     #[arg(required_if_eq_any = [("action", "watch"), ("action", "result"), ("action", "cancel")])]
     id: Option<u64>,
-    /// The coordinator
-    #[arg(long, value_name = "HOST:PORT")]
-    cluster: String,
+    /// With `remove`, in place of an id: your jobs that have ended, and were submitted this long ago, such as 30d
+    #[arg(long, value_name = "TIME", value_parser = parse_time, conflicts_with = "id")]
+    older_than: Option<Duration>,
+    /// The coordinator, or a cluster file [default: cluster.toml]
+    #[arg(long, value_name = "HOST:PORT|FILE")]
+    cluster: Option<String>,
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
@@ -45,8 +54,19 @@ pub struct Jobs {
 
 impl Jobs {
     pub fn run(self, library: &Library) -> Result {
-        let connection = Connection::open(&self.cluster, self.security.security()?)?;
+        if (self.action == Action::Remove && self.id.is_none()) != self.older_than.is_some() {
+            return Err(Failure::input("`jobs remove` takes an id or --older-than, and only it takes --older-than"));
+        }
+        let connection = destination::connect(self.cluster.as_deref(), &self.security)?;
         let jobs = match (self.action, self.id.map(JobId)) {
+            (Action::Remove, id) => {
+                let removed = connection.ask(async |client| match id {
+                    Some(id) => client.remove(id).await,
+                    None => client.remove_older_than(self.older_than.unwrap_or(Duration::MAX)).await,
+                })?;
+                let text = format!("removed {removed} job{}", if removed == 1 { "" } else { "s" });
+                return print_either(self.json, serde_json::json!({ "removed": removed }), text);
+            }
             (Action::Watch | Action::Result, Some(id)) => return self.show_results(&connection, id, library),
             (action, Some(id)) => {
                 if action == Action::Cancel {
@@ -95,7 +115,11 @@ impl Jobs {
                 }
                 Some(Ok(None)) => break,
                 Some(Err(error)) => {
-                    connection.reconnect(error, follow.then_some((id, job.stamp)), &mut interrupt.watch(|_| ()))?;
+                    connection.reconnect(
+                        error,
+                        follow.then_some(Stamped { id, stamp: job.stamp, is_durable: true }),
+                        &mut interrupt.watch(|_| ()),
+                    )?;
                     events = watch_from(shown)?;
                 }
                 _ => {}

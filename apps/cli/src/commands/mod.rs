@@ -79,7 +79,7 @@ pub enum Cli {
     Worker(worker::Worker),
     /// Hold a transposition table for a cluster
     Ttserver(ttserver::Ttserver),
-    /// List, watch, read or cancel the jobs on a cluster
+    /// List, watch, read, cancel or remove the jobs on a cluster
     Jobs(jobs::Jobs),
     /// Set up, start, stop or look at a cluster
     #[command(subcommand)]
@@ -103,7 +103,10 @@ impl Cli {
             Self::Playouts(command) => command.run(&library(&command.game.compile)),
             Self::Replay(command) => command.run(&library(&command.game.compile)),
             Self::Query(command) => command.run(&plain()),
-            Self::Analyze(command) => command.run(&plain().with_budget(command.budget())),
+            Self::Analyze(command) => {
+                let library = plain().with_budget(command.budget());
+                command.run(&library)
+            }
             Self::Scale(command) => command.run(&library(&command.game.compile)),
             Self::Bench(command) => command.run(&plain()),
             Self::Web(command) => command.run(library(&command.compile)),

@@ -59,7 +59,10 @@ impl Player {
         let listener = listener::bind(&self.listen)?;
         let interrupt = self.service.start()?;
         let mut roster = Roster::new(library, self.security.security()?, &interrupt);
-        let local = self.local.map(|workers| roster.local_cluster(workers, self.table.bytes())).transpose()?;
+        let local = self
+            .local
+            .map(|workers| roster.local_cluster(workers, self.table.bytes_of_each(workers.get())))
+            .transpose()?;
         let cluster = local.or(self.cluster.as_deref().map(|address| roster.cluster(address)));
         let settings = roster.settings(&self.strategy, |settings| {
             (settings.threads, settings.table_bytes) = (self.threads.unwrap_or_else(all_cores), self.table.bytes());

@@ -5,14 +5,14 @@ use tracing::Level;
 use crate::failure::Result;
 use crate::interrupt::Interrupt;
 
-/// For compiling, the journal and looking up names.
+/// For the journal and looking up names.
 const MOST_HELPER_THREADS: usize = 8;
 
 #[derive(clap::Args)]
 pub struct ServiceArgs {
     /// Part of a local cluster: log only errors, and exit when standard input closes
     #[arg(long, hide = true)]
-    child: bool,
+    pub child: bool,
 }
 
 /// One thread carries all of a process's messages, which leaves the cores to the search.

@@ -71,7 +71,7 @@ impl Web {
             Some(address) => Connection::open(address, self.security.security()?)?,
             None => {
                 let workers = self.local.map_or(all_cores().get().min(MOST_WORKERS), usize::from);
-                let mut plan = local_plan(workers, self.table.bytes(), library.budget())?;
+                let mut plan = local_plan(workers, self.table.bytes_of_each(workers), library.budget())?;
                 plan.threads = NonZero::new(all_cores().get() / workers).unwrap_or(plan.threads);
                 plan.journal = self.data.as_ref().map(|data| data.join("journal"));
                 Connection::start_local(plan, &mut |_| interrupt.flow())?

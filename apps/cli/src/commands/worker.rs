@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 
-use plywood_games::Library;
+use plywood_games::{Cache, Library};
 use plywood_worker::{CoreShare, CpuLimits};
 
 use super::service::ServiceArgs;
@@ -36,6 +36,6 @@ impl Worker {
     pub fn run(self, library: Library) -> Result {
         let threads = (self.threads.unwrap_or_else(all_cores), CpuLimits { share: self.throttle, niceness: self.nice });
         let (config, table, interrupt) = (self.member.config()?, self.table.table()?, self.service.start()?);
-        Ok(plywood_worker::serve(&config, threads, table, library, &|| interrupt.flow())?)
+        Ok(plywood_worker::serve(&config, threads, table, (library, Cache::of_user()?), &|| interrupt.flow())?)
     }
 }

@@ -78,7 +78,8 @@ impl Sampling {
             wants_news: inbox.told_at.is_none_or(|told_at| host.now >= told_at + NEWS_INTERVAL),
         };
         let Participant { id: analysis, serial, ref search, .. } = *local;
-        SamplingRound { analysis, serial, seat, search: search.clone(), round, started_at: host.now, outcome: None }
+        let (search, stop) = (search.clone(), local.stop.0.clone());
+        SamplingRound { analysis, serial, seat, search, stop, round, started_at: host.now, outcome: None }
     }
 
     /// Gives the processor's summary, if it has a new one.

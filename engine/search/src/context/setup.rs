@@ -124,13 +124,13 @@ impl Context {
         self.trusts_endgame.then(|| self.knowledge.endgame())?
     }
 
-    /// The names of the moves in a line from the root.
+    /// The names of the moves in a line from the root. With slow rules and little time, only of the first few.
     pub fn name_line(&self, line: &[Fingerprint]) -> Result<Vec<String>, Fault> {
         let (rules, mut record, mut names) = (&*self.rules, self.record.clone(), Vec::new());
-        for &wanted in line {
+        let mut name = |&wanted: &Fingerprint| {
             // A line to the end of the move clock may be drawn by repetition first.
             if record.end(rules)?.is_some() {
-                break;
+                return Ok(());
             }
             let state = record.state();
             let leads_there =
@@ -138,8 +138,10 @@ impl Context {
             let named = rules.named_moves(state)?.into_iter().find(|named| leads_there(named.0));
             let (step, name) = named.ok_or(Fault::IllegalMove)?;
             names.push(name);
-            record.play(rules, step)?;
-        }
+            record.play(rules, step)
+        };
+        line.iter().take(1).try_for_each(&mut name)?;
+        self.options.limits.cut_short(|| line.iter().skip(1).try_for_each(name))?;
         Ok(names)
     }
 

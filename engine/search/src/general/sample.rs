@@ -4,7 +4,7 @@
 use plywood_game::{Fault, Game, Goal, GoalSum, Move, RoleMoves, Signature, State};
 
 use super::view::goals;
-use crate::Claim;
+use crate::{Claim, Limits};
 
 /// The root waits for these, and a step on the prover can take milliseconds.
 const MOST_STEPS: usize = 512;
@@ -32,21 +32,36 @@ impl Ending {
 }
 
 impl Sample {
-    pub fn new(rules: &dyn Game, start: State<'_>, prove_sum: impl FnOnce() -> GoalSum) -> Result<Self, Fault> {
+    pub fn new(
+        rules: &dyn Game,
+        start: State<'_>,
+        limits: &Limits,
+        prove_sum: impl FnOnce() -> GoalSum,
+    ) -> Result<Self, Fault> {
         let mut sample = Self { endings: Vec::new(), takes_turns: true, sum: GoalSum::Unknown };
+        limits.cut_short(|| sample.play(rules, start))?;
+        if sample.endings.windows(2).any(|pair| pair[0].sum() != pair[1].sum()) {
+            sample.sum = GoalSum::Varies;
+        } else if rules.profile().roles.len() == 2 {
+            sample.sum = prove_sum();
+        }
+        Ok(sample)
+    }
+
+    fn play(&mut self, rules: &dyn Game, start: State<'_>) -> Result<(), Fault> {
         let (mut state, mut steps, mut lists, mut draws) = (start.to_buf(), Vec::new(), RoleMoves::default(), 0);
         for _ in 0..MOST_STEPS {
             rules.role_moves(state.as_state(), &mut lists)?;
             if lists.is_empty() {
                 let goals = goals(rules, state.as_state())?;
-                sample.endings.push(Ending { steps: std::mem::take(&mut steps), goals });
-                if sample.endings.len() == MOST_GAMES {
+                self.endings.push(Ending { steps: std::mem::take(&mut steps), goals });
+                if self.endings.len() == MOST_GAMES {
                     break;
                 }
                 state = start.to_buf();
                 continue;
             }
-            sample.takes_turns &= lists.iter().filter(|(_, moves)| moves.len() > 1).count() <= 1;
+            self.takes_turns &= lists.iter().filter(|(_, moves)| moves.len() > 1).count() <= 1;
             let step = lists.iter().fold(Move::NONE, |step, (_, moves)| {
                 draws += 1;
                 step.join(moves[(Signature(draws).scrambled().scrambled().0 % moves.len() as u64) as usize])
@@ -54,12 +69,7 @@ impl Sample {
             state = rules.successor(state.as_state(), step)?;
             steps.push(step);
         }
-        if sample.endings.windows(2).any(|pair| pair[0].sum() != pair[1].sum()) {
-            sample.sum = GoalSum::Varies;
-        } else if rules.profile().roles.len() == 2 {
-            sample.sum = prove_sum();
-        }
-        Ok(sample)
+        Ok(())
     }
 
     /// The claim of a proof that would otherwise be this one. With a constant sum, they all come to the same.

@@ -6,8 +6,8 @@ use plywood_game::{Fault, Game, GoalSum, Role, RoleMoves, Ruleset, StateBuf};
 
 use super::answer::Answer;
 use super::sample::Sample;
-use crate::Verdict;
 use crate::context::Problem;
+use crate::{Limits, Verdict};
 
 pub(crate) struct GeneralGame {
     /// The rules, without what metagaming has shown not to matter.
@@ -22,6 +22,7 @@ pub(crate) struct GeneralGame {
     /// The rules that the sample is drawn from.
     sampled: Arc<dyn Game>,
     prove_sum: bool,
+    limits: Limits,
     /// Only the root needs it.
     sample: OnceLock<Result<Sample, Fault>>,
 }
@@ -44,6 +45,7 @@ impl GeneralGame {
             // With several roles the sample decides what is proven, which metagaming must not change.
             sampled: if whole.profile().roles.len() > 1 { whole.clone() } else { rules.clone() },
             prove_sum: options.prove_sum,
+            limits: options.limits,
             sample: OnceLock::new(),
             whole: whole.clone(),
             rules,
@@ -53,17 +55,19 @@ impl GeneralGame {
     pub fn sample(&self) -> Result<&Sample, Fault> {
         let start = self.position.as_state();
         let sum = || if self.prove_sum { self.whole.goal_sum(start) } else { GoalSum::Unknown };
-        let sample = self.sample.get_or_init(|| Sample::new(&*self.sampled, start, sum));
+        let sample = self.sample.get_or_init(|| Sample::new(&*self.sampled, start, &self.limits, sum));
         sample.as_ref().map_err(|&fault| fault)
     }
 
     /// Names an answer's steps.
     pub fn verdict(&self, answer: &Answer) -> Result<Verdict, Fault> {
         let (mut state, mut line) = (self.position.clone(), Vec::new());
-        for &step in &answer.steps {
+        let mut name = |&step| {
             line.push(self.whole.step_name(state.as_state(), step)?);
-            state = self.rules.successor(state.as_state(), step)?;
-        }
+            self.rules.successor(state.as_state(), step).map(|next| state = next)
+        };
+        answer.steps.iter().take(1).try_for_each(&mut name)?;
+        self.limits.cut_short(|| answer.steps.iter().skip(1).try_for_each(name))?;
         let Answer { score, outcome, claim, plies, floor, ceiling, .. } = *answer;
         let (plies, role, goals) = (plies.filter(|_| self.keeps_lengths), Some(self.role), answer.goals.clone());
         Ok(Verdict {

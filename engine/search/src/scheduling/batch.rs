@@ -1,6 +1,6 @@
 //! One batch's positions, and how its share of the processors is divided among them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZero;
 use std::time::Duration;
 
@@ -39,6 +39,8 @@ pub(super) struct Promoted {
     /// Until then: how far its trial got.
     pub trial: Option<Unfinished>,
     pub crew: Crew,
+    /// The crew that its analysis knows of.
+    pub allotted: Crew,
     /// Its processor time.
     served: Duration,
 }
@@ -48,6 +50,8 @@ pub(super) struct Batch {
     pub terms: Terms,
     pub testers: Testers,
     pub promoted: BTreeMap<Place, Promoted>,
+    /// The workers that cannot take part.
+    pub absent: BTreeSet<PeerId>,
     has_trials: bool,
     pub is_stopping: bool,
     /// Its processors, and their time so far.
@@ -67,6 +71,7 @@ impl Batch {
             terms,
             testers,
             promoted,
+            absent: BTreeSet::new(),
             has_trials,
             is_stopping: false,
             share: 0,
@@ -75,8 +80,11 @@ impl Batch {
         }
     }
 
-    pub fn wants(&self) -> usize {
-        if self.first_unfinished().is_none() { 0 } else { self.terms.processors.map_or(usize::MAX, NonZero::get) }
+    /// The most processors that it can use, of these workers'.
+    pub fn wants(&self, workers: &BTreeMap<PeerId, usize>) -> usize {
+        let present = || workers.iter().filter(|(worker, _)| !self.absent.contains(worker)).map(|it| it.1).sum();
+        let usable = if self.absent.is_empty() { usize::MAX } else { present() };
+        self.first_unfinished().map_or(0, |_| self.terms.processors.map_or(usable, |most| most.get().min(usable)))
     }
 
     pub fn first_unfinished(&self) -> Option<Place> {
@@ -109,7 +117,7 @@ impl Batch {
             Tried::Unfinished(trial) => {
                 self.testers.observe(trial.elapsed);
                 let (crew, served) = (Crew::from_iter([(from, 1)]), trial.elapsed);
-                self.promote(place, Promoted { analysis: None, trial: Some(trial), crew, served }, host);
+                self.promote(place, Promoted { trial: Some(trial), crew, served, ..Promoted::default() }, host);
                 return true;
             }
         }

@@ -14,4 +14,5 @@ mod shares;
 mod testers;
 
 pub use batch::Terms;
+pub use queue::Admission;
 pub(crate) use queue::Queue;

@@ -14,6 +14,17 @@ use crate::{AnalysisId, BatchId, Crew, Invitation, Payload, PeerId, Place, Trial
 const MOST_BEGUN: usize = 256;
 const MOST_BEGUN_FOR_A_USER: usize = 32;
 
+/// Lets a position's analysis begin.
+pub struct Admission {
+    /// The analysis.
+    pub id: AnalysisId,
+    pub(crate) position: (BatchId, Place),
+    /// How far its trial got.
+    pub(crate) trial: Option<Unfinished>,
+    /// It is to stop at once.
+    pub(crate) is_stopped: bool,
+}
+
 #[derive(Default)]
 pub(crate) struct Queue {
     /// With their numbers of processors.
@@ -55,14 +66,33 @@ impl Queue {
         }
     }
 
-    /// Names a position's analysis. Gives how far its trial got, and whether it is to stop at once.
-    pub fn start(&mut self, id: BatchId, place: Place) -> Option<(AnalysisId, Option<Unfinished>, bool)> {
+    /// Keeps a worker out of a batch's crews and trials.
+    pub fn excuse(&mut self, id: BatchId, worker: PeerId, host: &mut Host) {
+        if let Some(batch) = self.batches.get_mut(&id) {
+            batch.absent.insert(worker);
+            batch.testers.release(worker, host);
+            self.touch();
+        }
+    }
+
+    /// The batch that some trials are of.
+    pub fn batch_of(&self, trials: AnalysisId) -> Option<BatchId> {
+        self.by_trials.get(&trials).copied()
+    }
+
+    /// Names a position's analysis.
+    pub fn admit(&mut self, id: BatchId, place: Place) -> Option<Admission> {
         let analysis = self.new_id();
         self.touch();
         let batch = self.batches.get_mut(&id).filter(|it| !it.is_stopping || it.promoted.contains_key(&place))?;
         let promoted = batch.promoted.entry(place).or_default();
         promoted.analysis = Some(analysis);
-        Some((analysis, promoted.trial.take(), batch.is_stopping))
+        Some(Admission {
+            id: analysis,
+            position: (id, place),
+            trial: promoted.trial.take(),
+            is_stopped: batch.is_stopping,
+        })
     }
 
     pub fn finish(&mut self, id: BatchId, place: Place) {
@@ -114,7 +144,7 @@ impl Queue {
         }
     }
 
-    /// Divides the processors. Gives each analysis's crew.
+    /// Divides the processors. Gives the analyses whose crews change.
     pub fn divide(&mut self, host: &mut Host) -> Vec<(AnalysisId, Crew)> {
         self.charge(host.now);
         let shares = self.shares();
@@ -124,18 +154,22 @@ impl Queue {
             batch.share = shares.get(id).copied().unwrap_or(0);
             let mut counts =
                 if shares.contains_key(id) || batch.is_stopping { batch.divide_share(host) } else { Vec::new() };
-            for_trials.push((batch.testers.crew(), counts.pop().unwrap_or(0)));
+            for_trials.push((batch.testers.crew(), counts.pop().unwrap_or(0), &batch.absent));
             counts.resize(batch.promoted.len(), 0);
-            crews.extend(batch.promoted.values().map(|promoted| promoted.crew.clone()).zip(counts));
+            crews
+                .extend(batch.promoted.values().zip(counts).map(|(it, count)| (it.crew.clone(), count, &batch.absent)));
             review = review.into_iter().chain(batch.review_in().filter(|_| batch.share > 0)).min();
         }
         self.due = review.map(|time| host.now + time);
         crews.append(&mut for_trials);
         place(&self.workers, &mut crews);
 
-        let (mut crews, mut allotted) = (crews.into_iter().map(|(crew, _)| crew), Vec::new());
+        let (mut crews, mut allotted) = (Vec::from_iter(crews.into_iter().map(|it| it.0)).into_iter(), Vec::new());
         for (promoted, crew) in self.batches.values_mut().flat_map(|it| it.promoted.values_mut()).zip(crews.by_ref()) {
-            allotted.extend(promoted.analysis.map(|analysis| (analysis, crew.clone())));
+            if let Some(analysis) = promoted.analysis.filter(|_| crew != promoted.allotted) {
+                promoted.allotted = crew.clone();
+                allotted.push((analysis, crew.clone()));
+            }
             promoted.crew = crew;
         }
         for ((&id, batch), crew) in self.batches.iter_mut().zip(crews) {
@@ -149,10 +183,10 @@ impl Queue {
     /// Of the batches that have begun or may begin.
     fn shares(&mut self) -> BTreeMap<BatchId, usize> {
         let (mut by_user, mut begun) = (BTreeMap::<String, Vec<(BatchId, usize)>>::new(), 0);
-        for (&id, batch) in self.batches.iter().filter(|(_, batch)| batch.wants() > 0) {
+        for (&id, batch) in self.batches.iter().filter(|(_, batch)| batch.wants(&self.workers) > 0) {
             let own = by_user.entry(batch.terms.user.clone()).or_default();
             if begun < MOST_BEGUN && own.len() < MOST_BEGUN_FOR_A_USER {
-                own.push((id, batch.wants()));
+                own.push((id, batch.wants(&self.workers)));
                 begun += 1;
             }
         }

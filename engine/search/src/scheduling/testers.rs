@@ -81,9 +81,14 @@ impl Testers {
     /// Ends the trials. Those that were under way are unstarted again.
     pub fn dismiss(&mut self, host: &mut Host) {
         while let Some(&peer) = self.testers.keys().next() {
-            host.send(peer, Message::Trials(self.id, TrialMessage::Close));
-            self.forget(peer);
+            self.release(peer, host);
         }
+    }
+
+    /// The same for one machine.
+    pub fn release(&mut self, peer: PeerId, host: &mut Host) {
+        host.send(peer, Message::Trials(self.id, TrialMessage::Close));
+        self.forget(peer);
     }
 
     fn top_up(&mut self, peer: PeerId, host: &mut Host) {

@@ -81,7 +81,7 @@ impl TableServer {
 
     /// How it is doing.
     pub fn vitals(&self) -> Vitals {
-        Vitals { work: self.work, table_fill: self.table.fill(), idleness: None }
+        Vitals { work: self.work, table_fill: self.table.fill(), ..Vitals::default() }
     }
 
     fn regroup(&mut self) {

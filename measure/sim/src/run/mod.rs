@@ -259,6 +259,7 @@ impl<'a> Run<'a> {
                     Action::Send(to, message) => self.send(me, to, Content::Message(message)),
                     Action::Invite(invitation) => self.send(me, invitation.to, Content::Invitation(invitation)),
                     Action::News(batch, place, news) => self.take_news((batch, place), news)?,
+                    Action::Direct(..) => unreachable!("a simulated coordinator holds the roots that it admits"),
                 }
             }
         };

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 use plywood_game::Knowledge;
-use plywood_knowledge::{BuildError, Cache, Puzzle, Size, Watch};
+use plywood_knowledge::{BuildError, Cache, Puzzle, Size, Supply, Watch};
 use plywood_multigame::{Multigame, NoSkeleton};
 
 pub const PDB: &str = "pdb";
@@ -33,7 +33,7 @@ impl Abstraction {
 
     pub fn knowledge(&self, size: Size) -> Result<Arc<dyn Knowledge>, String> {
         let puzzle = self.puzzle().map_err(|needs| needs.to_string())?;
-        let tiny = || puzzle.databases(Size::Tiny, &Cache::none(), &mut |_| ControlFlow::Continue(()));
+        let tiny = || puzzle.databases(Size::Tiny, &Supply::new(Cache::none()), &mut |_| ControlFlow::Continue(()));
         let built = self.built(size).get().cloned();
         built.map_or_else(|| self.tiny.get_or_init(tiny).clone(), Ok).map_err(|error| format!("memory: {error}"))
     }
@@ -43,9 +43,9 @@ impl Abstraction {
         self.built(size).get().is_none() && self.puzzle().is_ok()
     }
 
-    pub fn build(&self, size: Size, watch: &mut Watch<'_>) -> Result<(), BuildError> {
+    pub fn build(&self, size: Size, supply: &Supply, watch: &mut Watch<'_>) -> Result<(), BuildError> {
         if let Ok(puzzle) = self.puzzle() {
-            let knowledge = puzzle.databases(size, &Cache::of_user(), watch)?;
+            let knowledge = puzzle.databases(size, supply, watch)?;
             self.built(size).get_or_init(|| knowledge);
         }
         Ok(())

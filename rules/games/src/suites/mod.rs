@@ -29,4 +29,4 @@ mod tiles;
 
 pub use entry::{BadLine, Entry, Expected};
 pub use moves::{play_written, read_move_list, read_moves, split_moves};
-pub use reader::{read_file, read_lines, read_position};
+pub use reader::{read_file, read_lines, read_long_file, read_position};

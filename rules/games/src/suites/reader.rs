@@ -1,5 +1,6 @@
 //! Goes through a file's lines, and hands each to the format that it belongs to.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use plywood_game::InputError;
@@ -20,6 +21,15 @@ type Item = Result<Entry, BadLine>;
 
 /// Reads a whole file, whose convention is judged from all its lines. Lines end in `\n` or `\r\n`.
 pub fn read_file<'a>(game: &'a LoadedGame, text: &'a str) -> Result<impl Iterator<Item = Item> + 'a, InputError> {
+    read_long_file(game, text, std::iter::empty())
+}
+
+/// Reads a file whose convention is judged from the text of its first lines. The rest are read as they are needed.
+pub fn read_long_file<'a>(
+    game: &'a LoadedGame,
+    text: &'a str,
+    rest: impl Iterator<Item = String> + 'a,
+) -> Result<impl Iterator<Item = Item> + 'a, InputError> {
     let syntax = Syntax::of(game);
     let dry_run = |votes| Reader { votes, is_dry_run: true, ..Reader::new(syntax, text.lines()) };
     let mut votes = Votes::default();
@@ -40,7 +50,7 @@ pub fn read_file<'a>(game: &'a LoadedGame, text: &'a str) -> Result<impl Iterato
         }
     }
     let stored_by = text.starts_with("# Plywood ").then_some(game);
-    Ok(Reader { votes, stored_by, ..Reader::new(syntax, text.lines()) })
+    Ok(Reader { votes, stored_by, ..Reader::new(syntax, text.lines().map(Cow::from).chain(rest.map(Cow::from))) })
 }
 
 /// Reads lines as they come. An entry is given as soon as its last line is there, and is judged without the later ones.

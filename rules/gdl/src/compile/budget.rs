@@ -3,16 +3,19 @@
 use std::time::{Duration, Instant};
 
 use plywood_game::Fault;
+use plywood_limits::{Room, can_double, checkpoint, run_out_of_memory};
 
 use super::vectors::Vectors;
 use crate::prover::{Allowance, Halt};
+
+const LEAST_TIME: Duration = Duration::from_millis(500);
 
 /// What compiling may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
     /// The time.
     pub time: Duration,
-    /// The memory.
+    /// The memory. Compiling also takes no more than half of what is free.
     pub bytes: u64,
     /// The instructions that batched playouts run on.
     pub vectors: Vectors,
@@ -21,6 +24,13 @@ pub struct Budget {
 impl Default for Budget {
     fn default() -> Self {
         Self { time: Duration::from_secs(10), bytes: 2 << 30, vectors: Vectors::best() }
+    }
+}
+
+impl Budget {
+    /// A budget whose compiling takes no longer than the search that it is for, unless that is very short.
+    pub fn for_search(self, time: Duration) -> Self {
+        Self { time: self.time.min(time.max(LEAST_TIME)), ..self }
     }
 }
 
@@ -58,7 +68,7 @@ pub(crate) struct Meter {
 
 impl Meter {
     pub fn start(budget: &Budget) -> Self {
-        let bytes = budget.bytes.try_into().unwrap_or(usize::MAX);
+        let bytes = budget.bytes.min(Room::now().free / 2).try_into().unwrap_or(usize::MAX);
         Self { deadline: Instant::now().checked_add(budget.time), steps: u64::MAX, bytes, activity: "starting" }
     }
 
@@ -77,6 +87,10 @@ impl Meter {
 
     /// `bytes` counts what is stored. Vectors that double and earlier results take as much again, and more.
     pub fn check(&self, bytes: usize) -> Compiled<()> {
+        checkpoint();
+        if !can_double(bytes) {
+            run_out_of_memory();
+        }
         if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Err(self.explain(Halt::OutOfTime));
         }
@@ -97,7 +111,7 @@ impl Meter {
         match halt {
             Halt::Fault(fault) => fault.into(),
             Halt::OutOfTime => NotCompiled::OutOfTime(self.activity),
-            Halt::OutOfMemory => NotCompiled::OutOfMemory(self.activity),
+            Halt::OutOfMemory | Halt::NoRoom => NotCompiled::OutOfMemory(self.activity),
         }
     }
 }

@@ -10,6 +10,8 @@ pub(crate) enum Halt {
     Fault(Fault),
     OutOfTime,
     OutOfMemory,
+    /// It is within its allowance, but the process can get no more memory.
+    NoRoom,
 }
 
 impl From<Fault> for Halt {
@@ -20,7 +22,11 @@ impl From<Fault> for Halt {
 
 impl From<Halt> for Fault {
     fn from(halt: Halt) -> Self {
-        if let Halt::Fault(fault) = halt { fault } else { Self::Endless }
+        match halt {
+            Halt::Fault(fault) => fault,
+            Halt::OutOfTime | Halt::OutOfMemory => Self::Endless,
+            Halt::NoRoom => Self::OutOfMemory,
+        }
     }
 }
 

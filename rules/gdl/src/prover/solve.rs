@@ -57,11 +57,19 @@ impl Prover {
         self.last_step = self.steps.saturating_add(self.allowance.steps);
         let (steps_before, mut outcome) = (self.steps, self.call(goal, key));
         // Tables that never go out of date can fill the memory over a long search.
-        if outcome == Err(Halt::OutOfMemory) && !self.is_relaxed && self.steps - steps_before < MOST_STEPS_TO_RETRY {
+        let is_full = matches!(outcome, Err(Halt::OutOfMemory | Halt::NoRoom));
+        if is_full && !self.is_relaxed && self.steps - steps_before < MOST_STEPS_TO_RETRY {
             self.start_afresh();
             outcome = self.call(goal, key);
         }
-        let entry = outcome.inspect_err(|_| self.start_afresh())?;
+        let entry = outcome.inspect_err(|&halt| {
+            // The tables must be in order before anything unwinds.
+            self.start_afresh();
+            plywood_limits::checkpoint();
+            if halt == Halt::NoRoom {
+                plywood_limits::run_out_of_memory();
+            }
+        })?;
         Ok(self.goals[goal.0].table.answers(entry))
     }
 

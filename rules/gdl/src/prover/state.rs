@@ -110,11 +110,15 @@ impl Prover {
     #[cold]
     fn look_at_allowance(&mut self) -> Result<(), Halt> {
         self.next_look = self.steps + STEPS_BETWEEN_LOOKS;
-        if self.steps > self.last_step || self.allowance.deadline.is_some_and(|deadline| Instant::now() > deadline) {
+        let is_late = self.allowance.deadline.is_some_and(|deadline| Instant::now() > deadline);
+        if self.steps > self.last_step || is_late || plywood_limits::is_due() {
             return Err(Halt::OutOfTime);
         }
         let bytes: usize = self.goals.iter().map(|goal| goal.table.bytes()).sum();
-        if bytes > self.allowance.bytes { Err(Halt::OutOfMemory) } else { Ok(()) }
+        if bytes > self.allowance.bytes {
+            return Err(Halt::OutOfMemory);
+        }
+        if plywood_limits::can_double(bytes) { Ok(()) } else { Err(Halt::NoRoom) }
     }
 
     pub(super) fn start_afresh(&mut self) {

@@ -22,6 +22,8 @@ pub const WAY_MASK: u64 = 0xffff;
 
 /// Steps that the loops and the backtracking of one call may take.
 const STEPS: i64 = 20_000_000;
+/// A call that has taken this many is followed by a checkpoint.
+const MANY_STEPS: i64 = 1000;
 /// Bytes of the caller's stack that backtracking may use. Rust gives a new thread 2 MiB.
 const STACK_BYTES: usize = 512 << 10;
 
@@ -53,6 +55,16 @@ impl Context {
         Self([STEPS, (&raw const here).addr().wrapping_sub(STACK_BYTES) as i64, 0, 0, end.addr() as i64])
     }
 
+    /// Takes in what a call with this context has returned.
+    #[inline(always)]
+    pub fn count_or_fault(&self, result: i64) -> Result<usize, Fault> {
+        if self.0[Slot::StepsLeft as usize] < STEPS - MANY_STEPS {
+            std::hint::cold_path();
+            plywood_limits::checkpoint();
+        }
+        if result >= 0 { Ok(result as usize) } else { Err(fault(result)) }
+    }
+
     pub fn output(&self) -> i64 {
         self.0[Slot::Output as usize]
     }
@@ -64,11 +76,6 @@ pub fn fault_code(fault: Fault) -> i64 {
         Fault::TooManyMoves => -2,
         _ => -3,
     }
-}
-
-#[inline]
-pub fn count_or_fault(result: i64) -> Result<usize, Fault> {
-    if result >= 0 { Ok(result as usize) } else { Err(fault(result)) }
 }
 
 #[cold]

@@ -11,7 +11,7 @@ use cranelift_jit::JITModule;
 use cranelift_module::FuncId;
 use plywood_game::{Fault, MAX_MOVES, Move, Role, Signing, State, Word, play_each};
 
-use super::abi::{Context, count_or_fault, slack};
+use super::abi::{Context, slack};
 use crate::engine::Engine;
 use crate::layout::Layout;
 use crate::rules::Ending;
@@ -83,7 +83,8 @@ impl Native {
     #[inline(always)]
     fn ask(&self, entry: Entry, context: &mut Context, state: State<'_>, arguments: [u64; 2]) -> Result<usize, Fault> {
         // SAFETY: these entries read `state_words` words, and take no other address.
-        count_or_fault(unsafe { entry(context, self.address(state), arguments[0], arguments[1]) })
+        let result = unsafe { entry(context, self.address(state), arguments[0], arguments[1]) };
+        context.count_or_fault(result)
     }
 
     #[inline(never)]
@@ -102,6 +103,7 @@ impl Native {
         children: &mut Vec<Word>,
         at: usize,
     ) -> Result<(), Fault> {
+        plywood_limits::checkpoint();
         let start = moves.len();
         self.moves(state, moves)?;
         play_each(&moves[start..], children, at, self.state_words, |step, next| self.play(state, step, signing, next))
@@ -124,8 +126,8 @@ impl Native {
         // SAFETY: `expand` writes at most `slack` children past the end in the context, which leaves room for them. It
         // writes a move for each, so no more than were just reserved, and returns how many.
         unsafe {
-            let count = count_or_fault(entry(&mut context, self.address(state), list as u64, room as u64))?;
-            moves.set_len(moves.len() + count);
+            let result = entry(&mut context, self.address(state), list as u64, room as u64);
+            moves.set_len(moves.len() + context.count_or_fault(result)?);
         }
         Ok(())
     }
@@ -150,11 +152,11 @@ impl Engine for Native {
     #[inline]
     fn moves(&self, state: State<'_>, out: &mut Vec<Move>) -> Result<(), Fault> {
         out.reserve(MAX_MOVES + self.slack);
-        let room = out.spare_capacity_mut().as_mut_ptr();
+        let (room, mut context) = (out.spare_capacity_mut().as_mut_ptr(), Context::new());
         // SAFETY: `list` writes no more moves than were just reserved, and returns how many of them are valid.
         unsafe {
-            let count = count_or_fault((self.entries.list)(&mut Context::new(), self.address(state), room as u64, 0))?;
-            out.set_len(out.len() + count);
+            let result = (self.entries.list)(&mut context, self.address(state), room as u64, 0);
+            out.set_len(out.len() + context.count_or_fault(result)?);
         }
         Ok(())
     }
@@ -178,8 +180,10 @@ impl Engine for Native {
     #[inline]
     fn play(&self, state: State<'_>, step: Move, signing: Signing, next: &mut [Word]) -> Result<(), Fault> {
         let (play, next) = (self.entries.play[signing as usize], next[..self.state_words].as_mut_ptr());
+        let mut context = Context::new();
         // SAFETY: `play` reads and writes `state_words` words, and both slices were just cut to that length.
-        count_or_fault(unsafe { play(&mut Context::new(), self.address(state), step.0, next as u64) }).map(drop)
+        let result = unsafe { play(&mut context, self.address(state), step.0, next as u64) };
+        context.count_or_fault(result).map(drop)
     }
 
     #[inline]

@@ -37,7 +37,13 @@ impl Init {
             return print(format_args!("kept {}", credentials.display()));
         }
         Credentials::create(&self.folder)?;
-        print(format_args!("wrote {}: every machine and client needs it, and nobody else", credentials.display()))?;
-        print(format_args!("wrote {}: it stays here", self.folder.join(Credentials::AUTHORITY_FILE).display()))
+        print(format_args!(
+            "wrote {}: every machine needs it, and whoever has it runs the cluster",
+            credentials.display()
+        ))?;
+        print(format_args!(
+            "wrote {}: it stays here, for `plywood cluster add-user`",
+            self.folder.join(Credentials::AUTHORITY_FILE).display()
+        ))
     }
 }

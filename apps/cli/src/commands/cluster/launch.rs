@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use plywood_client::Connection;
 use plywood_deploy::{Launcher, Outcome, Plan, slurm, ssh};
 
+use crate::destination::security_of;
 use crate::failure::{Failure, Result, note};
 use crate::output::print;
 
@@ -43,7 +44,7 @@ impl Outcomes {
 }
 
 pub fn up(plan: &Plan) -> Result {
-    let (security, outcomes) = (super::security(plan)?, Outcomes::default());
+    let (security, outcomes) = (security_of(plan)?, Outcomes::default());
     let launched = match plan.launcher {
         Launcher::Ssh => ssh::up(plan, &|outcome| outcomes.take(outcome)),
         Launcher::Slurm => slurm::up(plan, &|outcome| outcomes.take(outcome)),
@@ -56,10 +57,14 @@ pub fn up(plan: &Plan) -> Result {
     }
     let joined = connection.members()?.len();
     print(format_args!("{joined} of {expected} members have joined"))?;
-    print(format_args!("use it with: --cluster {} --credentials {}", plan.address(), plan.credentials().display()))?;
+    print(format_args!(
+        "use it from its folder, or with: --cluster {} --credentials {}",
+        plan.address(),
+        plan.credentials().display()
+    ))?;
     if joined < expected {
         note(
-            "warning: the others join when they can: they may be in Slurm's queue, or unable to reach the coordinator",
+            "warning: the others join when they can: they may be in Slurm's queue, or unable to reach the coordinator, which `plywood cluster doctor` finds out",
         );
     }
     outcomes.verdict("the rest is running, and `up` is safe to repeat")

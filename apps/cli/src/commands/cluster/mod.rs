@@ -1,23 +1,28 @@
 //! `plywood cluster`
 
+mod add_user;
+mod doctor;
 mod init;
 mod launch;
+mod probe;
 mod status;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use plywood_deploy::{Plan, daemon, systemd};
-use plywood_mesh::{Credentials, Security};
 
+use crate::destination::read_plan;
 use crate::failure::{Failure, Result};
-use crate::input;
 use crate::output::print;
 
 #[derive(clap::Subcommand)]
 pub enum Cluster {
     /// Write a cluster file and credentials
     Init(init::Init),
+    /// Check the machines and the network, before or after `up`, and say what to do
+    Doctor(doctor::Doctor),
+    /// Write credentials of their own for a user
+    AddUser(add_user::AddUser),
     /// Start whatever of the cluster is not running
     Up(FileArgs),
     /// Stop the cluster and remove its files. Its journal is kept here
@@ -32,6 +37,12 @@ pub enum Cluster {
     /// What `down` runs on a host
     #[command(hide = true)]
     StopProcesses,
+    /// What `doctor` runs on a host
+    #[command(hide = true)]
+    Probe(probe::Probe),
+    /// What `doctor` runs in the coordinator's place
+    #[command(hide = true)]
+    StandIn(probe::StandIn),
 }
 
 #[derive(clap::Args)]
@@ -55,24 +66,25 @@ pub struct Systemd {
 
 impl FileArgs {
     fn plan(&self) -> Result<Plan> {
-        let path = if self.file.is_dir() { self.file.join(Plan::FILE) } else { self.file.clone() };
-        if !path.exists() {
-            return Err(Failure::input(format!("there is no {}: `plywood cluster init` writes one", path.display())));
-        }
-        Plan::parse(&input::read_text(&path)?, &path).map_err(Failure::input)
+        read_plan(&self.file)
     }
-}
 
-fn security(plan: &Plan) -> Result<Security> {
-    Ok(Security::Mutual(Arc::new(Credentials::read(plan.credentials())?)))
+    fn launchable_plan(&self) -> Result<Plan> {
+        let lack = || Failure::input(format!("{}: there are no [[workers]]", self.file.display()));
+        Some(self.plan()?).filter(Plan::has_workers).ok_or_else(lack)
+    }
 }
 
 impl Cluster {
     pub fn run(self) -> Result {
         match self {
             Self::Init(command) => command.run(),
-            Self::Up(file) => launch::up(&file.plan()?),
-            Self::Down(file) => launch::down(&file.plan()?),
+            Self::Doctor(command) => command.run(),
+            Self::AddUser(command) => command.run(),
+            Self::Probe(command) => command.run(),
+            Self::StandIn(command) => command.run(),
+            Self::Up(file) => launch::up(&file.launchable_plan()?),
+            Self::Down(file) => launch::down(&file.launchable_plan()?),
             Self::Status(command) => command.run(),
             Self::Systemd(command) => command.run(),
             Self::StartProcess { name, arguments } => {
@@ -85,7 +97,7 @@ impl Cluster {
 
 impl Systemd {
     fn run(self) -> Result {
-        let (plan, binary) = (self.file.plan()?, self.binary.map_or_else(std::env::current_exe, Ok)?);
+        let (plan, binary) = (self.file.launchable_plan()?, self.binary.map_or_else(std::env::current_exe, Ok)?);
         let units = systemd::units(
             &plan,
             &std::path::absolute(binary)?,

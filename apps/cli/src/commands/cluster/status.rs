@@ -1,14 +1,13 @@
 //! `plywood cluster status`
 
-use plywood_client::Connection;
-use plywood_mesh::Security;
 use plywood_present::{member_object, members_object};
 use plywood_proto::wire::Member;
 
 use super::FileArgs;
 use crate::arguments::SecurityArgs;
+use crate::destination;
 use crate::failure::Result;
-use crate::output::{columns, job_table, print};
+use crate::output::{columns, footnotes, job_table, print};
 
 #[derive(clap::Args)]
 pub struct Status {
@@ -44,13 +43,9 @@ fn row(member: &Member) -> [String; 10] {
 
 impl Status {
     pub fn run(self) -> Result {
-        let connection = match (&self.cluster, self.security.security()?) {
-            (Some(address), security) => Connection::open(address, security)?,
-            (None, given) => {
-                let plan = self.file.plan()?;
-                let security = if matches!(given, Security::LoopbackOnly) { super::security(&plan)? } else { given };
-                Connection::open(&plan.address(), security)?
-            }
+        let connection = match &self.cluster {
+            Some(cluster) => destination::connect(Some(cluster), &self.security)?,
+            None => destination::connect_by_file(&self.file.file, &self.security)?,
         };
         let (members, jobs) = (connection.members()?, connection.ask(async |client| client.jobs(true).await)?);
         if self.json {
@@ -58,8 +53,9 @@ impl Status {
         }
         let headings =
             ["member", "address", "threads", "nodes/s", "steals", "table full", "table hits", "tunnels", "idle", "why"];
-        let members =
-            if members.is_empty() { "no members".to_owned() } else { columns(headings, members.iter().map(row)) };
+        let absences = members.iter().filter_map(|it| Some(format!("{} sat out {}", it.name(), it.sat_out.as_ref()?)));
+        let table = columns(headings, members.iter().map(row)) + &footnotes(absences);
+        let members = if members.is_empty() { "no members" } else { &table };
         let queue = if jobs.is_empty() { "no active jobs".to_owned() } else { job_table(&jobs) };
         print(format_args!("coordinator {}\n\n{members}\n\n{queue}", connection.cluster.address))
     }

@@ -12,6 +12,7 @@ use crate::compile::{each_bit, tape};
 
 /// Scoring and refilling cost about as much as a step, so they wait until this many lanes are free.
 const FEWEST_TO_REFILL: u64 = LANES as u64 / 4;
+const STEPS_BETWEEN_CHECKPOINTS: u64 = 64;
 
 /// The bits of a lane's step count.
 const STEP_BITS: usize = MAX_PLAYOUT_STEPS.ilog2() as usize + 1;
@@ -68,6 +69,9 @@ impl pulp::WithSimd for Job<'_> {
             let over = loop {
                 let over = playouts.step() & running;
                 time += 1;
+                if time.is_multiple_of(STEPS_BETWEEN_CHECKPOINTS) {
+                    plywood_limits::checkpoint();
+                }
                 if over.count() >= enough || time - oldest >= MAX_PLAYOUT_STEPS.into() {
                     break over;
                 }
