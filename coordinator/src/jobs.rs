@@ -113,10 +113,13 @@ impl Jobs {
         positions.extend(
             positions.is_empty().then(|| wire::Position { text: request.position.clone(), ..Default::default() }),
         );
-        let (first, library) = (Request::try_from(request.clone())?.at(&positions[0]), self.library.clone());
+        let (mut first, library) = (Request::try_from(request.clone())?.at(&positions[0]), self.library.clone());
         let call = StopOnDrop(StopToken::default());
         let budget = self.budgets.open(&first.user, &first.options.limits, call.0.clone());
-        let prepared = budget.set_up(move || first.check(&library).map(|()| first)).await?.map_err(refusal)?;
+        let prepare = move || first.check(&library).and_then(|()| first.fit_to_time(&library)).map(|()| first);
+        let prepared = budget.set_up(prepare).await?.map_err(refusal)?;
+        let options = request.options.get_or_insert_default();
+        (options.no_metagame, options.no_sum_proof) = (!prepared.options.metagame, !prepared.options.prove_sum);
         self.cluster.check(&prepared)?;
         // A job outlives an upgrade of Plywood, but never goes on with another build of a user's knowledge.
         request.build = prepared.build.get().map(|&build| wire::Build::from(build)).filter(|build| build.is_program);
@@ -155,11 +158,12 @@ impl Jobs {
     }
 
     /// Gives the number of jobs that it has removed.
-    pub async fn remove(self: &Arc<Self>, which: Which, caller: &Caller) -> Result<u64, Status> {
+    pub async fn remove(self: &Arc<Self>, which: Which, user: Option<String>, caller: &Caller) -> Result<u64, Status> {
         let ids = match which {
             Which::Id(id) => vec![JobId(self.own_job(JobId(id), caller).await?.id)],
             Which::OlderThanSeconds(age) => {
-                let (now, user) = (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs(), caller.user.clone());
+                let (now, user) =
+                    (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs(), caller.user.clone().or(user));
                 self.with_journal(move |journal| journal.ended(now.saturating_sub(age), user.as_deref())).await?
             }
         };

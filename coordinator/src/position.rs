@@ -1,13 +1,17 @@
 //! A position that is with the cluster: the checkpoints that it may resume from, and its events.
 
+use std::time::Duration;
+
 use plywood_game::Kind;
 use plywood_proto::wire::analyze_event::Event;
 use plywood_proto::wire::{self, AnalyzeEvent};
 use plywood_proto::{SolveFile, report_to_wire};
-use plywood_search::{Progress, Search, SearchError};
+use plywood_search::{Limits, Progress, Search, SearchError};
 use tonic::{Code, Status};
 
 use crate::budget::{Budget, on_a_thread};
+
+const LEAST_NAMING_TIME: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub struct Open {
@@ -18,9 +22,16 @@ pub struct Open {
     pub file: Option<SolveFile>,
     /// Why its search could not be set up.
     pub refusal: Option<Status>,
+    /// The time that naming its iterations' moves has taken.
+    pub naming: Duration,
 }
 
 impl Open {
+    /// Whether more iterations would hold up a result that has a time limit.
+    pub fn is_slow_to_name(&self, limits: &Limits) -> bool {
+        limits.time.is_some_and(|time| self.naming > (time / 2).max(LEAST_NAMING_TIME))
+    }
+
     pub fn event(&self, event: Event, interrupted: bool) -> AnalyzeEvent {
         AnalyzeEvent { event: Some(event), position: Some(self.position.clone()), interrupted }
     }

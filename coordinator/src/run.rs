@@ -27,7 +27,7 @@ const WINDOW: usize = 1 << 13;
 /// Checkpoints are written at most this often, so that quick positions cost no writes.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(200);
 const RETRY_INTERVAL: Duration = Duration::from_secs(5);
-/// A job that no worker has ever searched fails once all the workers have sat it out for this long.
+/// Once all the workers have sat a job out for this long, it fails, or starts again if some worker has ever searched it.
 const STAFFING_PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Run {
@@ -58,7 +58,7 @@ impl Run {
                 while let Err(status) = Self::carry_out(jobs.clone(), id, standing.clone()).await {
                     let reason = status.message().to_owned();
                     tracing::error!("job {id} cannot go on: {reason}");
-                    // A journal that cannot be read now may be readable later.
+                    // A journal may be readable later, and workers may have more memory.
                     let has_failed = status.code() != Code::ResourceExhausted
                         && jobs.with_journal(move |journal| journal.fail(id, &reason)).await.is_ok();
                     if has_failed || standing.borrow().is_cancelled {
@@ -124,8 +124,11 @@ impl Run {
             }
             tokio::select! {
                 _ = changes.changed() => {}
-                _ = staffing.tick(), if !self.has_begun => match self.jobs.cluster.why_unstaffed(self.batch) {
-                    Some(reason) if was_unstaffed => return Err(Status::aborted(format!("no worker can take part: {reason}"))),
+                _ = staffing.tick() => match self.jobs.cluster.why_unstaffed(self.batch) {
+                    Some(reason) if was_unstaffed => {
+                        let code = if self.has_begun { Code::ResourceExhausted } else { Code::Aborted };
+                        return Err(Status::new(code, format!("no worker can take part: {reason}")));
+                    }
                     reason => was_unstaffed = reason.is_some(),
                 },
                 () = tokio::time::sleep_until(save_at), if !self.unsaved.is_empty() => {
@@ -182,8 +185,11 @@ impl Run {
                 }
                 News::Checkpoint(_) => {}
                 // If the moves cannot be named, the final report says so.
+                News::Iteration(_) if open.is_slow_to_name(&self.request.options.limits) => {}
                 News::Iteration(progress) => {
+                    let since = Instant::now();
                     let event = name_moves(progress, &self.budget).await.map(Event::Iteration);
+                    open.naming += since.elapsed();
                     open.iterations.extend(event.map(|event| open.event(event, false)));
                     self.publish_iterations();
                 }

@@ -97,9 +97,9 @@ impl Analyses for AnalysisService {
     }
 
     async fn remove_jobs(&self, request: Request<wire::RemoveJobsRequest>) -> Answer<wire::RemoveJobsReply> {
-        let (caller, which) = (Caller::of(&request)?, request.into_inner().which);
+        let (caller, wire::RemoveJobsRequest { which, user }) = (Caller::of(&request)?, request.into_inner());
         let which = which.ok_or_else(|| Status::invalid_argument("give an id or an age"))?;
-        self.0.remove(which, &caller).await.map(|removed| Response::new(wire::RemoveJobsReply { removed }))
+        self.0.remove(which, user, &caller).await.map(|removed| Response::new(wire::RemoveJobsReply { removed }))
     }
 
     async fn list_members(&self, _: Request<wire::ListMembersRequest>) -> Answer<wire::ListMembersReply> {

@@ -1,7 +1,5 @@
 //! How an active job stands, which its watchers and the list of jobs see.
 
-use std::time::Duration;
-
 use plywood_limits::StopToken;
 use plywood_proto::report_from_wire;
 use plywood_proto::wire::analyze_event::Event;
@@ -62,15 +60,16 @@ impl Standing {
         let share = first.as_ref().and_then(|first| first.share_done());
         let done = f64::from(self.results) + share.unwrap_or(0.0);
         let left = (f64::from(self.positions - self.since.1) - done).max(0.0);
+        job.seconds_left = first.and_then(|first| Some(first.prospect?.time_left.as_secs_f64()));
         if done == 0.0 {
             return;
         }
-        let own = first.and_then(|first| first.prospect).map_or(Duration::ZERO, |prospect| prospect.time_left);
+        let own = job.seconds_left.unwrap_or(0.0);
         let elapsed = self.since.0.elapsed().as_secs_f64();
         let rest = if self.positions - self.since.1 > 1 { elapsed * left / done } else { 0.0 };
         // One hard position can outweigh all the others.
         let by_count = 1.0 - left / f64::from(self.positions);
-        job.share_done = Some(share.filter(|_| own.as_secs_f64() > rest).map_or(by_count, |share| share.min(by_count)));
-        job.seconds_left = Some(rest.max(own.as_secs_f64()));
+        job.share_done = Some(share.filter(|_| own > rest).map_or(by_count, |share| share.min(by_count)));
+        job.seconds_left = Some(rest.max(own));
     }
 }

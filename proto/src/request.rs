@@ -12,8 +12,8 @@ use prost::Message;
 
 use crate::wire;
 
-/// However short a time limit is, the rules may take this long to list a position's moves.
-const LEAST_LISTING_TIME: Duration = Duration::from_secs(1);
+/// In deciding whether rules are too slow, a shorter time limit counts as this.
+const LEAST_TIME: Duration = Duration::from_secs(1);
 
 /// One position to analyse.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -100,9 +100,14 @@ impl Request {
             knowledge: None,
             build: OnceLock::new(),
             options: Options::default(),
-            user: ["USER", "LOGNAME"].into_iter().find_map(|name| std::env::var(name).ok()).unwrap_or_default(),
+            user: Self::usual_user(),
             processors: None,
         }
+    }
+
+    /// The user that the environment names.
+    pub fn usual_user() -> String {
+        ["USER", "LOGNAME"].into_iter().find_map(|name| std::env::var(name).ok()).unwrap_or_default()
     }
 
     /// Compiles the rules, unless the library has them, and reads the position.
@@ -122,12 +127,25 @@ impl Request {
             Kind::General => _ = game.role_moves(record.state(), &mut RoleMoves::default()),
             _ => _ = game.named_moves(record.state()),
         };
-        if let Some(time) = self.options.limits.time.map(|time| time.max(LEAST_LISTING_TIME)) {
+        if let Some(time) = self.options.limits.time.map(|time| time.max(LEAST_TIME)) {
             plywood_limits::within(time, list).map_err(|_| RequestError::TooSlow(time))?;
         }
         let mut options = self.options;
         options.metagame = false;
         Ok(Search::new(game.clone(), advisor, record, options).map(drop)?)
+    }
+
+    /// Does without metagaming and the proof of a constant sum, if those would take much of a time limit. This is decided
+    /// once for all machines, since they must search the same rules.
+    pub fn fit_to_time(&mut self, library: &Library) -> Result<(), RequestError> {
+        let Options { limits, metagame, prove_sum, .. } = self.options;
+        if let Some(time) = limits.time.filter(|_| metagame || prove_sum) {
+            let loaded = library.load(&self.source, self.backend)?;
+            if !library.metagames_within(&self.source, &loaded, time.max(LEAST_TIME) / 2) {
+                (self.options.metagame, self.options.prove_sum) = (false, false);
+            }
+        }
+        Ok(())
     }
 
     /// Prepares many positions, with the knowledge made once.

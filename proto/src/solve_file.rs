@@ -18,11 +18,13 @@ const VERSION: u32 = 1;
 /// A search that is over sooner writes nothing.
 const WORTH_A_FILE: Duration = Duration::from_secs(1);
 
-/// It is locked while it is open, so a second run of the same solve goes without.
+/// It is locked while it is open, so a second run of the same solve goes without, and is warned.
 pub struct SolveFile {
     path: PathBuf,
     file: Option<File>,
     unwritten: Vec<u8>,
+    /// Why it cannot be used, until the user has been told.
+    refusal: Option<io::Error>,
     has_failed: bool,
 }
 
@@ -51,22 +53,27 @@ impl SolveFile {
         (named.source.name, named.user, named.options.fresh) = Default::default();
         let key = xxh3_128(&wire::AnalyzeRequest::from(&named).encode_to_vec());
         let path = folder.join(format!("{key:032x}.v{VERSION}.solve"));
-        let mut solve = Self { path, file: None, unwritten: heading(), has_failed: false };
-        if !solve.path.exists() {
-            return Some((solve, Vec::new()));
-        }
-        let (mut file, mut bytes) = (solve.lock().ok()?, Vec::new());
-        file.read_to_end(&mut bytes).ok()?;
-        let mut past = Vec::new();
-        if let Some(mut rest) = bytes.strip_prefix(&*solve.unwritten).filter(|_| !options.fresh) {
-            past.extend(std::iter::from_fn(|| next_record(&mut rest)));
-            file.set_len((bytes.len() - rest.len()) as u64).ok()?;
-            solve.unwritten.clear();
-        } else {
-            file.set_len(0).ok()?;
-        }
-        solve.file = Some(file);
+        let mut solve = Self { path, file: None, unwritten: heading(), refusal: None, has_failed: false };
+        let past = if solve.path.exists() { solve.read(options.fresh) } else { Ok(Vec::new()) };
+        let past = past.unwrap_or_else(|error| {
+            solve.refusal = Some(error);
+            Vec::new()
+        });
         Some((solve, past))
+    }
+
+    fn read(&mut self, is_fresh: bool) -> io::Result<Vec<Checkpoint>> {
+        let (mut file, mut bytes, mut past) = (self.lock()?, Vec::new(), Vec::new());
+        file.read_to_end(&mut bytes)?;
+        if let Some(mut rest) = bytes.strip_prefix(&*self.unwritten).filter(|_| !is_fresh) {
+            past.extend(std::iter::from_fn(|| next_record(&mut rest)));
+            file.set_len((bytes.len() - rest.len()) as u64)?;
+            self.unwritten.clear();
+        } else {
+            file.set_len(0)?;
+        }
+        self.file = Some(file);
+        Ok(past)
     }
 
     /// It fails at most once, with a warning for the user, and writes nothing after that.
@@ -81,13 +88,10 @@ impl SolveFile {
         self.unwritten.extend(record);
         let written = if is_due { self.write() } else { Ok(()) };
         self.has_failed = written.is_err();
-        match written {
-            // Whoever has the lock is keeping the same solve.
-            Err(error) if error.kind() != io::ErrorKind::WouldBlock => {
-                Err(format!("this solve cannot be resumed: cannot write {}: {error}", self.path.display()))
-            }
-            _ => Ok(()),
-        }
+        written.map_err(|error| match error.kind() {
+            io::ErrorKind::WouldBlock => "this solve cannot be resumed: another run of it has its file".to_owned(),
+            _ => format!("this solve cannot be resumed: cannot write {}: {error}", self.path.display()),
+        })
     }
 
     /// For a solve that has ended by itself.
@@ -97,6 +101,7 @@ impl SolveFile {
     }
 
     fn write(&mut self) -> io::Result<()> {
+        self.refusal.take().map_or(Ok(()), Err)?;
         let file = match self.file.take() {
             Some(file) => file,
             None => self.lock().and_then(|file| file.set_len(0).map(|()| file))?,
@@ -144,7 +149,8 @@ mod tests {
         let open = |request: &Request| SolveFile::open(folder.path(), request);
         let (mut first, _) = open(&request).unwrap();
         (0..3).for_each(|seconds| first.record(checkpoint(seconds)).unwrap());
-        assert!(open(&request).is_none(), "it is locked");
+        let (mut second, past) = open(&request).unwrap();
+        assert!(past.is_empty() && second.record(checkpoint(4)).unwrap_err().contains("another run"));
         let file = first.file.unwrap();
         file.set_len(file.metadata().unwrap().len() - 1).unwrap();
         drop(file);

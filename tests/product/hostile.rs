@@ -39,6 +39,27 @@ fn rules_that_are_too_slow_for_a_time_limit_are_refused() {
 }
 
 #[test]
+fn a_time_limit_does_without_metagaming_that_would_not_end() {
+    let mut cluster = Cluster::start();
+    let _worker = cluster.add("worker --threads 1");
+    let line = "analyze --time 1s --json";
+    for line in [cluster.line(line), format!("{line} --threads 1 --table-size 1MiB")] {
+        let run = run(&line, &[&rules("growing-terms.kif")], "");
+        assert!(run.status == Some(0) && run.objects()[0]["proven"] == false, "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_worker_forgets_old_games_to_make_room() {
+    let (mut cluster, rules) = (Cluster::start(), run("games tic-tac-toe", &[], "").stdout);
+    let _worker = small_worker(&mut cluster, 1200);
+    for edition in 0..12 {
+        let run = run(&cluster.line("analyze - --depth 2"), &[], format!("{rules}// {edition}\n"));
+        assert_eq!(run.status, Some(0), "{}", run.stderr);
+    }
+}
+
+#[test]
 fn a_cancel_stops_the_coordinators_own_work_for_good() {
     let journal = tempfile::tempdir().unwrap();
     let mut cluster = Cluster::start_with(&format!("--data {}", journal.path().display()), "");

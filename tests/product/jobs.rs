@@ -120,3 +120,12 @@ fn the_status_and_the_metrics_show_the_members_and_the_queue() {
         "{page}"
     );
 }
+
+#[test]
+fn the_list_shows_a_puzzles_bound() {
+    let mut cluster = Cluster::start();
+    let _worker = cluster.add("worker --threads 1 --throttle 0.01");
+    run(&cluster.line("analyze 15-puzzle --knowledge manhattan --detach"), &["--position", crate::KORF_2], "");
+    eventually("it has a bound", || cluster.ask("jobs list")[0]["least_plies"].as_u64() > Some(43));
+    assert!(run(&cluster.line("jobs list"), &[], "").stdout.contains(" moves or more"));
+}

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::KORF_2;
 use crate::processes::{Cluster, Process, read_until};
-use crate::support::run;
+use crate::support::{Run, plywood, run};
 
 /// Longer than the silence after which a machine counts as lost.
 const SUSPENSION: Duration = Duration::from_secs(11);
@@ -33,7 +33,11 @@ fn a_coordinator_keeps_a_journal_unasked_and_never_gives_an_id_out_twice() {
     cluster.restart();
     assert_eq!(cluster.ask("jobs result 2")[0]["outcome"], "draw");
     assert_eq!(cluster.ask("analyze chess --solve --detach"), [json!({ "id": 4 })]);
-    assert_eq!(cluster.ask("jobs remove --older-than 1ms"), [json!({ "removed": 2 })]);
+    let as_another = |flags| {
+        let line = cluster.line(&format!("jobs remove --older-than 1ms {flags}"));
+        Run::from(plywood(&line, &[]).env("USER", "another").output().unwrap()).stdout
+    };
+    assert_eq!(["", "--all-users"].map(as_another), ["removed 0 jobs\n", "removed 2 jobs\n"]);
     assert_eq!(column(cluster.ask("jobs list"), "id"), json!([4]));
 }
 

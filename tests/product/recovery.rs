@@ -103,13 +103,13 @@ fn an_interrupted_solve_on_this_machine_resumes_unless_it_is_to_be_fresh() {
             process.finish()
         };
         let mut first = start("");
-        first.wait_for_log("% done and ");
+        first.wait_for_log(" left of this iteration, and more may follow");
         interrupt(first, signal);
         let mut second = start("--json");
         second.wait_for_log("resuming an interrupted search");
         let result = interrupt(second, "INT").objects().remove(0);
         assert!(result["workers"].as_array().unwrap().iter().any(|it| it["name"] == "before-restart"), "{result}");
-        assert!(result["share_done"].as_f64().unwrap() < 1.0 && result["seconds_left"].as_f64().unwrap() > 0.0);
+        assert!(result["share_done"].is_null(), "nobody knows how deep a proof of chess is");
         let mut fresh = start("--fresh");
         fresh.wait_for_log("depth   3");
         assert!(!interrupt(fresh, "INT").stdout.contains("before-restart") && files() == 1);

@@ -1,7 +1,7 @@
 //! The positions that `analyze` has read and not answered yet.
 
 use std::collections::VecDeque;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use plywood_client::Batch;
 use plywood_game::Record;
@@ -15,6 +15,8 @@ use crate::review::ReviewArgs;
 
 /// Positions are read in runs of up to this many, each of which is one call to a cluster.
 const LONGEST_RUN: usize = 1024;
+/// Lines that are slow to read make shorter runs, so that the search starts and an interrupt is seen.
+const READING_TIME: Duration = Duration::from_millis(250);
 
 /// A position to analyse.
 pub struct Given {
@@ -53,7 +55,8 @@ impl<'a> Backlog<'a> {
     /// Reads the positions that are there, if there is room for a run of them. It waits this long for the first.
     pub fn read(&mut self, mut patience: Duration) {
         let most = if self.waiting.len() + LONGEST_RUN <= Batch::WINDOW { self.waiting.len() + LONGEST_RUN } else { 0 };
-        while !self.has_ended && self.waiting.len() < most {
+        let end = Instant::now() + patience + READING_TIME;
+        while !self.has_ended && self.waiting.len() < most && Instant::now() < end {
             match self.entries.next(std::mem::take(&mut patience)) {
                 Next::NotYet => break,
                 Next::End => self.has_ended = true,

@@ -29,6 +29,10 @@ pub fn security_of(plan: &Plan) -> Result<Security> {
 pub fn connect(cluster: Option<&str>, flags: &SecurityArgs) -> Result<Connection> {
     match cluster.unwrap_or(Plan::FILE) {
         path if path.ends_with(".toml") || Path::new(path).exists() => connect_by_file(Path::new(path), flags),
+        other if !other.contains(':') => Err(Failure::input(format!(
+            "`{}` is not an address, and no such file or folder exists: write HOST:PORT, such as 127.0.0.1:7300",
+            other.escape_debug()
+        ))),
         address => Ok(Connection::open(address, flags.security()?)?),
     }
 }

@@ -89,7 +89,8 @@ pub fn job_table(jobs: &[Job]) -> String {
         let [state, submitted] =
             ["state", "submitted"].map(|field| object[field].as_str().unwrap_or_default().to_owned());
         let share = job.share_done.map(|share| format!("{:.0}%", (100.0 * share).floor())).unwrap_or_default();
-        let left = job.seconds_left.map(rough_time).unwrap_or_default();
+        let or_more = if job.share_done.is_none() { " or more" } else { "" };
+        let left = job.seconds_left.map(|left| rough_time(left) + or_more).unwrap_or_default();
         let moves = job.progress.as_ref().and_then(|report| report.prospect);
         let moves = moves.map(|it| format!("{} of {}", it.settled_moves, it.moves)).unwrap_or_default();
         let proven = job.progress.as_ref().and_then(|report| report.verdict.as_ref()).map(describe_score_range);

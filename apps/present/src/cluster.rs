@@ -68,6 +68,7 @@ pub fn job_object(job: &Job) -> Value {
         "share_done": job.share_done.or(is_finished.then_some(1.0)),
         "seconds_left": job.seconds_left.or(is_finished.then_some(0.0)),
         "root_moves": prospect.map(|it| it.moves), "settled_moves": prospect.map(|it| it.settled_moves),
+        "least_plies": verdict.and_then(|it| it.least_plies),
         "least_score": verdict.and_then(|it| it.least_score), "most_score": verdict.and_then(|it| it.most_score),
     })
 }

@@ -1,7 +1,7 @@
 //! How far a search has got.
 
 use plywood_proto::wire::Verdict;
-use plywood_search::{Report, Score};
+use plywood_search::{Prospect, Report, Score};
 
 /// A time to the precision of an estimate, such as `40 s`, `12 min` or `3 days`.
 pub fn rough_time(seconds: f64) -> String {
@@ -12,12 +12,13 @@ pub fn rough_time(seconds: f64) -> String {
 
 /// Such as `about 40% done and 3 min left, with 2 of 7 moves settled in this pass`.
 pub fn describe_prospect(report: &Report) -> Option<String> {
-    let (prospect, percent) = (report.prospect.filter(|it| it.moves > 0)?, (100.0 * report.share_done()?).floor());
-    let (left, settled) = (rough_time(prospect.time_left.as_secs_f64()), prospect.settled_moves);
-    Some(format!(
-        "about {percent}% done and {left} left, with {settled} of {} moves settled in this pass",
-        prospect.moves
-    ))
+    let Prospect { time_left, moves, settled_moves, .. } = report.prospect?;
+    let left = rough_time(time_left.as_secs_f64());
+    let estimate = match report.share_done() {
+        Some(share) => format!("about {}% done and {left} left", (100.0 * share).floor()),
+        None => format!("about {left} left of this iteration, and more may follow"),
+    };
+    Some(format!("{estimate}, with {settled_moves} of {moves} moves settled in this pass"))
 }
 
 /// The proven bounds in a few words that need no rules, such as `0 to win in 9`.
@@ -30,6 +31,6 @@ pub fn describe_score_range(verdict: &Verdict) -> String {
         [Some(least), Some(most)] => format!("{least} to {most}"),
         [Some(least), None] => format!("{least} or better"),
         [None, Some(most)] => format!("{most} or worse"),
-        [None, None] => String::new(),
+        [None, None] => verdict.least_plies.map(|moves| format!("{moves} moves or more")).unwrap_or_default(),
     }
 }

@@ -115,7 +115,7 @@ fn verdict_object(verdict: &Verdict, game: &dyn Ruleset, move_key: &str) -> Valu
         "claim": claim(verdict, game).map(claim_name), "assumption": verdict.assumption,
         "goals": verdict.goals.as_ref().map(|goals| goals.iter().map(|goal| goal.points()).collect::<Vec<_>>()),
         "floor": verdict.floor.map(Goal::points), "ceiling": verdict.ceiling.map(Goal::points),
-        "least_score": verdict.least_score, "most_score": verdict.most_score,
+        "least_score": verdict.least_score, "most_score": verdict.most_score, "least_plies": verdict.least_plies,
     })
 }
 

@@ -39,7 +39,7 @@ export async function analysisPage(id) {
     refresh(iterations, seen, () => seen.length > 0 && card("Iterations", table(["#Depth", "Score", "#Nodes", "#Seconds", "Line"], seen.toReversed().map(row))));
     const pickPosition = (event) => (([place, shownMove] = [event.target.selectedIndex, null]), draw());
     const numbers = progress.results.map((_, index) => index + 1);
-    refresh(choice, numbers, () => numbers.length > 1 && field(`Position, of ${progress.job.positions}${progress.job.finished > numbers.length ? " (plywood jobs result prints them all)" : ""}`, Object.assign(select(numbers, { onchange: pickPosition }), { selectedIndex: place })));
+    refresh(choice, numbers, () => numbers.length > 1 && field(`Position, of ${progress.job.positions}${progress.job.finished > numbers.length ? " (plywood jobs watch prints them all)" : ""}`, Object.assign(select(numbers, { onchange: pickPosition }), { selectedIndex: place })));
   }
 
   poll(250, error, async () => {

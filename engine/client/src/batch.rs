@@ -36,7 +36,12 @@ impl<'e> Batch<'e> {
 
     /// A batch with no positions yet. They take the place of the request's.
     pub fn new(engine: &'e mut Engine, request: &Request, library: &Library) -> Result<Self, Error> {
-        Ok(Self::with(engine, request, request.set_up(library)?))
+        let mut request = request.clone();
+        // On a cluster, the coordinator decides.
+        if matches!(engine.0, Processors::Threads(..)) {
+            request.fit_to_time(library)?;
+        }
+        Ok(Self::with(engine, &request, request.set_up(library)?))
     }
 
     pub(crate) fn with(engine: &'e mut Engine, request: &Request, set_up: SetUp) -> Self {

@@ -122,17 +122,17 @@ impl Client {
 
     /// Deletes a job that has ended.
     pub async fn remove(&self, id: JobId) -> Result<u64, ClusterError> {
-        self.remove_jobs(Which::Id(id.0)).await
+        self.remove_jobs(Which::Id(id.0), None).await
     }
 
-    /// Deletes the caller's jobs that have ended and are this old. Gives their number.
-    pub async fn remove_older_than(&self, age: Duration) -> Result<u64, ClusterError> {
-        self.remove_jobs(Which::OlderThanSeconds(age.as_secs())).await
+    /// Deletes the jobs that have ended and are this old: one user's, or all that the caller may. Gives their number.
+    pub async fn remove_older_than(&self, age: Duration, user: Option<String>) -> Result<u64, ClusterError> {
+        self.remove_jobs(Which::OlderThanSeconds(age.as_secs()), user).await
     }
 
-    async fn remove_jobs(&self, which: Which) -> Result<u64, ClusterError> {
+    async fn remove_jobs(&self, which: Which, user: Option<String>) -> Result<u64, ClusterError> {
         Ok(self
-            .answer(self.analyses.clone().remove_jobs(wire::RemoveJobsRequest { which: Some(which) }).await)?
+            .answer(self.analyses.clone().remove_jobs(wire::RemoveJobsRequest { which: Some(which), user }).await)?
             .removed)
     }
 

@@ -121,7 +121,7 @@ pub struct Options {
     pub batch: bool,
     /// Leave out what the rules show not to matter: see [`plywood_game::Deductions::reduced`].
     pub metagame: bool,
-    /// Try to prove from the rules that the goals have a constant sum, which waits for metagaming. A cluster always tries.
+    /// Try to prove from the rules that the goals have a constant sum, which waits for metagaming.
     pub prove_sum: bool,
 }
 

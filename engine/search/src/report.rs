@@ -110,6 +110,8 @@ pub struct Verdict {
     pub least_score: Option<i32>,
     /// A score that it is proven not to pass.
     pub most_score: Option<i32>,
+    /// In a puzzle that is not solved, no solution has fewer moves.
+    pub least_plies: Option<u16>,
 }
 
 /// How far an unfinished search is from its proof, or from its last depth.
@@ -118,6 +120,8 @@ pub struct Verdict {
 pub struct Prospect {
     /// An estimate, for the processors that it has now.
     pub time_left: Duration,
+    /// Nothing tells how many iterations are to come, so the time is only that of the one under way.
+    pub is_open_ended: bool,
     /// The root's moves.
     pub moves: u16,
     /// Those that the pass under way has settled.
@@ -147,9 +151,9 @@ pub struct Report {
 }
 
 impl Report {
-    /// An estimate from 0 to 1, if there is a [`Report::prospect`]. It can fall as well as rise.
+    /// An estimate from 0 to 1, if there is a [`Report::prospect`] of the end. It can fall as well as rise.
     pub fn share_done(&self) -> Option<f64> {
-        let whole = self.elapsed.saturating_add(self.prospect?.time_left);
+        let whole = self.elapsed.saturating_add(self.prospect.filter(|it| !it.is_open_ended)?.time_left);
         Some(self.elapsed.div_duration_f64(whole.max(Duration::from_nanos(1))))
     }
 

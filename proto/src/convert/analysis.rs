@@ -102,6 +102,7 @@ impl From<&Request> for wire::AnalyzeRequest {
                 fresh: options.fresh,
                 no_batch: !options.batch,
                 no_metagame: !options.metagame,
+                no_sum_proof: !options.prove_sum,
                 role: options.role.map(|role| role.0.into()),
             }),
         }
@@ -132,6 +133,7 @@ impl TryFrom<wire::AnalyzeRequest> for Request {
             (given.reproducible, !given.no_deepening, !given.no_history);
         (options.clear_tables, options.batch, options.metagame) =
             (given.clear_tables, !given.no_batch, !given.no_metagame);
+        options.prove_sum = !given.no_sum_proof;
         (options.role, options.fresh) = (given.role.map(role_from_wire), given.fresh);
         let processors = request.processors.map(|count| {
             NonZero::new(count as usize)
@@ -225,6 +227,7 @@ pub fn report_to_wire(report: Report) -> wire::Report {
         goals: verdict.goals.iter().flatten().map(|goal| goal.points().into()).collect(),
         floor: verdict.floor.map(|goal| goal.points().into()),
         ceiling: verdict.ceiling.map(|goal| goal.points().into()),
+        least_plies: verdict.least_plies.map(Into::into),
         least_score: verdict.least_score,
         most_score: verdict.most_score,
     };
@@ -235,6 +238,7 @@ pub fn report_to_wire(report: Report) -> wire::Report {
         critical_path: report.critical_path,
         prospect: report.prospect.map(|prospect| wire::Prospect {
             microseconds_left: microseconds(prospect.time_left),
+            open_ended: prospect.is_open_ended,
             moves: prospect.moves.into(),
             settled_moves: prospect.settled_moves.into(),
         }),
@@ -261,6 +265,7 @@ pub fn report_from_wire(given: wire::Report) -> Report {
         (verdict.floor, verdict.ceiling) =
             (given.floor.and_then(goal_from_wire), given.ceiling.and_then(goal_from_wire));
         (verdict.least_score, verdict.most_score) = (given.least_score, given.most_score);
+        verdict.least_plies = given.least_plies.map(|plies| plies as u16);
         verdict
     };
     let mut report = Report::default();
@@ -270,7 +275,8 @@ pub fn report_from_wire(given: wire::Report) -> Report {
     report.critical_path = given.critical_path;
     report.prospect = given.prospect.map(|given| {
         let mut prospect = Prospect::default();
-        prospect.time_left = Duration::from_micros(given.microseconds_left);
+        (prospect.time_left, prospect.is_open_ended) =
+            (Duration::from_micros(given.microseconds_left), given.open_ended);
         (prospect.moves, prospect.settled_moves) = (given.moves as u16, given.settled_moves as u16);
         prospect
     });

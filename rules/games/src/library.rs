@@ -4,6 +4,7 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
 
 use plywood_knowledge::{BuildError, Cache, Size, Supply, Watch};
 
@@ -12,7 +13,7 @@ use crate::{Backend, Budget, Language, LoadError, LoadedGame, Registry, Source, 
 
 const GAMES_KEPT: usize = 16;
 
-/// Compiles each game once, and keeps the ones used last. Its clones share them.
+/// Compiles each game once, and keeps the ones used last until memory runs short. Its clones share them.
 #[derive(Clone)]
 pub struct Library {
     registry: Arc<Registry>,
@@ -27,6 +28,8 @@ struct Entry {
     language: Language,
     interpreted: OnceLock<Result<LoadedGame, LoadError>>,
     compiled: OnceLock<Result<LoadedGame, LoadError>>,
+    /// The longest time in which metagaming has failed to end.
+    too_short: Mutex<Duration>,
 }
 
 impl Library {
@@ -47,7 +50,7 @@ impl Library {
 
     /// A library that leaves GDL on the prover, for a process that only reads positions and names moves.
     pub fn without_search(&self) -> Self {
-        self.clone().with_budget(Budget { time: std::time::Duration::ZERO, ..self.budget })
+        self.clone().with_budget(Budget { time: Duration::ZERO, ..self.budget })
     }
 
     /// The knowledge on offer.
@@ -64,6 +67,28 @@ impl Library {
     ///
     /// A GDL game that does not compile is the very game that [`Backend::Interpreter`] gives.
     pub fn load(&self, source: &Source, backend: Backend) -> Result<LoadedGame, LoadError> {
+        match self.load_beside_others(source, backend) {
+            Err(LoadError::Memory { .. }) => {
+                drop(std::mem::take(&mut *self.lock()));
+                self.load_beside_others(source, backend)
+            }
+            loaded => loaded,
+        }
+    }
+
+    /// Whether metagaming has what it needs of these rules, or gets it in this time. An attempt that failed is not repeated.
+    pub fn metagames_within(&self, source: &Source, loaded: &LoadedGame, time: Duration) -> bool {
+        let (entry, game) = (self.entry(source), loaded.game());
+        let too_short = || entry.too_short.lock().unwrap_or_else(PoisonError::into_inner);
+        if time <= *too_short() {
+            return false;
+        }
+        let is_in_time = plywood_limits::within(time, || game.reduced(game.initial().as_state())).is_ok();
+        *too_short() = if is_in_time { Duration::ZERO } else { time };
+        is_in_time
+    }
+
+    fn load_beside_others(&self, source: &Source, backend: Backend) -> Result<LoadedGame, LoadError> {
         let entry = self.entry(source);
         let interpreted = || entry.interpreted.get_or_init(|| load(source, Backend::Interpreter)).clone();
         let loaded = match (backend, entry.language) {
@@ -96,7 +121,13 @@ impl Library {
         let known = games.iter().position(|entry| entry.language == language && entry.text == source.text);
         let entry = known.and_then(|index| games.remove(index)).unwrap_or_else(|| {
             let text = source.text.clone();
-            Arc::new(Entry { text, language, interpreted: OnceLock::new(), compiled: OnceLock::new() })
+            Arc::new(Entry {
+                text,
+                language,
+                interpreted: OnceLock::new(),
+                compiled: OnceLock::new(),
+                too_short: Mutex::default(),
+            })
         });
         games.push_front(entry.clone());
         games.truncate(GAMES_KEPT);

@@ -7,7 +7,6 @@ use plywood_diagnostic::{Diagnostic, Problem, RuleErrors, Severity, Span};
 use crate::check::{Findings, check};
 use crate::syntax::{Notation, Sheet, read_sheet};
 
-/// The longest rule text.
 /// The longest rulesheet.
 pub const MOST_BYTES: usize = 3 << 20;
 

@@ -38,11 +38,10 @@ impl Text {
             }
             own => own?,
         };
-        let position = match setup {
-            Setup::Board(position) => self.settle(game, position, stated)?,
-            Setup::Moves(names) => self.play_from_the_start(&names)?,
-        };
-        Ok(self.layout.pack(rules, &position))
+        match setup {
+            Setup::Board(position) => Ok(self.layout.pack(rules, &self.settle(game, position, stated)?)),
+            Setup::Moves(names) => self.play_from_the_start(game, &names),
+        }
     }
 
     pub fn write_position(&self, game: &dyn Ruleset, state: State<'_>) -> String {
@@ -161,12 +160,12 @@ impl Text {
         Ok(each.collect())
     }
 
-    fn play_from_the_start(&self, names: &[String]) -> Result<Position, InputError> {
-        names.iter().enumerate().try_fold(Position::initial(&self.rules), |position, (index, name)| {
-            let mut ways = self.named_ways(&position)?;
-            let found = find(&ways, name)
+    fn play_from_the_start(&self, game: &dyn Ruleset, names: &[String]) -> Result<StateBuf, InputError> {
+        names.iter().enumerate().try_fold(game.initial(), |state, (index, name)| {
+            let step = self
+                .find_move(game, state.as_state(), name)
                 .map_err(|error| InputError::new(format!("move {} of the position: {error}", index + 1)))?;
-            Ok(ways.swap_remove(found).position)
+            Ok(game.successor(state.as_state(), step)?)
         })
     }
 

@@ -5,9 +5,9 @@ use std::time::Duration;
 use plywood_client::{Connection, Event, Stamped};
 use plywood_games::Library;
 use plywood_present::job_object;
-use plywood_proto::JobId;
 use plywood_proto::wire::WatchRequest;
 use plywood_proto::wire::job::State;
+use plywood_proto::{JobId, Request};
 use plywood_search::Aim;
 
 use crate::arguments::SecurityArgs;
@@ -42,6 +42,9 @@ pub struct Jobs {
     /// With `remove`, in place of an id: your jobs that have ended, and were submitted this long ago, such as 30d
     #[arg(long, value_name = "TIME", value_parser = parse_time, conflicts_with = "id")]
     older_than: Option<Duration>,
+    /// With --older-than, for whoever runs the cluster: every user's jobs
+    #[arg(long, requires = "older_than")]
+    all_users: bool,
     /// The coordinator, or a cluster file [default: cluster.toml]
     #[arg(long, value_name = "HOST:PORT|FILE")]
     cluster: Option<String>,
@@ -62,7 +65,14 @@ impl Jobs {
             (Action::Remove, id) => {
                 let removed = connection.ask(async |client| match id {
                     Some(id) => client.remove(id).await,
-                    None => client.remove_older_than(self.older_than.unwrap_or(Duration::MAX)).await,
+                    None => {
+                        client
+                            .remove_older_than(
+                                self.older_than.unwrap_or(Duration::MAX),
+                                (!self.all_users).then(Request::usual_user),
+                            )
+                            .await
+                    }
                 })?;
                 let text = format!("removed {removed} job{}", if removed == 1 { "" } else { "s" });
                 return print_either(self.json, serde_json::json!({ "removed": removed }), text);
@@ -133,7 +143,7 @@ impl Jobs {
             State::Cancelled => note(format_args!("job {id} was cancelled after {progress}")),
             _ => {
                 return Err(Failure::other(format!(
-                    "job {id} has finished only {progress}: `plywood jobs watch` waits for it"
+                    "job {id} has results in order for only {progress}: `plywood jobs watch` waits for the rest"
                 )));
             }
         }

@@ -34,6 +34,11 @@ pub(crate) trait Root: Send {
         with_later_passes(done, left)
     }
 
+    /// Whether [`Root::nodes_left`] leaves out later iterations, because nothing tells how many there will be.
+    fn is_open_ended(&self) -> bool {
+        false
+    }
+
     /// Takes in how the [samplers](super::sampler::Sampler) of a processor or a machine stand.
     fn take_summaries(&mut self, _from: Searcher, _summaries: &[Payload]) -> Result<(), Fault> {
         Ok(())

@@ -262,14 +262,13 @@ impl Driver for Deepening {
             }
             _ => left,
         };
-        let iteration = earlier + done + rest;
-        let plies = self.limit.plies().saturating_sub(self.depth.plies());
-        match self.options.limits.depth {
-            _ if self.is_last() => rest,
-            Some(_) => rest + iteration * (1..=plies).rev().step_by(2).map(|ply| GROWTH.powi(ply.into())).sum::<f64>(),
-            None if self.moves_left.is_some() => rest + iteration * GROWTH.powi(4),
-            None => rest + iteration / 2.0,
-        }
+        let has_later = self.options.limits.depth.is_some() && !self.is_last();
+        let plies = if has_later { self.limit.plies().saturating_sub(self.depth.plies()) } else { 0 };
+        rest + (earlier + done + rest) * (1..=plies).rev().step_by(2).map(|ply| GROWTH.powi(ply.into())).sum::<f64>()
+    }
+
+    fn is_open_ended(&self) -> bool {
+        self.options.limits.depth.is_none() && !self.is_last()
     }
 
     fn proven_bounds(&self) -> (Score, Score) {

@@ -45,12 +45,13 @@ impl Estimate {
         self.nodes_left = Some(before * (left / before).powf(WEIGHT));
     }
 
-    pub fn prospect(&self, elapsed: Duration) -> Prospect {
-        let seconds = self.nodes_left.zip(self.nodes_a_second).map(|(nodes, rate)| nodes / rate);
-        Prospect {
-            time_left: seconds.map_or(elapsed, |seconds| Duration::from_secs_f64(seconds.min(u32::MAX.into()))),
+    /// There is none until something has been searched.
+    pub fn prospect(&self, root: &dyn Root) -> Option<Prospect> {
+        (self.moves > 0).then_some(Prospect {
+            time_left: Duration::from_secs_f64((self.nodes_left? / self.nodes_a_second?).min(u32::MAX.into())),
+            is_open_ended: root.is_open_ended(),
             moves: self.moves,
             settled_moves: self.moves.saturating_sub(self.open_moves),
-        }
+        })
     }
 }

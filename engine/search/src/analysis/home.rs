@@ -280,7 +280,7 @@ impl Home {
     fn progress(&self, local: &Participant, host: &Host) -> Progress {
         let figures = self.status.figures(&local.ledger.work, &self.roster.allotted, host.now);
         let is_under_way = self.has_goal(local) && !self.passes.root.is_complete();
-        let prospect = is_under_way.then(|| self.estimate.prospect(figures.elapsed));
+        let prospect = self.estimate.prospect(&*self.passes.root).filter(|_| is_under_way);
         Progress { findings: self.passes.root.findings(), figures: Report { prospect, ..figures } }
     }
 

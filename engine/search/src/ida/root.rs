@@ -93,6 +93,7 @@ impl Root for PuzzleRoot {
                     claim: is_proven.then_some(Claim::Shortest),
                     assumption: context.assumption.clone().filter(|_| is_proven),
                     plies: (is_proven && !is_hopeless).then_some(finding.moves()),
+                    least_plies: (!is_proven && !is_hopeless).then_some(finding.least),
                     line: context.name_line(finding.solution.as_ref().unwrap_or(first))?,
                     ..Verdict::default()
                 })

@@ -32,6 +32,7 @@ impl Add for Doubt {
     }
 }
 
+const KINDS: [NodeType; 3] = [NodeType::Principal, NodeType::Cut, NodeType::All];
 const RANKS: usize = 4;
 /// Further ones say no more.
 pub(super) const MOST_FAILURES: u8 = 4;
@@ -59,7 +60,7 @@ struct Chance {
 }
 
 /// How often each kind of child has cut its node off in this analysis.
-pub(super) struct Odds([[[Chance; MOST_FAILURES as usize + 1]; RANKS]; 3]);
+pub(super) struct Odds([[[Chance; MOST_FAILURES as usize + 1]; RANKS]; KINDS.len()]);
 
 impl Chance {
     fn new(of_cutoff: f32, weight: f32) -> Self {
@@ -69,7 +70,7 @@ impl Chance {
 
 impl Default for Odds {
     fn default() -> Self {
-        // By the parent's type, in their order, and then by the rank. These are about those of solving Othello.
+        // By the parent's type and then by the rank. These are about those of solving Othello.
         let guess = |first: f32| std::array::from_fn(|failures| Chance::new(first + 0.1 * failures as f32, WEIGHTS[0]));
         Self([[0.05; RANKS], [0.5, 0.3, 0.3, 0.2], [0.2, 0.08, 0.08, 0.08]].map(|by_rank| by_rank.map(guess)))
     }
@@ -77,7 +78,7 @@ impl Default for Odds {
 
 impl Brother {
     fn kind(self) -> Option<(usize, usize)> {
-        (self.parent != NodeType::Independent).then(|| (self.parent as usize, usize::from(self.rank).min(RANKS - 1)))
+        Some((KINDS.iter().position(|&it| it == self.parent)?, usize::from(self.rank).min(RANKS - 1)))
     }
 }
 

@@ -13,7 +13,7 @@ use super::job::{Assignment, Client, Event, Job, Parent, Place, Source};
 use super::split::Split;
 use crate::algorithm::{Attempt, Effect, Handover, LeafId, Task, TopTree};
 use crate::context::Context;
-use crate::{JobId, NodeType, Payload, PeerId, Solved};
+use crate::{Forecast, JobId, NodeType, Payload, PeerId, Solved};
 
 const RUNNING: Place = Place::Running { retargeted: false };
 
@@ -319,9 +319,18 @@ impl Tree {
     fn add(&mut self, parent: Parent, query: Payload, place: Place) -> JobId {
         let id = JobId(self.next_id);
         self.next_id += 1;
-        let (expects, rank, [doubt, told_doubt], [failures, told_failures], forecast) = Default::default();
-        let mut job =
-            Job { parent, query, place: RUNNING, expects, rank, doubt, told_doubt, failures, told_failures, forecast };
+        let mut job = Job {
+            parent,
+            query,
+            place: RUNNING,
+            expects: NodeType::default(),
+            rank: 0,
+            doubt: Doubt::default(),
+            told_doubt: Doubt::default(),
+            failures: 0,
+            told_failures: 0,
+            forecast: Forecast::default(),
+        };
         let mut node = None;
         if let Parent::Node(parent, attempt, _) = job.parent
             && let Some(split) = self.split_mut(parent)

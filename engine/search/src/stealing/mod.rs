@@ -6,7 +6,7 @@
 //! the thieves that it is waiting for. Only a machine with nothing at all refuses.
 //!
 //! A thief has a lease out for each idle processor, and asks elsewhere when one runs out. A lease that is lost costs only time, and
-//! a job that finds its thief busy is declined.
+//! a job for which its thief has no room is declined. Busy machines send [`bids`] for better work.
 
 mod bids;
 mod exchange;

@@ -37,6 +37,11 @@ pub(crate) trait Driver: Send {
         with_later_passes(done, left)
     }
 
+    /// As [`crate::algorithm::Root::is_open_ended`].
+    fn is_open_ended(&self) -> bool {
+        false
+    }
+
     /// The floor and the ceiling that its searches have proven, finished iteration or not.
     fn proven_bounds(&self) -> (Score, Score) {
         (-Score::INFINITY, Score::INFINITY)

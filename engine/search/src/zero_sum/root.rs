@@ -137,6 +137,10 @@ impl Root for ZeroSumRoot {
         open.map(each).sum()
     }
 
+    fn is_open_ended(&self) -> bool {
+        self.branches.iter().any(|branch| branch.driver.query().is_some() && branch.driver.is_open_ended())
+    }
+
     fn findings(&self) -> Findings {
         let (context, findings) = (self.search.context().clone(), self.findings.clone());
         let bounds = self.branches.iter().map(Branch::proven_bounds).reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)));

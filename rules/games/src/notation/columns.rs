@@ -1,7 +1,7 @@
 //! Connect Four: a position is the columns played, and a move is a column.
 
 use plywood_game::InputError;
-use plywood_multigame::{Field, Notation, Piece, Position, Rules, Setup, Trace};
+use plywood_multigame::{Algebraic, Field, Notation, Piece, Position, Rules, Setup, Trace};
 
 use super::common::refuse;
 
@@ -37,6 +37,10 @@ impl Notation for Columns {
         refuse(format!("the disc on {name} has an empty field under it: rows are written from the top"))
     }
 
+    fn algebraic(&self) -> Option<&dyn Algebraic> {
+        Some(self)
+    }
+
     fn move_name(&self, rules: &Rules, _before: &Position, trace: &Trace) -> String {
         let column = trace.route().last().map(|&field| rules.geometry().column(field) + 1);
         column.map_or_else(|| trace.generic_name(rules), |column| column.to_string())
@@ -45,5 +49,50 @@ impl Notation for Columns {
     fn move_aliases(&self, rules: &Rules, _before: &Position, trace: &Trace) -> Vec<String> {
         let field = trace.generic_name(rules);
         vec![field.chars().take(1).collect(), field]
+    }
+}
+
+/// This spares the interpreter, which takes longer to replay a position than the search takes to solve most.
+impl Algebraic for Columns {
+    fn read(&self, rules: &Rules, before: &Position, successors: &[Position], text: &str) -> Option<Vec<usize>> {
+        let (board, &[digit]) = (rules.geometry(), text.as_bytes()) else { return None };
+        let (wanted, mut fitting) = (usize::from(digit.checked_sub(b'1').filter(|&it| it < 9)?), Vec::new());
+        for (index, after) in successors.iter().enumerate() {
+            let mut changed = board.reading_order().filter(|it| after.cells[it.index()] != before.cells[it.index()]);
+            let dropped =
+                changed.next().filter(|it| before.cells[it.index()] == Piece::NONE && changed.next().is_none())?;
+            fitting.extend((board.column(dropped) == wanted).then_some(index));
+        }
+        (fitting.len() == 1).then_some(fitting)
+    }
+
+    fn write(&self, _: &Rules, _: &Position, _: &[Position], _: usize, _: bool) -> Option<String> {
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use plywood_game::Record;
+    use rand::SeedableRng;
+    use rand::rngs::SmallRng;
+    use rand::seq::IndexedRandom;
+
+    use crate::{Backend, Source, load};
+
+    #[test]
+    fn a_column_is_read_as_the_move_of_that_name() {
+        let (usual, mut random) = (Source::bundled("connect-four").unwrap(), SmallRng::seed_from_u64(1));
+        let popping = usual.text.replace("main =", "main = either drop or [find own disc, remove].\ndrop =");
+        for text in [usual.text.clone(), popping] {
+            let loaded = load(&Source { text, ..usual.clone() }, Backend::Compiler).unwrap();
+            let (game, mut record) = (&**loaded.game(), Record::new(loaded.game().initial()));
+            for _ in 0..42 {
+                let named = game.named_moves(record.state()).unwrap();
+                named.iter().for_each(|(step, name)| assert_eq!(game.parse_move(record.state(), name).unwrap(), *step));
+                assert!(["0", "8", "+1", "01"].iter().all(|text| game.parse_move(record.state(), text).is_err()));
+                named.choose(&mut random).into_iter().for_each(|(step, _)| record.play(game, *step).unwrap());
+            }
+        }
     }
 }

@@ -24,8 +24,13 @@ impl AddUser {
     pub fn run(self) -> Result {
         let (plan, folder) = (self.file.plan()?, self.out.unwrap_or_else(|| self.name.as_ref().into()));
         let unwritable = |error| Failure::input(format!("cannot write to {}: {error}", folder.display()));
+        let authority = plan.credentials().with_file_name(Credentials::AUTHORITY_FILE);
+        if !authority.exists() {
+            let advice = "users are added in the folder that `plywood cluster init` has written";
+            return Err(Failure::input(format!("there is no {}: {advice}", authority.display())));
+        }
         std::fs::create_dir_all(&folder).map_err(unwritable)?;
-        Credentials::create_for(&self.name, &plan.credentials().with_file_name(""), &folder)?;
+        Credentials::create_for(&self.name, &authority.with_file_name(""), &folder)?;
         if !folder.join(Plan::FILE).exists() {
             std::fs::write(folder.join(Plan::FILE), plan.for_clients(Credentials::FILE)).map_err(unwritable)?;
         }

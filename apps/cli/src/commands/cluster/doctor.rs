@@ -201,9 +201,12 @@ impl Examination {
 
 fn judge_way(way: &Way) -> (Status, String) {
     match way {
-        Err(error) => {
-            (Status::Problem, format!("{error}: open that port in the firewall, or set the coordinator's `address`"))
-        }
+        Err(error) => (
+            Status::Problem,
+            format!(
+                "{error}: open that port in the firewall, set the coordinator's `address`, or use another `port` if it is taken"
+            ),
+        ),
         Ok(Timing { round_trip, bits_per_second, .. }) => {
             let found = format!("{round_trip:.1?} to the coordinator and back, {:.0} Mbit/s", bits_per_second / 1e6);
             if *round_trip > SLOW_ROUND_TRIP {
