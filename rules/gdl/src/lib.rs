@@ -12,6 +12,7 @@ mod graph;
 mod lower;
 mod metagame;
 mod naming;
+mod per_thread;
 mod picture;
 mod playtest;
 mod program;

@@ -3,13 +3,12 @@
 //! After its header, a state has its facts' numbers in rising order, two to a word. With one or two agents a move is
 //! its term's number. With more, a step is a mixed-radix number whose digits are places in the agents' lists of moves.
 
-use std::cell::{RefCell, RefMut};
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard};
 
 use plywood_game::{Fault, Goal, MAX_FACTS, Move, Role, RoleMoves, Signature, Signing, State, StateBuf, Status, Word};
-use thread_local::ThreadLocal;
 
 use crate::backend::{Backend, NoState};
+use crate::per_thread::{Cache, PerThread};
 use crate::program::{Agent, Relation};
 use crate::prover::{Call, Prover};
 use crate::term::Term;
@@ -22,7 +21,7 @@ const NO_FACT: u32 = u32::MAX;
 
 pub(crate) struct ProverBackend {
     theory: Arc<Theory>,
-    workers: ThreadLocal<RefCell<Worker>>,
+    workers: PerThread<Worker>,
 }
 
 struct Worker {
@@ -31,18 +30,21 @@ struct Worker {
     keys: Vec<Signature>,
 }
 
+impl Cache for Worker {
+    fn bytes(&self) -> usize {
+        self.prover.bytes() + self.prover.terms.bytes()
+    }
+}
+
 impl ProverBackend {
     pub fn new(theory: Arc<Theory>) -> Self {
-        Self { theory, workers: ThreadLocal::new() }
+        let own = theory.clone();
+        let worker = move || Worker { prover: Prover::new(own.program.clone(), own.terms.clone()), keys: Vec::new() };
+        Self { theory, workers: PerThread::new(worker) }
     }
 
-    fn worker(&self) -> RefMut<'_, Worker> {
-        let prover = || Prover::new(self.theory.program.clone(), self.theory.terms.clone());
-        self.workers.get_or(|| RefCell::new(Worker { prover: prover(), keys: Vec::new() })).borrow_mut()
-    }
-
-    fn worker_at(&self, state: State<'_>) -> RefMut<'_, Worker> {
-        let mut worker = self.worker();
+    fn worker_at(&self, state: State<'_>) -> MutexGuard<'_, Worker> {
+        let mut worker = self.workers.get();
         worker.prover.set_facts(&self.facts(state));
         worker
     }
@@ -118,7 +120,7 @@ impl Backend for ProverBackend {
 
     fn state(&self, facts: &[Term]) -> Result<StateBuf, NoState> {
         let mut words = vec![0; STATE_WORDS];
-        self.write(&mut self.worker(), facts.to_vec(), &mut words).map_err(NoState::Fault)?;
+        self.write(&mut self.workers.get(), facts.to_vec(), &mut words).map_err(NoState::Fault)?;
         Ok(State::new(&words).to_buf())
     }
 

@@ -1,7 +1,7 @@
 //! The [`Game`] that a back end makes.
 
-use std::cell::{RefCell, RefMut};
-use std::sync::{Arc, OnceLock};
+use std::cell::RefCell;
+use std::sync::{Arc, MutexGuard, OnceLock};
 
 use plywood_game::{
     Batch, Batches, Deductions, Fault, Game, Goal, GoalSum, InputError, Kind, Move, Notation, Payoff, Pictures,
@@ -11,6 +11,7 @@ use thread_local::ThreadLocal;
 
 use crate::backend::{Backend, NoState, known};
 use crate::metagame::{Analysis, Reduced};
+use crate::per_thread::PerThread;
 use crate::term::{Term, Terms};
 use crate::text;
 use crate::theory::Theory;
@@ -23,10 +24,14 @@ pub(crate) struct StateMachine<B: ?Sized> {
     pub analysis: LazyAnalysis,
     pub profile: Profile,
     initial: StateBuf,
-    terms: ThreadLocal<RefCell<Terms>>,
+    terms: PerThread<Terms>,
     lists: ThreadLocal<RefCell<RoleMoves>>,
     reduction: OnceLock<Reduction>,
     pub backend: Arc<B>,
+}
+
+fn terms_of(theory: Arc<Theory>) -> PerThread<Terms> {
+    PerThread::new(move || theory.terms.clone())
 }
 
 impl<B: Backend> StateMachine<B> {
@@ -38,7 +43,7 @@ impl<B: Backend> StateMachine<B> {
         let roles = theory.roles.iter().map(|&role| theory.terms.text(role)).collect();
         let mut profile = Profile::new(theory.digest, Kind::General, roles, backend.state_words());
         profile.has_points = true;
-        let (terms, lists, reduction) = Default::default();
+        let (terms, (lists, reduction)) = (terms_of(theory.clone()), Default::default());
         Ok(Self { theory, analysis, profile, initial, terms, lists, reduction, backend: Arc::new(backend) })
     }
 }
@@ -47,7 +52,7 @@ impl<B: Backend + ?Sized> StateMachine<B> {
     /// The same game with caches of its own. `backend` is this one's, perhaps with its type erased.
     pub fn copy_on<C: ?Sized>(&self, backend: Arc<C>) -> StateMachine<C> {
         let (theory, analysis, profile) = (self.theory.clone(), self.analysis.clone(), self.profile.clone());
-        let (terms, lists, reduction) = Default::default();
+        let (terms, (lists, reduction)) = (terms_of(theory.clone()), Default::default());
         StateMachine { theory, analysis, profile, initial: self.initial.clone(), terms, lists, reduction, backend }
     }
 
@@ -56,8 +61,8 @@ impl<B: Backend + ?Sized> StateMachine<B> {
         self.analysis.get_or_init(|| Analysis::of(&self.theory).map(Arc::new)).as_ref()
     }
 
-    pub fn terms(&self) -> RefMut<'_, Terms> {
-        self.terms.get_or(|| RefCell::new(self.theory.terms.clone())).borrow_mut()
+    pub fn terms(&self) -> MutexGuard<'_, Terms> {
+        self.terms.get()
     }
 
     /// The roles that have a move to make and none to choose from, or `None` in a terminal state.

@@ -12,6 +12,7 @@ use hashbrown::HashTable;
 use plywood_game::{Fault, MAX_TERM_SYMBOLS};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::per_thread::Cache;
 use crate::syntax::Notation;
 
 /// Rules that make more terms than this are taken to make them without end.
@@ -96,6 +97,12 @@ pub(crate) struct Terms {
     written: usize,
     /// The rules can spell names of their own.
     pub makes_names: bool,
+}
+
+impl Cache for Terms {
+    fn bytes(&self) -> usize {
+        size_of_val(&self.own.nodes[..]) + size_of_val(&self.own.arguments[..])
+    }
 }
 
 impl Terms {

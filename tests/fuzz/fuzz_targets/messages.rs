@@ -10,7 +10,8 @@ use plywood_search::{AnalysisId, Checkpoint};
 use prost::Message;
 
 static GAMES: LazyLock<[LoadedGame; 3]> = LazyLock::new(|| {
-    ["chess", "8-puzzle", "tic-tac-toe-kif"].map(|name| load(&Source::bundled(name).unwrap(), Backend::Interpreter).unwrap())
+    ["chess", "8-puzzle", "tic-tac-toe-kif"]
+        .map(|name| load(&Source::bundled(name).unwrap(), Backend::Interpreter).unwrap())
 });
 
 fn decode(content: Option<Content>) {

@@ -114,18 +114,23 @@ impl Prover {
         if self.steps > self.last_step || is_late || plywood_limits::is_due() {
             return Err(Halt::OutOfTime);
         }
-        let bytes: usize = self.goals.iter().map(|goal| goal.table.bytes()).sum();
+        let bytes = self.bytes();
         if bytes > self.allowance.bytes {
             return Err(Halt::OutOfMemory);
         }
         if plywood_limits::can_double(bytes) { Ok(()) } else { Err(Halt::NoRoom) }
     }
 
+    /// Those of its tables.
+    pub fn bytes(&self) -> usize {
+        self.goals.iter().map(|goal| goal.table.bytes()).sum()
+    }
+
     pub(super) fn start_afresh(&mut self) {
         self.stack = Stack::default();
         self.in_use.clear();
         for goal in &mut self.goals {
-            goal.table.clear();
+            goal.table.release();
             goal.is_in_use = false;
         }
     }

@@ -103,6 +103,11 @@ impl Table {
         self.following.clear();
     }
 
+    /// Clears it, and gives its memory back.
+    pub fn release(&mut self) {
+        *self = Self::new(self.keys.width, self.answers.width - 1);
+    }
+
     pub fn bytes(&self) -> usize {
         self.keys.bytes() + self.answers.bytes() + size_of_val(&self.entries[..]) + size_of_val(&self.following[..])
     }
