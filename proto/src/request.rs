@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use plywood_game::{Advisor, InputError, Kind, Record, RoleMoves};
 use plywood_games::suites::Entry;
-use plywood_games::{Backend, Build, KnowledgeError, Library, LoadError, LoadedGame, NamedKnowledge, Source};
+use plywood_games::{Backend, Build, KnowledgeError, Learned, Library, LoadError, LoadedGame, NamedKnowledge, Source};
 use plywood_search::{Options, Payload, Prepare, Search, SearchError, Terms};
 use prost::Message;
 
@@ -29,7 +29,9 @@ pub struct Request {
     pub moves: Vec<String>,
     /// The knowledge, or `None` for the strongest that the game has.
     pub knowledge: Option<String>,
-    /// That knowledge's build. The first process to look the knowledge up sets it, and every other must have the same.
+    /// What `plywood learn` has made, in place of the knowledge.
+    pub learned: Option<Learned>,
+    /// The knowledge's build. The first process to look the knowledge up sets it, and every other must have the same.
     pub build: OnceLock<Build>,
     /// How to search.
     pub options: Options,
@@ -98,6 +100,7 @@ impl Request {
             position: None,
             moves: Vec::new(),
             knowledge: None,
+            learned: None,
             build: OnceLock::new(),
             options: Options::default(),
             user: Self::usual_user(),
@@ -190,7 +193,7 @@ impl Request {
     }
 
     fn look_up(&self, game: &LoadedGame, library: &Library) -> Result<NamedKnowledge, RequestError> {
-        let knowledge = library.registry().knowledge(game, self.knowledge.as_deref())?;
+        let knowledge = library.knowledge(game, self.knowledge.as_deref(), self.learned.as_ref())?;
         let (own, wanted) = (knowledge.build, *self.build.get_or_init(|| knowledge.build));
         if own == wanted { Ok(knowledge) } else { Err(RequestError::OtherBuild { name: knowledge.name, wanted, own }) }
     }

@@ -21,6 +21,15 @@ fn the_tutorials_games_check_and_solve() {
     assert!(solve(games[3]).contains("solved in 15 moves"));
 }
 
+#[test]
+fn the_guides_hex_is_solved_as_it_says() {
+    let guide = include_str!("../../docs/guide/solving-your-game.md");
+    let rules = guide.split("```mg\n").nth(1).unwrap().split("```").next().unwrap();
+    assert!(guide.contains(run("analyze - --solve --threads 1", &[], rules).stdout.lines().next().unwrap()));
+    let explained = run("check - --explain", &[], rules).stdout;
+    assert!(explained.lines().skip_while(|line| !line.starts_with("derived")).take(5).all(|line| guide.contains(line)));
+}
+
 /// The Markdown files under a folder, apart from those in hidden folders and in build output.
 fn pages(folder: &Path) -> Vec<PathBuf> {
     let mut found = Vec::new();

@@ -9,6 +9,7 @@ mod gdl;
 mod hostile;
 mod jobs;
 mod keeping;
+mod learning;
 mod library;
 mod matches;
 mod patterns;

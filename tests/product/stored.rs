@@ -39,3 +39,14 @@ fn a_pattern_cache_is_used_as_it_is() {
         solved.stderr
     );
 }
+
+#[test]
+fn learned_knowledge_gives_the_same_evaluations() {
+    let mut analysis = plywood("analyze pair.mg --knowledge pair.net --depth 1 --all-moves --reproducible --json", &[]);
+    let found = succeeded(
+        analysis.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/learned")).output().unwrap().into(),
+    );
+    let scores =
+        found.objects()[0]["moves"].as_array().unwrap().iter().map(|it| it["score"].clone()).collect::<Value>();
+    assert_eq!(scores, json!([963, 953, 953, 7, 5]));
+}

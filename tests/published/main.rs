@@ -50,6 +50,15 @@ fn main() {
     let stress = || std::path::Path::new(&std::env::var_os(DATA_VARIABLE).unwrap()).join("stress");
     add("beside_hostile_rules".to_owned(), Box::new(move || hostile::withstand(&stress())));
     add("stored_by_the_first_release".to_owned(), Box::new(released_files));
+    for (file, flags, score) in [
+        ("hex-5x5", "--outcome-only", 1),
+        ("mnk-5-5-4", "--solve", 0),
+        ("domineering-7x7", "--outcome-only --local 2", 1),
+        ("breakthrough-5x5", "--outcome-only", -1),
+        ("connect-four-6x6", "--solve", 36 - 32_000),
+    ] {
+        add(format!("from_rules_alone::{file}"), Box::new(move || from_rules_alone(file, flags, score)));
+    }
     add("korf::all_with_pattern_databases".to_owned(), Box::new(all_of_korf));
     for (engine, flags) in ENGINES {
         let suites = [
@@ -73,6 +82,12 @@ fn main() {
     // Each trial uses several cores by itself.
     arguments.test_threads.get_or_insert(1);
     libtest_mimic::run(&arguments, trials).exit();
+}
+
+fn from_rules_alone(file: &str, flags: &str, score: i64) {
+    let path = sheet::data_folder().join(format!("games/{file}.mg"));
+    let result = &run(&format!("analyze --json --fresh {flags}"), &[path.to_str().unwrap()], "").objects()[0];
+    assert_eq!(json!([result["proven"], result["score"]]), json!([true, score]));
 }
 
 fn released_files() {

@@ -114,7 +114,7 @@ pub fn read_source(game: &Path) -> Result<Source> {
 
 #[derive(Clone, Args)]
 pub struct TableArgs {
-    /// The size of each transposition table, such as 8GiB [default: 256MiB, or less if memory is short]
+    /// The size of each transposition table, such as 8GiB [default: 256MiB or less; a solve on threads doubles it as needed]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     pub table_size: Option<ByteSize>,
 }

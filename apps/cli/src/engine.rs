@@ -96,7 +96,9 @@ impl EngineArgs {
             return Ok(self.connect()?.into());
         }
         let Some(workers) = self.local else {
-            let threads = Engine::threads_with_table(self.threads.unwrap_or_else(all_cores).get(), self.table.bytes())?;
+            let (count, size) = (self.threads.unwrap_or_else(all_cores).get(), self.table.table_size);
+            let threads =
+                size.map_or_else(|| Engine::threads(count), |size| Engine::threads_with_table(count, size.as_u64()))?;
             return Ok(solves.into_iter().fold(threads, Engine::keeping_solves_in));
         };
         let table_bytes = self.table.bytes_of_each(usize::from(workers) + usize::from(self.table_servers.unwrap_or(0)));

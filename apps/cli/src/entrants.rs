@@ -14,10 +14,12 @@ use plywood_mesh::Security;
 use crate::engine::local_plan;
 use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
+use crate::knowledge;
 use crate::output::diagram;
 use crate::quantities::{parse_count, parse_size};
 
-const OPTIONS: &str = "threads=N, local=N, cluster=HOST:PORT, table-size=SIZE, knowledge=NAME, depth=N and no-batch";
+const OPTIONS: &str =
+    "threads=N, local=N, cluster=HOST:PORT, table-size=SIZE, knowledge=NAME or FILE, depth=N and no-batch";
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Makes players, and keeps their local clusters running.
@@ -75,7 +77,10 @@ impl Roster {
                 ("local", count) => workers = Some(parse_count(count).map_err(refuse)?),
                 ("cluster", address) => settings.cluster = Some(self.cluster(address)),
                 ("table-size", size) => settings.table_bytes = parse_size(size).map_err(refuse)?.as_u64(),
-                ("knowledge", name) => settings.knowledge = Some(name.to_owned()),
+                ("knowledge", name) => {
+                    (settings.knowledge, settings.learned) =
+                        (Some(name.to_owned()), knowledge::learned(name, &self.library)?)
+                }
                 ("depth", depth) => {
                     settings.depth =
                         depth.parse::<NonZero<u8>>().map_err(|_| refuse("give 1 to 255".to_owned()))?.get();

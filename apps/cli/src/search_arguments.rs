@@ -63,8 +63,8 @@ pub struct SearchArgs {
     /// In a GDL game, the role whose goal is the score [default: the first that has a choice]
     #[arg(long, value_name = "NAME")]
     role: Option<String>,
-    /// The evaluation or estimate, or `none` [default: the game's strongest]
-    #[arg(long, value_name = "NAME")]
+    /// The evaluation or estimate, a file from `plywood learn`, or `none` [default: the game's strongest]
+    #[arg(long, value_name = "NAME|FILE")]
     pub knowledge: Option<String>,
     /// Give the score of every move
     #[arg(long)]
@@ -87,13 +87,13 @@ pub struct SearchArgs {
     /// Do without iterative deepening: go straight to --depth, or to the end with --solve
     #[arg(long)]
     no_deepening: bool,
-    /// Start a solve from the beginning, even if the same one was interrupted on this machine
+    /// Start a solve from the beginning, with nothing that an earlier one has found or learned
     #[arg(long)]
     fresh: bool,
     /// In Monte Carlo search, play one random game at a time
     #[arg(long)]
     no_batch: bool,
-    /// In a GDL game, search also what the rules show not to matter: no factoring, and no symmetries
+    /// Derive and learn nothing from the rules: no bounds, no factoring, and only declared symmetries
     #[arg(long, alias = "no-factoring")]
     no_metagame: bool,
 }

@@ -45,15 +45,20 @@ impl Engine {
         Self::TABLE_BYTES.min(Room::now().free / (3 * tables.max(1) as u64))
     }
 
-    /// Starts so many threads, and at least one.
+    /// Starts so many threads, and at least one. A solve that fills their table doubles it, up to a third of the free
+    /// memory.
     pub fn threads(count: usize) -> Result<Self, Error> {
-        Self::threads_with_table(count, Self::fitting_table_bytes(1))
+        Self::threads_on(count, Table::growing(Self::fitting_table_bytes(1), Room::now().free / 3)?)
     }
 
-    /// The same with a table of another size.
+    /// The same with a table of a fixed size.
     pub fn threads_with_table(count: usize, bytes: u64) -> Result<Self, Error> {
+        Self::threads_on(count, Table::new(bytes)?)
+    }
+
+    fn threads_on(count: usize, table: Table) -> Result<Self, Error> {
         let count = NonZero::new(count).unwrap_or(NonZero::<usize>::MIN);
-        Ok(Self(Processors::Threads(InProcess::new(count, Table::new(bytes)?)?, None)))
+        Ok(Self(Processors::Threads(InProcess::new(count, table)?, None)))
     }
 
     /// Starts a coordinator and so many workers on loopback, which end with the engine. `program` is the `plywood`

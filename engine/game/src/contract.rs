@@ -47,7 +47,7 @@ pub enum Signing {
 pub struct Folded {
     /// The signature of one of the state's mirror images, and the same one for all of them.
     pub signature: Signature,
-    /// Which reflection gives that image, from 0 to 7. States with the same signature and orientation are the same.
+    /// Which reflection gives that image, from 0 to 7. States with the same signature, orientation and mover are the same.
     pub orientation: u8,
     /// Another hash that is the same for all the images, or `signature` again if the state has no image but itself.
     pub second: Signature,

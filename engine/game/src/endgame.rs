@@ -1,6 +1,6 @@
 //! What a solver can be told about the end of a game of two.
 
-use crate::{Fault, State, Word};
+use crate::{Fault, State, Word, Zones};
 
 /// What a position is worth to the side to move, when both sides play perfectly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,19 @@ pub struct Outlook {
     pub rank: i32,
     /// What is certain about the position that it leads to, for the side to move there.
     pub bounds: Bounds,
+}
+
+impl Bounds {
+    /// Exactly this.
+    #[inline]
+    pub fn exactly(worth: Worth) -> Self {
+        Self { floor: Some(worth), ceiling: Some(worth) }
+    }
+}
+
+impl Outlook {
+    /// For a move that need not be searched, because one that will be is at least as good. It passes for the worst.
+    pub const DOMINATED: Self = Self { rank: i32::MIN, bounds: Bounds { floor: Some(Worth::WinIn(0)), ceiling: None } };
 }
 
 /// The states that a position's moves lead to, side by side.
@@ -75,4 +88,14 @@ pub trait Endgame: Send + Sync {
 
     /// Fills in an outlook for each child, for a search to the end. They start as the default.
     fn survey(&self, parent: State<'_>, children: Children<'_>, outlooks: &mut [Outlook]) -> Result<(), Fault>;
+
+    /// Whether a survey ranks the moves. If not, they are ordered as they are elsewhere in the search.
+    fn has_ranks(&self) -> bool {
+        true
+    }
+
+    /// Present if wins have relevance zones.
+    fn zones(&self) -> Option<&dyn Zones> {
+        None
+    }
 }

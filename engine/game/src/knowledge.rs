@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Endgame, Fault, Goal, Role, State, Sweeper};
+use crate::{Derivation, Endgame, Fault, Goal, Role, State, Sweeper, Tutor};
 
 /// Whether a position at the horizon is calm enough to evaluate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,11 +130,22 @@ pub struct Advisor {
     pub lower_bound: Arc<dyn Knowledge>,
     /// What its author has declared and nothing has verified, if a proof can rest on that.
     pub assumption: Option<String>,
+    /// What the rules themselves prove, which the knowledge adds to.
+    pub derivation: Option<Arc<dyn Derivation>>,
+    /// For a long solve whose moves nothing else ranks.
+    pub tutor: Option<Arc<dyn Tutor>>,
 }
 
 impl Advisor {
     /// Knowledge that assumes nothing, and whose solutions are confirmed by blind search.
     pub fn new(knowledge: Arc<dyn Knowledge>, identity: impl Into<String>) -> Self {
-        Self { knowledge, identity: identity.into(), lower_bound: Arc::new(NoKnowledge), assumption: None }
+        Self {
+            knowledge,
+            identity: identity.into(),
+            lower_bound: Arc::new(NoKnowledge),
+            assumption: None,
+            derivation: None,
+            tutor: None,
+        }
     }
 }

@@ -22,6 +22,12 @@ impl Depth {
         self.0
     }
 
+    /// Whether it is that of a search to the end of the game. No iteration before that one gets half as deep.
+    #[inline]
+    pub(crate) fn is_to_the_end(self) -> bool {
+        self.0 >= Self::MAX.0 / 2
+    }
+
     #[inline]
     pub(crate) fn less_one(self) -> Self {
         Self(self.0.saturating_sub(1))

@@ -29,6 +29,7 @@ mod host;
 mod ida;
 mod ids;
 mod jobs;
+mod learning;
 mod ledger;
 mod machine;
 mod maxn;

@@ -115,11 +115,12 @@ pub struct Options {
     pub stealing: StealingPolicy,
     /// Empty every table first, as a measurement needs.
     pub clear_tables: bool,
-    /// Start a solve from the beginning, though an interrupted one could be resumed.
+    /// Start a solve from the beginning, with nothing that an earlier one has found or learned.
     pub fresh: bool,
     /// In Monte Carlo search, play many random games at once where the back end can.
     pub batch: bool,
-    /// Leave out what the rules show not to matter: see [`plywood_game::Deductions::reduced`].
+    /// Use what can be derived or learned from the rules: see [`plywood_game::Derived`] and
+    /// [`plywood_game::Deductions::reduced`].
     pub metagame: bool,
     /// Try to prove from the rules that the goals have a constant sum, which waits for metagaming.
     pub prove_sum: bool,

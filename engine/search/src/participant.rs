@@ -1,5 +1,6 @@
 //! A machine as a participant in one analysis: its jobs, its processors and its peers.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use plywood_game::Kind;
@@ -10,6 +11,7 @@ use crate::algorithm::Task;
 use crate::crew::Peers;
 use crate::host::Host;
 use crate::jobs::{Demand, Source, Tree};
+use crate::learning::Learning;
 use crate::ledger::Ledger;
 use crate::node_rate::NodeRate;
 use crate::{AnalysisId, Crew, Doubt, JobId, Message, PeerId, Search, SearchMessage};
@@ -43,6 +45,7 @@ pub(crate) struct Participant {
     pub tree: Tree,
     pub ledger: Ledger,
     pub rate: NodeRate,
+    pub learning: Arc<Learning>,
     /// Since when there have been jobs to hand out without a break.
     pub work_since: Option<Duration>,
     /// When a processor, here or elsewhere, was last known to be idle.
@@ -73,6 +76,7 @@ impl Participant {
             peers: Peers::new(&crew, &host.linked),
             seats: 0,
             tree: Tree::new(search.0.context().clone()),
+            learning: Arc::default(),
             work_since: None,
             wanted_at: host.now,
             _generation: host.table.join_generation(),

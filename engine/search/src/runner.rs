@@ -46,6 +46,7 @@ impl Runner {
     pub fn new(local: &Participant, seat: usize, history: &History, host: &Host) -> Self {
         let mut space = Workspace::new(local.search.0.context().clone(), &host.table);
         space.history.clone_from(history);
+        space.lessons.machine = local.learning.clone();
         Self {
             analysis: local.id,
             serial: local.serial,
@@ -67,6 +68,7 @@ impl Runner {
         let before = self.space.work.nodes;
         let pause_at = before.saturating_add(self.slice.max(1));
         self.outcome = run_slice(&self.stop, || self.kernel.run(&mut self.space, pause_at));
+        self.space.grow_table();
         self.space.work.nodes - before
     }
 

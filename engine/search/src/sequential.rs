@@ -8,7 +8,7 @@ use plywood_table::Table;
 
 use crate::algorithm::{Kernel, Root, Workspace};
 use crate::work::Searcher;
-use crate::{Found, Progress, Report, Search, Work};
+use crate::{Found, Progress, Report, Search, Solved, Work};
 
 const NODES_BETWEEN_LOOKS_AT_THE_CLOCK: u64 = 4096;
 
@@ -34,6 +34,7 @@ impl Sequential {
     /// Searches about so many nodes. True once it is over.
     pub fn run(&mut self, nodes: u64) -> Result<bool, Fault> {
         let limit = self.search.options().limits.nodes.unwrap_or(u64::MAX);
+        self.space.grow_table();
         let pause_at = self.space.work.nodes.saturating_add(nodes).min(limit);
         loop {
             let Some((pass, give_up_at)) = self.pass else {
@@ -44,7 +45,9 @@ impl Sequential {
                 continue;
             };
             if self.space.work.nodes >= give_up_at {
-                self.root.change_plan()?;
+                let solved = Solved::given_up(self.root.node_budget().unwrap_or_default());
+                self.found.push(Found::Pass(pass, solved.clone()));
+                self.root.absorb(solved)?;
             } else if self.space.work.nodes >= pause_at {
                 return Ok(self.space.work.nodes >= limit);
             } else {

@@ -17,13 +17,16 @@ pub type Bucket = [Slot; 4];
 pub struct Buckets(MmapRaw);
 
 impl Buckets {
-    pub fn new(count: usize) -> io::Result<Self> {
+    /// Only the first `taken` use memory at once.
+    pub fn new(count: usize, taken: usize) -> io::Result<Self> {
         let mut map = MmapOptions::new().len(count * size_of::<Bucket>()).map_anon()?;
         // Huge pages only make probes faster, so a system without them is no error.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
         // Taking the pages now keeps their faults out of the search time.
-        map.chunks_mut(PAGE_BYTES).for_each(|page| *std::hint::black_box(&mut page[0]) = 0);
+        map[..taken * size_of::<Bucket>()]
+            .chunks_mut(PAGE_BYTES)
+            .for_each(|page| *std::hint::black_box(&mut page[0]) = 0);
         Ok(Self(map.into()))
     }
 

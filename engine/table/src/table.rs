@@ -6,8 +6,8 @@
 //! A bucket has four slots. Three keep the largest subtrees of the living generations, and the last keeps the newest.
 
 use std::collections::VecDeque;
-use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicUsize};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use plywood_game::Signature;
@@ -18,6 +18,8 @@ use crate::{Entry, PackedEntry};
 
 /// Entries tell 16 generations apart. The more are alive, the more often a very old entry passes for one of them.
 const MOST_GENERATIONS: usize = 3;
+/// The share of the slots in use at which it grows. Entries are being lost well before all are.
+const FULL: f64 = 0.6;
 
 /// While a search holds this, the entries stored since it began are not replaced for being old.
 #[derive(Clone, Default)]
@@ -41,6 +43,9 @@ impl TableError {
 /// A transposition table.
 pub struct Table {
     buckets: Buckets,
+    /// How many of them are in use.
+    in_use: AtomicUsize,
+    growing: Mutex<()>,
     generation: AtomicU8,
     /// How many generations before it are alive.
     elders: AtomicU8,
@@ -53,13 +58,27 @@ fn read(slot: &Slot) -> (Signature, PackedEntry) {
     (Signature(check ^ entry), PackedEntry(entry))
 }
 
+#[inline]
+fn write(slot: &Slot, signature: Signature, entry: PackedEntry) {
+    slot[0].store(signature.0 ^ entry.0, Relaxed);
+    slot[1].store(entry.0, Relaxed);
+}
+
 impl Table {
     /// An empty table of at most `bytes`, and of one bucket at least.
     pub fn new(bytes: u64) -> Result<Self, TableError> {
+        Self::growing(bytes, bytes)
+    }
+
+    /// One that starts with `bytes`, and that [`Table::grow_if_full`] doubles for as long as it stays within `most`.
+    pub fn growing(bytes: u64, most: u64) -> Result<Self, TableError> {
         Self::require_room(bytes)?;
         let count = (usize::try_from(bytes).unwrap_or(usize::MAX) / size_of::<Bucket>()).max(1);
+        let doublings = (most / bytes.max(1)).max(1).ilog2();
         Ok(Self {
-            buckets: Buckets::new(count).map_err(|cause| TableError { bytes, cause })?,
+            buckets: Buckets::new(count << doublings, count).map_err(|cause| TableError { bytes, cause })?,
+            in_use: AtomicUsize::new(count),
+            growing: Mutex::default(),
             generation: AtomicU8::new(0),
             elders: AtomicU8::new(0),
             living: Mutex::default(),
@@ -74,18 +93,40 @@ impl Table {
 
     /// The share of the slots that are in use, from a sample.
     pub fn fill(&self) -> f64 {
-        let sample = self.buckets.as_slice().as_flattened().iter().take(4096);
+        let sample = self.in_use().as_flattened().iter().take(4096);
         sample.clone().filter(|slot| read(slot).1.0 != 0).count() as f64 / sample.len() as f64
+    }
+
+    /// Doubles it, if it is nearly full, may still grow, and the machine has twice the memory for that.
+    ///
+    /// Searches go on meanwhile. They miss the entries that have not been moved yet.
+    pub fn grow_if_full(&self) {
+        let Ok(_growing) = self.growing.try_lock() else { return };
+        let (old, all) = (self.in_use(), self.buckets.as_slice());
+        if 2 * old.len() > all.len() || self.fill() < FULL || Room::now().free < 2 * self.bytes() as u64 {
+            return;
+        }
+        self.in_use.store(2 * old.len(), Relaxed);
+        // An entry moves to twice its place or the next, so those further on have gone by then.
+        for (bucket, (index, slot)) in old.iter().rev().flat_map(|it| it.iter().enumerate().map(move |slot| (it, slot)))
+        {
+            let (signature, entry) = read(slot);
+            let home = self.bucket(signature);
+            if entry.0 != 0 && !std::ptr::eq(home, bucket) {
+                write(&home[index], signature, entry);
+                write(slot, Signature(0), PackedEntry(0));
+            }
+        }
     }
 
     /// Its size.
     pub fn bytes(&self) -> usize {
-        size_of_val(self.buckets.as_slice())
+        size_of_val(self.in_use())
     }
 
     /// Forgets every entry.
     pub fn clear(&self) {
-        self.buckets.as_slice().as_flattened().as_flattened().iter().for_each(|word| word.store(0, Relaxed));
+        self.in_use().as_flattened().as_flattened().iter().for_each(|word| word.store(0, Relaxed));
     }
 
     /// Lets what is stored from now on replace what was stored before, however large, but for the last `elders`
@@ -124,11 +165,7 @@ impl Table {
     pub fn store(&self, signature: Signature, entry: Entry) -> u8 {
         let (bucket, generation) = (self.bucket(signature), self.generation.load(Relaxed));
         let elders = self.elders.load(Relaxed);
-        let write = |slot: &Slot, entry: Entry| {
-            let packed = entry.pack().in_generation(generation).0;
-            slot[0].store(signature.0 ^ packed, Relaxed);
-            slot[1].store(packed, Relaxed);
-        };
+        let write = |slot: &Slot, entry: Entry| write(slot, signature, entry.pack().in_generation(generation));
         let mut smallest = (u8::MAX, 0);
         for (index, slot) in bucket.iter().enumerate() {
             let (found, old) = read(slot);
@@ -148,10 +185,13 @@ impl Table {
         entry.work
     }
 
+    fn in_use(&self) -> &[Bucket] {
+        &self.buckets.as_slice()[..self.in_use.load(Relaxed)]
+    }
+
     #[inline]
     fn bucket(&self, signature: Signature) -> &Bucket {
-        let buckets = self.buckets.as_slice();
-        &buckets[((u128::from(signature.0) * buckets.len() as u128) >> 64) as usize]
+        &self.buckets.as_slice()[((u128::from(signature.0) * self.in_use.load(Relaxed) as u128) >> 64) as usize]
     }
 }
 
@@ -190,6 +230,21 @@ mod tests {
         table.store(Signature(0), entry(1));
         assert_eq!(table.probe(Signature(0)), Some(entry(1)));
         assert!((0..64).all(|bit| table.probe(Signature(1 << bit)).is_none()));
+    }
+
+    #[test]
+    fn a_full_table_grows_up_to_its_limit_and_keeps_its_entries() {
+        let table = Table::growing(64 << 10, 300 << 10).unwrap();
+        let keys = |count: u64| (0..count).map(|key| Signature(key).scrambled().scrambled());
+        for (count, kibibytes) in [(100, 64), (4_000, 128), (8_000, 256), (50_000, 256)] {
+            keys(count).for_each(|key| _ = table.store(key, entry(key.0 as u8 % 16 + 1)));
+            let before = Vec::from_iter(keys(count).map(|key| table.probe(key)));
+            table.grow_if_full();
+            assert_eq!(
+                (table.bytes() >> 10, Vec::from_iter(keys(count).map(|key| table.probe(key)))),
+                (kibibytes, before)
+            );
+        }
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use plywood_game::{Goal, Role};
-use plywood_games::{Backend, Build, Source};
+use plywood_games::{Backend, Build, Learned, Source};
 use plywood_search::{
     Algorithm, Claim, Depth, Idleness, Options, Outcome, Prospect, Report, StealingPolicy, TableStrategy, Timeline,
     Verdict, Vitals, Work,
@@ -80,6 +80,7 @@ impl From<&Request> for wire::AnalyzeRequest {
             position: request.position.clone(),
             moves: request.moves.clone(),
             knowledge: request.knowledge.clone(),
+            learned: request.learned.as_ref().map(|learned| learned.bytes().to_vec()),
             build: request.build.get().map(|&build| build.into()),
             user: request.user.clone(),
             interpret: request.backend == Backend::Interpreter,
@@ -139,6 +140,7 @@ impl TryFrom<wire::AnalyzeRequest> for Request {
             NonZero::new(count as usize)
                 .ok_or_else(|| Status::invalid_argument("a search needs at least one processor"))
         });
+        let learned = request.learned.as_deref().map(Learned::read).transpose();
         Ok(Self {
             processors: processors.transpose()?,
             user: request.user,
@@ -147,6 +149,7 @@ impl TryFrom<wire::AnalyzeRequest> for Request {
             position: request.position,
             moves: request.moves,
             knowledge: request.knowledge,
+            learned: learned.map_err(|error| Status::invalid_argument(format!("the learned knowledge: {error}")))?,
             build: request.build.map_or_else(OnceLock::new, |build| Build::from(build).into()),
             options,
         })

@@ -25,6 +25,8 @@ pub use identity::Build;
 pub use library::Library;
 pub use loaded::{LoadError, LoadedGame, load};
 pub use plywood_gdl::{Budget, Vectors};
-pub use plywood_knowledge::{BuildError, Cache, DatabaseKey, Lender, Progress, Supply, Watch};
+pub use plywood_knowledge::{
+    BuildError, Cache, DatabaseKey, Learned, LearnedError, Lender, Network, Progress, School, Supply, Watch,
+};
 pub use plywood_multigame::Backend;
 pub use registry::{KnowledgeError, NamedKnowledge, Registry};

@@ -6,10 +6,10 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use plywood_knowledge::{BuildError, Cache, Size, Supply, Watch};
+use plywood_knowledge::{BuildError, Cache, Learned, Size, Supply, Watch};
 
 use crate::knowledge::{Abstraction, PDB, SIZES};
-use crate::{Backend, Budget, Language, LoadError, LoadedGame, Registry, Source, load};
+use crate::{Backend, Budget, KnowledgeError, Language, LoadError, LoadedGame, NamedKnowledge, Registry, Source, load};
 
 const GAMES_KEPT: usize = 16;
 
@@ -56,6 +56,22 @@ impl Library {
     /// The knowledge on offer.
     pub fn registry(&self) -> &Registry {
         &self.registry
+    }
+
+    /// The learned knowledge, or else that with this name, or else the game's strongest. What a solve learns with it is
+    /// kept in the user's cache.
+    pub fn knowledge(
+        &self,
+        game: &LoadedGame,
+        name: Option<&str>,
+        learned: Option<&Learned>,
+    ) -> Result<NamedKnowledge, KnowledgeError> {
+        let mut knowledge =
+            learned.map_or_else(|| self.registry.knowledge(game, name), |it| NamedKnowledge::learned(game, it))?;
+        if let (Ok(school), Ok(cache)) = (game.school(), Cache::of_user()) {
+            knowledge.advisor.tutor = Some(Arc::new(school.with_cache(cache)));
+        }
+        Ok(knowledge)
     }
 
     /// What compiling a GDL game may use.

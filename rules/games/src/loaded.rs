@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use plywood_game::{Fault, InputError, Knowledge, Picture, Role, Route, Ruleset, State};
 use plywood_gdl::{Budget, Gdl, MOST_BYTES, NotCompiled};
+use plywood_knowledge::{LearnedError, School, Theorems};
 use plywood_limits::Room;
 use plywood_multigame::{ADDRESS_SPACE, Backend, Diagnostic, Multigame, RuleErrors};
 
@@ -31,13 +32,20 @@ pub enum LoadError {
     },
 }
 
+/// What has been derived from one game's rules so far.
+struct Derivations {
+    abstraction: Abstraction,
+    theorems: Arc<Theorems>,
+    school: Result<School, LearnedError>,
+}
+
 /// A game with what its front end knows about it.
 #[derive(Clone)]
 pub struct LoadedGame(FrontEnd);
 
 #[derive(Clone)]
 enum FrontEnd {
-    Multigame(Multigame, Arc<Abstraction>),
+    Multigame(Multigame, Arc<Derivations>),
     /// Its heuristics keep their weights from one analysis to the next.
     Gdl(Gdl, Option<NotCompiled>, Arc<[Arc<Fitted>]>),
 }
@@ -115,8 +123,19 @@ impl LoadedGame {
         puzzle.text_with_target(self.game().parse_position(position)?.as_state())
     }
 
+    /// What the rules prove, if it is a game of two in Multigame.
+    pub fn theorems(&self) -> Option<&Arc<Theorems>> {
+        let FrontEnd::Multigame(multigame, derived) = &self.0 else { return None };
+        (multigame.rules().players().len() == 2).then_some(&derived.theorems)
+    }
+
+    /// Where its learned knowledge comes from.
+    pub fn school(&self) -> Result<School, LearnedError> {
+        if let FrontEnd::Multigame(_, derived) = &self.0 { derived.school.clone() } else { Err(LearnedError::Unfit) }
+    }
+
     pub(crate) fn abstraction(&self) -> Option<&Abstraction> {
-        if let FrontEnd::Multigame(_, abstraction) = &self.0 { Some(abstraction) } else { None }
+        if let FrontEnd::Multigame(_, derived) = &self.0 { Some(&derived.abstraction) } else { None }
     }
 
     pub(crate) fn heuristic(&self, name: &str) -> Option<Arc<dyn Knowledge>> {
@@ -154,7 +173,10 @@ pub fn load(source: &Source, backend: Backend) -> Result<LoadedGame, LoadError> 
             let rules = plywood_multigame::Rules::parse(&source.name, &source.text)?;
             let notation = notation::declared_in(&rules)?;
             let multigame = Multigame::new(rules, notation, backend)?;
-            Ok(LoadedGame(FrontEnd::Multigame(multigame.clone(), Arc::new(Abstraction::new(multigame)))))
+            let (abstraction, theorems) =
+                (Abstraction::new(multigame.clone()), Arc::new(Theorems::new(multigame.clone())));
+            let derived = Derivations { abstraction, theorems, school: School::new(&multigame) };
+            Ok(LoadedGame(FrontEnd::Multigame(multigame, Arc::new(derived))))
         }
         Language::Gdl => {
             let rules = plywood_gdl::Rules::parse(&source.name, &source.text)?;

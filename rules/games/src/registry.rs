@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use plywood_game::{Advisor, Kind, Knowledge, NoKnowledge};
-use plywood_knowledge::Size;
+use plywood_knowledge::{Learned, LearnedError, Size};
 use plywood_multigame::{Admissibility, RuleErrors, Rules};
 
 use crate::knowledge::{Checkers, Chess, ConnectFour, HEURISTICS, LinearConflict, Manhattan, Othello, PDB, SIZES};
 use crate::{Build, LoadedGame};
 
 const NONE: &str = "none";
+const LEARNED: &str = "learned";
 const RULES: &str = "rules";
 
 type Factory = dyn Fn(&LoadedGame) -> Result<Arc<dyn Knowledge>, String> + Send + Sync;
@@ -62,6 +63,9 @@ pub enum KnowledgeError {
         /// What went wrong.
         cause: String,
     },
+    /// It was learned for another game.
+    #[error("the learned knowledge does not fit this game: {0}")]
+    Learned(LearnedError),
     /// The rule file declares knowledge that is unknown, or for another game.
     #[error(transparent)]
     Declared(RuleErrors),
@@ -108,6 +112,11 @@ impl Registry {
         names
     }
 
+    /// Whether some game could have knowledge of this name.
+    pub fn has(&self, name: &str) -> bool {
+        self.factories.contains_key(&name.to_ascii_lowercase())
+    }
+
     /// Makes sure that all the knowledge that a game offers can be had.
     pub fn check(&self, game: &LoadedGame) -> Result<(), KnowledgeError> {
         Self::names_for(game).iter().try_for_each(|name| self.knowledge(game, Some(name)).map(drop))
@@ -135,7 +144,7 @@ impl Registry {
             Some(build) => build.map_err(|cause| KnowledgeError::Unidentified { name: name.clone(), cause })?,
         };
         let knowledge = factory(game).map_err(|needs| KnowledgeError::Unfit { name: name.clone(), needs })?;
-        let mut advisor = Advisor::new(knowledge, format!("{name} of {build}"));
+        let mut advisor = advisor(game, knowledge, format!("{name} of {build}"));
         let (is_puzzle, is_own) = (game.game().profile().kind == Kind::Puzzle, self.own.contains(&name));
         let is_declared = |rules: &Rules| name == RULES && rules.admissibility() == Admissibility::Declared;
         if is_puzzle && !advisor.knowledge.is_admissible() {
@@ -149,6 +158,23 @@ impl Registry {
             advisor.assumption = Some(format!("the endgame facts of `{name}` hold, as its author declares"));
         }
         Ok(NamedKnowledge { name, build, advisor })
+    }
+}
+
+impl NamedKnowledge {
+    /// What `plywood learn` has made.
+    pub fn learned(game: &LoadedGame, learned: &Learned) -> Result<Self, KnowledgeError> {
+        let network = game.school().and_then(|school| school.graduate(learned)).map_err(KnowledgeError::Learned)?;
+        let advisor = advisor(game, Arc::new(network), format!("{learned:?}"));
+        Ok(Self { name: LEARNED.to_owned(), build: Build::BUNDLED, advisor })
+    }
+}
+
+fn advisor(game: &LoadedGame, knowledge: Arc<dyn Knowledge>, identity: String) -> Advisor {
+    Advisor {
+        derivation: game.theorems().map(|theorems| theorems.clone() as _),
+        tutor: game.school().ok().map(|school| Arc::new(school) as _),
+        ..Advisor::new(knowledge, identity)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Databases on disk, one a file.
+//! Databases on disk, one a file, and beside them what solves have learned.
 //!
 //! Invariants: a file gets its final name only when it is whole, and is never changed after that. It may be removed at
 //! any time. A file is used only if its header is exactly the one that its entries call for,
@@ -12,6 +12,7 @@
 //! | 32-39 | the number of entries |
 //! | 40-47 | their xxh3 |
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -52,7 +53,7 @@ pub(crate) struct Shelf<'c> {
     pub folder: &'c Path,
     pub key: DatabaseKey,
     pub path: PathBuf,
-    size: ByteSize,
+    cache: &'c Cache,
 }
 
 impl Cache {
@@ -89,8 +90,57 @@ impl Cache {
 
     pub(crate) fn shelf(&self, key: DatabaseKey) -> Option<Shelf<'_>> {
         let (folder, name) = (self.folder()?, format!("{:0KEY_DIGITS$x}.v{FORMAT_VERSION}.pdb", key.0));
-        Some(Shelf { folder, key, path: folder.join(name), size: self.size })
+        Some(Shelf { folder, key, path: folder.join(name), cache: self })
     }
+
+    /// A small file that checks itself.
+    pub(crate) fn read_file(&self, name: &str) -> Option<Vec<u8>> {
+        fs::read(self.folder()?.join(name)).ok()
+    }
+
+    pub(crate) fn write_file(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        let Some(folder) = self.folder() else { return Ok(()) };
+        fs::create_dir_all(folder)?;
+        let (path, mut draft) = (folder.join(name), draft(folder, name.as_ref())?);
+        draft.write_all(bytes)?;
+        draft.persist(&path)?;
+        self.make_room(folder, &path);
+        Ok(())
+    }
+
+    /// Files that cannot be listed or removed are left to whoever can.
+    fn make_room(&self, folder: &Path, newest: &Path) {
+        let has_key = |name: &str| {
+            name.split_once(".v")
+                .is_some_and(|(key, _)| key.len() == KEY_DIGITS && u128::from_str_radix(key, 16).is_ok())
+        };
+        let own = fs::read_dir(folder).into_iter().flatten().flatten();
+        let own = own.filter(|entry| entry.file_name().to_str().is_some_and(has_key));
+        let mut files = Vec::from_iter(own.filter_map(|entry| {
+            let about = entry.metadata().ok()?;
+            Some((
+                entry.path() != newest,
+                about.modified().ok()?.elapsed().unwrap_or_default(),
+                about.len(),
+                entry.path(),
+            ))
+        }));
+        files.sort();
+        let mut total = 0;
+        for (is_other, unused, bytes, path) in files {
+            let is_whole = path.extension().is_some_and(|extension| extension == "pdb" || extension == "net");
+            total += if is_whole { bytes } else { 0 };
+            if is_other && if is_whole { total > self.size.as_u64() } else { unused > ABANDONED_AFTER } {
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+}
+
+/// A file of its own name, since another process may be writing the same one.
+fn draft(folder: &Path, name: &OsStr) -> io::Result<NamedTempFile> {
+    let everyone = PermissionsExt::from_mode(0o666);
+    tempfile::Builder::new().prefix(name).suffix(".partial").permissions(everyone).tempfile_in(folder)
 }
 
 impl Shelf<'_> {
@@ -109,10 +159,8 @@ impl Shelf<'_> {
         self.check(&file)
     }
 
-    /// A file of its own name, since another process may be writing the same database.
     pub fn draft(&self) -> io::Result<NamedTempFile> {
-        let (prefix, everyone) = (self.path.file_name().unwrap_or_default(), PermissionsExt::from_mode(0o666));
-        tempfile::Builder::new().prefix(prefix).suffix(".partial").permissions(everyone).tempfile_in(self.folder)
+        draft(self.folder, self.path.file_name().unwrap_or_default())
     }
 
     /// `beat` is called now and then.
@@ -127,36 +175,8 @@ impl Shelf<'_> {
     pub fn keep(&self, draft: NamedTempFile) -> io::Result<Database> {
         let database = self.check(&draft.reopen()?)?;
         draft.persist(&self.path)?;
-        self.make_room();
+        self.cache.make_room(self.folder, &self.path);
         Ok(database)
-    }
-
-    /// Files that cannot be listed or removed are left to whoever can.
-    fn make_room(&self) {
-        let has_key = |name: &str| {
-            name.split_once(".v")
-                .is_some_and(|(key, _)| key.len() == KEY_DIGITS && u128::from_str_radix(key, 16).is_ok())
-        };
-        let own = fs::read_dir(self.folder).into_iter().flatten().flatten();
-        let own = own.filter(|entry| entry.file_name().to_str().is_some_and(has_key));
-        let mut files = Vec::from_iter(own.filter_map(|entry| {
-            let about = entry.metadata().ok()?;
-            Some((
-                entry.path() != self.path,
-                about.modified().ok()?.elapsed().unwrap_or_default(),
-                about.len(),
-                entry.path(),
-            ))
-        }));
-        files.sort();
-        let mut total = 0;
-        for (is_other, unused, bytes, path) in files {
-            let is_database = path.extension().is_some_and(|extension| extension == "pdb");
-            total += if is_database { bytes } else { 0 };
-            if is_other && if is_database { total > self.size.as_u64() } else { unused > ABANDONED_AFTER } {
-                let _ = fs::remove_file(path);
-            }
-        }
     }
 
     fn check(&self, file: &File) -> io::Result<Database> {

@@ -1,4 +1,5 @@
-//! Pattern databases (Culberson and Schaeffer; Korf and Felner), built from a puzzle's rules.
+//! What is derived or learned from a game's rules: [`Theorems`] and a [`Network`] for a game of two, and for a puzzle
+//! pattern databases (Culberson and Schaeffer; Korf and Felner).
 //!
 //! A *pattern* is a few of the puzzle's tokens. Its database has, for each way that they can stand, the fewest moves
 //! that bring them home when all other tokens look alike. Where each move displaces one token, a database counts only
@@ -19,7 +20,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bitboards;
 mod cache;
+mod derived;
+mod learned;
 mod lock;
 mod lookup;
 mod memory;
@@ -33,6 +37,8 @@ mod sliding;
 mod supply;
 
 pub use cache::{Cache, DatabaseKey};
+pub use derived::Theorems;
+pub use learned::{Learned, LearnedError, Network, School};
 pub use progress::{BuildError, Progress, Watch};
 pub use puzzle::{Puzzle, Size};
 pub use sliding::{Slide, SlideBound, Slides, Tiles};

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use plywood_game::{
-    Batches, Deductions, Estimate, Fault, Folded, Game, InputError, Knowledge, MAX_POINTS, Move, Notation, Payoff,
-    Pictures, Profile, Role, Ruleset, Signing, Solvability, State, StateBuf, Status, Word, play_each,
+    Batches, Deductions, Estimate, Fault, Fold, Folded, Game, InputError, Knowledge, MAX_POINTS, Move, Notation,
+    Payoff, Pictures, Profile, Role, Ruleset, Signing, Solvability, State, StateBuf, Status, Word, play_each,
 };
 
 use crate::engine::Engine;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use plywood_diagnostic::{Problem, RuleErrors};
-use plywood_game::{Fault, Kind, Knowledge, Profile, Role, Ruleset, State};
+use plywood_game::{Fault, Fold, Kind, Knowledge, Profile, Role, Ruleset, State};
 
 use crate::compile::{CompileError, Findings, compile};
 use crate::engine::{Engine, Interpreted};
@@ -12,9 +12,9 @@ use crate::layout::Layout;
 use crate::limits::on_deep_stack;
 use crate::puzzle::{Abstractions, NoSkeleton, Skeleton};
 use crate::rules::{Expr, Rules};
-use crate::symmetry::Symmetries;
+use crate::symmetry::{Folding, Symmetries};
 use crate::text::Text;
-use crate::{Board, Notation, Position};
+use crate::{Board, Facts, Notation, Obstacle, Position};
 
 /// What runs the rules.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,6 +76,17 @@ impl Multigame {
     /// Every move of a puzzle, with the pieces that its rules cannot tell apart taken as one.
     pub fn skeleton(&self) -> Result<Arc<Skeleton>, NoSkeleton> {
         self.abstractions.skeleton()
+    }
+
+    /// Proves what it can about a game of two. That takes up to some tenths of a second, and every machine finds the same.
+    pub fn derive(&self) -> Result<Facts, Obstacle> {
+        Facts::of(self.rules())
+    }
+
+    /// Folds the symmetries in facts that were derived from these rules.
+    pub fn folding(&self, facts: &Facts) -> Option<Arc<dyn Fold>> {
+        let folding = || Arc::new(Folding::new(self.rules(), &self.board.layout, &facts.symmetries)) as _;
+        (!facts.symmetries.is_empty()).then(folding)
     }
 
     /// The rules.

@@ -13,11 +13,13 @@
 mod board;
 mod check;
 mod compile;
+mod derive;
 mod engine;
 mod engine_game;
 mod explanation;
 mod game;
 mod geometry;
+mod ground;
 mod interpreter;
 mod layout;
 mod limits;
@@ -35,9 +37,11 @@ mod text;
 mod trace;
 
 pub use board::{Board, Selection};
+pub use derive::{Facts, Gravity, Image, Length, Lines, Measure, Obstacle, WhenFull, WinningPattern, shapes_of};
 pub use explanation::Explanation;
 pub use game::{Backend, Multigame};
 pub use geometry::{Field, Geometry, set_bits};
+pub use ground::MOST_PIECES;
 pub use limits::ADDRESS_SPACE;
 pub use notation::{Algebraic, Generic, Notation, Setup};
 pub use plywood_diagnostic::{Diagnostic, RuleErrors, Severity};

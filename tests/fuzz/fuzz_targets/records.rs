@@ -1,4 +1,4 @@
-//! Any file of positions or games, match record or cluster file is read, or refused.
+//! Any file of positions or games, match record, cluster file or learned knowledge is read, or refused.
 #![no_main]
 
 use std::sync::LazyLock;
@@ -12,6 +12,7 @@ static GAMES: LazyLock<Vec<LoadedGame>> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((&reader, bytes)) = bytes.split_first() else { return };
+    drop(plywood_games::Learned::read(bytes));
     let (Ok(whole), lines) = (text::read(bytes), text::lines(bytes).map_while(Result::ok)) else { return };
     match usize::from(reader) % 9 {
         7 => drop(plywood_arena::MatchRecord::parse(&whole)),

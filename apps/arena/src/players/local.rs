@@ -90,7 +90,10 @@ fn think(queue: &Receiver<(Job, SearchControl)>, settings: &Settings, library: &
 impl Player for Local {
     fn refusal(&self, info: &MatchInfo) -> Option<String> {
         let name = self.settings.knowledge.as_deref()?;
-        self.library.registry().knowledge(&info.game, Some(name)).err().map(|error| error.to_string())
+        self.library
+            .knowledge(&info.game, Some(name), self.settings.learned.as_ref())
+            .err()
+            .map(|error| error.to_string())
     }
 
     fn start(&self, info: &MatchInfo, deadline: Instant) -> Result<(), PlayerError> {

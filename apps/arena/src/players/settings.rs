@@ -4,6 +4,7 @@ use std::num::NonZero;
 use std::time::Duration;
 
 use plywood_client::Cluster;
+use plywood_games::Learned;
 
 /// How a built-in player picks its moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +63,8 @@ pub struct Settings {
     pub cluster: Option<Cluster>,
     /// The knowledge for depth-limited search, or else the best that the game has.
     pub knowledge: Option<String>,
+    /// In place of that knowledge.
+    pub learned: Option<Learned>,
     /// For [`Method::MinimaxDepth`].
     pub depth: u8,
     /// Whether it plays many random games at once.
@@ -76,6 +79,17 @@ impl Settings {
     /// One thread, no cluster and no margin.
     pub fn new(method: Method) -> Self {
         let (threads, table_bytes, margin) = (NonZero::<usize>::MIN, 64 << 20, Duration::ZERO);
-        Self { method, threads, table_bytes, cluster: None, knowledge: None, depth: 3, batch: true, margin, seed: 0 }
+        Self {
+            method,
+            threads,
+            table_bytes,
+            cluster: None,
+            knowledge: None,
+            learned: None,
+            depth: 3,
+            batch: true,
+            margin,
+            seed: 0,
+        }
     }
 }

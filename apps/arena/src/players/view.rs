@@ -31,6 +31,7 @@ impl MatchView {
             let prepare = move || {
                 let Ok(game) = library.load(&source, Backend::Compiler) else { return };
                 game.gdl().into_iter().for_each(|gdl| _ = gdl.metagame());
+                game.theorems().into_iter().for_each(|theorems| _ = theorems.facts());
                 game.game().goal_sum(game.game().initial().as_state());
                 // Without its databases a puzzle is searched with weaker knowledge.
                 let _ = library.build_databases(&game, None, &mut |_| std::ops::ControlFlow::Continue(()));
@@ -85,7 +86,8 @@ impl MatchView {
     pub fn minimax(&self, turn: Option<&Turn>) -> Request {
         let mut request = self.request(turn, if self.roles() == 1 { Algorithm::AUTO } else { Algorithm::PARANOID });
         let fitted = Registry::names_for(&self.info.game).into_iter().find(|name| name == "fitted");
-        request.knowledge = self.settings.knowledge.clone().or(fitted);
+        (request.knowledge, request.learned) =
+            (self.settings.knowledge.clone().or(fitted), self.settings.learned.clone());
         request
     }
 

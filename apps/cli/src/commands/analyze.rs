@@ -16,6 +16,7 @@ use crate::display::Display;
 use crate::engine::EngineArgs;
 use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
+use crate::knowledge;
 use crate::output::{print, print_either};
 use crate::positions::{Entries, PositionArgs};
 use crate::results::Analysed;
@@ -69,7 +70,7 @@ impl Analyze {
         if !self.search.has_goal() && needs_limit(game, &options) {
             request.options.limits.time = Some(DEFAULT_TIME);
         }
-        request.knowledge = Some(library.registry().knowledge(&loaded.game, self.search.knowledge.as_deref())?.name);
+        knowledge::choose(&mut request, self.search.knowledge.as_deref(), &loaded.game, library)?;
         Search::check(game, &request.options)?;
         let mut positions = self.positions.read(&loaded.game)?;
         if self.detach {

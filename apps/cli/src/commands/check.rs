@@ -9,6 +9,7 @@ use plywood_present::{describe_kind, diagnostic_objects};
 use serde_json::{Value, json};
 
 use crate::arguments::GameArgs;
+use crate::derivations;
 use crate::failure::{Failure, Result, note};
 use crate::output::{print, print_either};
 
@@ -16,7 +17,7 @@ use crate::output::{print, print_either};
 pub struct Check {
     #[command(flatten)]
     pub game: GameArgs,
-    /// Say which parts of the rules did not become set operations, and why
+    /// Say what did not become a set operation, what was derived from the rules, and what stood in the way
     #[arg(long, conflicts_with = "interpret")]
     explain: bool,
 }
@@ -81,6 +82,10 @@ impl Check {
         if let Some(explanation) = loaded.multigame().filter(|_| self.explain).and_then(Multigame::explain) {
             object["explanation"] = explanation_as_json(&explanation);
             text += &explanation_as_text(&explanation);
+            if let Some((derived, words)) = derivations::explain(&loaded) {
+                object["derived"] = derived;
+                text += &words;
+            }
         }
         print_either(self.game.json, object, text)
     }

@@ -9,6 +9,7 @@ mod coordinator;
 mod games;
 mod gardner;
 mod jobs;
+mod learn;
 mod manual;
 mod matches;
 mod perft;
@@ -53,6 +54,8 @@ pub enum Cli {
     Query(query::Query),
     /// Search positions for their best move and value
     Analyze(Box<analyze::Analyze>),
+    /// Learn an evaluation and an order of moves from games against itself
+    Learn(learn::Learn),
     /// Measure speedup and overhead for each number of processors, real or simulated
     Scale(Box<scale::Scale>),
     /// Run a fixed single-thread workload, and print its node count and rate
@@ -107,6 +110,7 @@ impl Cli {
                 let library = plain().with_budget(command.budget());
                 command.run(&library)
             }
+            Self::Learn(command) => command.run(&library(&command.game.compile)),
             Self::Scale(command) => command.run(&library(&command.game.compile)),
             Self::Bench(command) => command.run(&plain()),
             Self::Web(command) => command.run(library(&command.compile)),

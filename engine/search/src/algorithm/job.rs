@@ -58,4 +58,13 @@ impl Solved {
     pub(crate) fn new(value: &impl Serialize, line: Vec<Fingerprint>, nodes: u64) -> Self {
         Self { value: Payload::of(value), line, nodes, critical_path: nodes }
     }
+
+    /// Stands for the result of a pass that has used up its budget.
+    pub(crate) fn given_up(nodes: u64) -> Self {
+        Self { nodes, ..Self::default() }
+    }
+
+    pub(crate) fn is_given_up(&self) -> bool {
+        self.value.0.is_empty()
+    }
 }

@@ -19,12 +19,13 @@ pub(crate) trait Root: Send {
 
     fn findings(&self) -> Findings;
 
-    /// The nodes that the next task may take, if the root can do without its result.
+    /// The nodes that the next task may take, if the root can do without its result. If it takes more, the root is given
+    /// [`Solved::given_up`].
     fn node_budget(&self) -> Option<u64> {
         None
     }
 
-    /// Takes in that the task has used up its budget, or met [`Fault::OtherSum`]. True if it is given up for another.
+    /// Takes in that the task has met [`Fault::OtherSum`]. True if it is given up for another.
     fn change_plan(&mut self) -> Result<bool, Fault> {
         Ok(false)
     }

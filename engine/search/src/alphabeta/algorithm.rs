@@ -1,16 +1,18 @@
 //! Alpha-beta, set up for one problem.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use plywood_game::{Fault, Signature, State};
+use plywood_game::{Fault, Kind, Signature, State};
 use plywood_table::{Keyed, Table};
 
 use super::deepening::{Deepening, QuickerWin, Windows};
+use super::dovetail::Dovetail;
 use super::kernel::Pvs;
 use super::node::Query;
+use super::random_games;
 use crate::algorithm::{Kernel, Root, SearchAlgorithm, Task, children};
 use crate::context::Context;
-use crate::zero_sum::{Driver, ZeroSum, ZeroSumRoot};
+use crate::zero_sum::{Driver, Nature, ZeroSum, ZeroSumRoot};
 use crate::{Depth, Score};
 
 const LONGEST_LINE: usize = 32;
@@ -18,11 +20,26 @@ const LONGEST_LINE: usize = 32;
 pub(crate) struct AlphaBeta {
     context: Arc<Context>,
     windows: Windows,
+    sampled_length: OnceLock<Option<u16>>,
 }
 
 impl AlphaBeta {
     pub fn new(context: Context, windows: Windows) -> Self {
-        Self { context: Arc::new(context), windows }
+        Self { context: Arc::new(context), windows, sampled_length: OnceLock::new() }
+    }
+
+    fn may_dive(&self) -> bool {
+        let options = self.context.options;
+        let solves = options.solve && options.limits.depth.is_none() && !options.reproducible;
+        solves && options.deepening && options.table.is_some() && self.context.is_timeless
+    }
+
+    /// A general game brings a sample of its own.
+    fn sampled_length(&self) -> Option<u16> {
+        let Context { rules, record, .. } = &*self.context;
+        let sample =
+            || (rules.profile().kind == Kind::ZeroSum).then(|| random_games::longest(&**rules, record.state()))?;
+        *self.sampled_length.get_or_init(sample)
     }
 }
 
@@ -40,7 +57,7 @@ impl SearchAlgorithm for AlphaBeta {
     }
 
     fn kernel(&self) -> Box<dyn Kernel> {
-        Box::new(Pvs::new(self.context.game.profile().state_words))
+        Box::new(Pvs::new(&self.context))
     }
 
     /// Those along the best line.
@@ -79,8 +96,14 @@ impl SearchAlgorithm for AlphaBeta {
 }
 
 impl ZeroSum for AlphaBeta {
-    fn driver(&self, state: State<'_>, depths: (Depth, Depth), is_won_or_lost: bool) -> Box<dyn Driver> {
-        Box::new(Deepening::new(&self.context, self.windows, state, depths, is_won_or_lost))
+    fn driver(&self, state: State<'_>, depths: (Depth, Depth), nature: Nature) -> Box<dyn Driver> {
+        let context = &*self.context;
+        let iterations = Deepening::new(context, self.windows, state, depths, nature.is_won_or_lost);
+        let length = || context.moves_left(state).or(nature.sampled_length).or_else(|| self.sampled_length());
+        match (self.may_dive() && context.knowledge.moves_left(state).is_none()).then(length).flatten() {
+            Some(length) => Box::new(Dovetail::new(iterations, length, context.tutor.is_some())),
+            None => Box::new(iterations),
+        }
     }
 
     fn first_guess(&self) -> Result<Score, Fault> {

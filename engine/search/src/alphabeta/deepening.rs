@@ -1,6 +1,6 @@
 //! Iterative deepening for games of two, with alpha-beta or MTD(f) at each depth.
 
-use plywood_game::{Fault, Fingerprint, State};
+use plywood_game::{Fault, Fingerprint, Role, State};
 
 use super::mate_search::MateSearch;
 use super::node::Query;
@@ -33,6 +33,7 @@ pub(crate) enum Windows {
 }
 
 /// The passes of one iteration.
+#[derive(Clone)]
 enum Stage {
     /// Null windows close in on the value.
     Closing(Interval),
@@ -44,6 +45,7 @@ enum Stage {
     Done,
 }
 
+#[derive(Clone)]
 pub(super) struct Deepening {
     options: Options,
     windows: Windows,
@@ -57,6 +59,7 @@ pub(super) struct Deepening {
     swing: Option<i32>,
     /// Scores are wins and losses at some distance, or a draw.
     is_won_or_lost: bool,
+    has_seen_points: bool,
     /// The deepest iteration that is worth its cost before the one that goes to the end.
     last_preview: Option<Depth>,
     /// Those of this iteration's finished passes.
@@ -77,10 +80,11 @@ impl Deepening {
     ) -> Self {
         let options = context.options;
         let solves = options.solve && options.limits.depth.is_none();
-        let moves_left = context.knowledge.moves_left(state).filter(|_| solves).map(|moves| Depth::new(moves.into()));
+        let moves_left = context.moves_left(state).filter(|_| solves).map(|moves| Depth::new(moves.into()));
+        let is_advised = solves && context.knowledge.moves_left(state).is_some();
         let depth = if options.deepening { first.min(limit) } else { limit };
         // With endgame knowledge to order the moves, the iterations only give a first guess at the points.
-        let last_preview = moves_left.map(|left| match context.endgame() {
+        let last_preview = moves_left.map(|left| match context.facts.endgame().filter(|_| is_advised) {
             None => u32::from(left.plies()).div_ceil(2),
             Some(_) if is_won_or_lost => QUICK_LOOK,
             Some(_) => u32::from(left.plies()).div_ceil(4),
@@ -95,18 +99,29 @@ impl Deepening {
             guess: Score::default(),
             swing: None,
             is_won_or_lost,
+            has_seen_points: false,
             last_preview: last_preview.map(Depth::new),
             nodes: 0,
-            mate_search: MateSearch::new(is_free && is_won_or_lost && moves_left.is_none()),
+            mate_search: MateSearch::new(is_free && is_won_or_lost && !is_advised),
             stage: Stage::Done,
-            proven: (-Score::INFINITY, Score::INFINITY),
+            proven: context.facts.derived.scores.map_or((-Score::INFINITY, Score::INFINITY), |(least, most)| {
+                let (least, most) = (Score::from(least), Score::from(most));
+                if state.mover() == Some(Role(0)) { (least, most) } else { (-most, -least) }
+            }),
         };
         deepening.begin(depth);
         deepening
     }
 
+    /// A driver that skips the iterations that are left.
+    pub fn to_the_end(&self) -> Self {
+        let mut dive = Self { mate_search: MateSearch::new(false), ..self.clone() };
+        dive.begin(Depth::MAX);
+        dive
+    }
+
     /// Whether this iteration is meant to reach the end of the game.
-    fn is_last(&self) -> bool {
+    pub fn is_last(&self) -> bool {
         self.options.solve && self.depth == Depth::MAX
     }
 
@@ -144,9 +159,10 @@ impl Deepening {
         let moved = (i32::from(finding.score.get()) - i32::from(self.guess.get())).abs();
         self.swing = Some(self.swing.map_or(0, |swing| (swing + moved + 1) / 2));
         self.guess = finding.score;
+        self.has_seen_points |= finding.score != Score::default();
         if finding.certainty >= enough || self.depth >= self.limit {
             self.stage = Stage::Done;
-        } else if self.last_preview.is_some_and(|last| self.depth >= last) {
+        } else if self.last_preview.is_some_and(|last| self.depth >= last || self.sees_nothing(last)) {
             // The iterations from here on would cost more than their move ordering saves.
             self.begin(Depth::MAX);
         } else {
@@ -154,6 +170,19 @@ impl Deepening {
             self.begin(Depth::new(u32::from(self.depth.plies()) + 1 + u32::from(is_double)));
         }
         Some(finding)
+    }
+
+    /// Whether it is a game of points in which the horizon has not always looked even.
+    pub fn is_guided(&self) -> bool {
+        !self.is_won_or_lost && self.has_seen_points
+    }
+
+    /// Whether the iterations have nothing to find up to this depth: no points, or no end that is so near.
+    fn sees_nothing(&self, depth: Depth) -> bool {
+        let is_far = |score: Score| score.distance().is_none_or(|plies| plies >= depth.plies().into());
+        let is_futile =
+            if self.is_won_or_lost { is_far(self.proven.0) && is_far(self.proven.1) } else { !self.has_seen_points };
+        is_futile && self.nodes >= NODES_BEFORE_DOUBLE_STEPS
     }
 
     /// How far it is to the last iteration with a horizon, if nothing can stop the search sooner. Moves that are scored
@@ -255,11 +284,7 @@ impl Driver for Deepening {
     fn nodes_left(&self, done: f64, left: f64) -> f64 {
         let earlier = self.nodes as f64;
         let rest = match &self.stage {
-            Stage::Closing(interval) => {
-                // A test is seldom much cheaper than those before it together, and seldom as near its end as it looks.
-                let left = left.max((earlier - done) / 2.0).max(done / 4.0);
-                left + interval.later_share() * (earlier + done + left)
-            }
+            Stage::Closing(interval) => interval.nodes_left(earlier, done, left),
             _ => left,
         };
         let has_later = self.options.limits.depth.is_some() && !self.is_last();

@@ -18,6 +18,12 @@ const MOST_NODES: u64 = 8192;
 /// Passes make a game last longer than the moves that are left.
 const MOST_PLIES: usize = 24;
 
+/// With more moves to choose from, it does not. The solver has no history heuristic, so that depends on the facts' order.
+#[inline]
+pub(super) fn most_choices(is_ranked: bool) -> usize {
+    if is_ranked { MOST_MOVES_LEFT.into() } else { 4 }
+}
+
 #[derive(Clone)]
 struct Ply {
     moves: Vec<Move>,
@@ -49,7 +55,7 @@ impl EndgameSolver {
         (depth, window): (Depth, Window),
         moves_left: u16,
     ) -> Result<Option<Value>, Fault> {
-        let (game, endgame) = (&*context.game, context.endgame());
+        let (game, endgame) = (&*context.game, context.facts.endgame());
         let mut run =
             Run { game, endgame, state_words: game.profile().state_words, nodes: 0, evaluations: 0, fault: None };
         let score = run.test(state, window, moves_left, &mut self.0[..MOST_PLIES.min(depth.plies().into())]);
@@ -129,7 +135,7 @@ impl Run<'_> {
         outlooks: &mut [Outlook],
         scratch: &mut Vec<Move>,
     ) -> Result<(), Fault> {
-        if let Some(endgame) = self.endgame {
+        if let Some(endgame) = self.endgame.filter(|endgame| endgame.has_ranks()) {
             endgame.survey(parent, children, outlooks)?;
             outlooks.iter_mut().for_each(|outlook| outlook.rank = outlook.rank.max(i32::MIN + 1));
             return Ok(());

@@ -3,17 +3,18 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use plywood_game::{Arena, Fault, Fingerprint, Move, Signature, Signing, State, Word};
+use plywood_game::{Arena, Fault, Fingerprint, Move, Signature, Signing, State, Word, Zone};
 use plywood_table::Entry;
 
-use super::endgame::{EndgameSolver, MOST_MOVES_LEFT};
+use super::endgame::{EndgameSolver, MOST_MOVES_LEFT, most_choices};
 use super::entries::{cutoff, entry, expected_type, hint, wants_whole_lines};
 use super::lookahead::{Lookahead, Parent};
 use super::node::{Minimax, Query, SplitNode};
 use super::ordering::{Killers, Rank, Ranked};
 use super::quiescence::QuiescenceSearch;
+use super::zones::{LEAST_WORK_WITHOUT_ZONE, MustPlay, ZoneMemory, winner};
 use crate::algorithm::{Attempt, Effect, Handover, Kernel, Level, Node, NodeType, Stack, Task, Workspace, adopt_line};
-use crate::context::Key;
+use crate::context::{Context, Key};
 use crate::score::Window;
 use crate::{Bound, Depth, Score, Solved, Value};
 
@@ -41,6 +42,7 @@ struct Frame {
     /// Where its part of [`Pvs::order`] starts.
     order_start: usize,
     current: Attempt,
+    must_play: MustPlay,
     nodes_at_entry: u64,
 }
 
@@ -66,11 +68,15 @@ pub(super) struct Pvs {
     killers: Killers,
     lookahead: Lookahead,
     solver: EndgameSolver,
+    has_zones: bool,
+    zones: ZoneMemory,
+    /// That of the node whose value has just been found.
+    zone: Option<Zone>,
 }
 
 impl Pvs {
-    pub fn new(state_words: usize) -> Self {
-        let slots = usize::from(Depth::MAX.plies()) + 2;
+    pub fn new(context: &Context) -> Self {
+        let (state_words, slots) = (context.game.profile().state_words, usize::from(Depth::MAX.plies()) + 2);
         Self {
             states: Arena::new(state_words, slots),
             frames: Vec::with_capacity(slots),
@@ -86,6 +92,9 @@ impl Pvs {
             killers: Killers::new(slots),
             lookahead: Lookahead::default(),
             solver: EndgameSolver::new(),
+            has_zones: context.facts.zones().is_some(),
+            zones: ZoneMemory::default(),
+            zone: None,
         }
     }
 
@@ -103,6 +112,7 @@ impl Pvs {
         let game = &*context.game;
         space.work.nodes += 1;
         self.lines[slot].clear();
+        self.zone = None;
 
         // 1. Where the game ends, is drawn, cannot end soon enough to matter, or is at the horizon, nothing is expanded.
         let draw = if state.has_ended() { None } else { context.draw(state, &self.trail, depth)? };
@@ -128,11 +138,16 @@ impl Pvs {
         // 2. Near the end of the game, the solver or the knowledge may settle it. A wide window is always searched, to
         // get its line.
         let moves_left = context.end_in_sight(state, depth);
-        if let Some(moves_left) = moves_left.filter(|_| !window.is_wide()) {
-            let known = if moves_left <= MOST_MOVES_LEFT {
-                self.solver.test((context, &mut space.work), state, (depth, window), moves_left)?
-            } else {
-                context.endgame().map(|endgame| Value::within(endgame.bounds(state, window.alpha.worth())))
+        let endgame = context.facts.endgame_at(moves_left);
+        let has_own_order = endgame.is_some_and(|endgame| endgame.has_ranks());
+        let looks_ahead =
+            moves_left.is_some() || endgame.is_some() || (depth.plies() >= LEAST_LOOKAHEAD_DEPTH && !window.is_wide());
+        if !window.is_wide() {
+            let known = match moves_left.filter(|&left| left <= MOST_MOVES_LEFT && !self.has_zones) {
+                Some(left) if game.count_moves(state, &mut self.moves)? <= most_choices(has_own_order) => {
+                    self.solver.test((context, &mut space.work), state, (depth, window), left)?
+                }
+                _ => endgame.map(|endgame| Value::within(endgame.bounds(state, window.alpha.worth()))),
             };
             if let Some(known) = known.filter(|known| known.settles(window)) {
                 return Ok(Some(known));
@@ -146,13 +161,17 @@ impl Pvs {
         if let Some(stored) = stored.filter(|_| !window.is_wide())
             && let Some(known) = cutoff(&space.context, stored, state, depth, window)
         {
-            return Ok(Some(known));
+            let wants_zone = self.has_zones && winner(known).is_some();
+            self.zone = wants_zone.then(|| self.zones.get(state.signature())).flatten();
+            if !wants_zone || self.zone.is_some() || stored.work >= LEAST_WORK_WITHOUT_ZONE {
+                return Ok(Some(known));
+            }
         }
         // Endgame knowledge orders moves better than a shallow iteration does.
-        let least_depth = space.context.endgame().and(moves_left).unwrap_or(LEAST_TRUSTED_DEPTH.into());
+        let least_depth = moves_left.filter(|_| has_own_order).unwrap_or(LEAST_TRUSTED_DEPTH.into());
         let hint_of = |stored: Entry| key.best(stored).filter(|_| least_depth <= stored.depth.into());
         let hint = stored.and_then(hint_of).or_else(|| hint_of(space.probe(shallower_key?, state)?));
-        self.expand(space, (depth, window), key, hint, moves_left)
+        self.expand(space, (depth, window), key, hint, (moves_left, looks_ahead))
     }
 
     /// Pushes the next node's frame, unless it has no moves or a look at its children settles it.
@@ -163,10 +182,9 @@ impl Pvs {
         (depth, window): (Depth, Window),
         key: Key,
         hint: Option<u16>,
-        moves_left: Option<u16>,
+        (moves_left, looks_ahead): (Option<u16>, bool),
     ) -> Result<Option<Value>, Fault> {
         let (state, game, start) = (self.states.get(self.frames.len()), &*space.context.game, self.moves.len());
-        let looks_ahead = moves_left.is_some() || (depth.plies() >= LEAST_LOOKAHEAD_DEPTH && !window.is_wide());
         if looks_ahead {
             game.expand(state, Signing::Signed, &mut self.moves, &mut self.lookahead.children, 0)?;
         } else {
@@ -178,6 +196,7 @@ impl Pvs {
             return Ok(Some(Value::exactly(Bound::certain(Score::at_end(game, state)?))));
         }
         self.trail.push(state.signature());
+        space.lessons.enter(depth);
         let mut frame = Frame {
             minimax: Minimax::new(window),
             hint: if moves.len() == 1 { Some(0) } else { hint.filter(|&place| usize::from(place) < moves.len()) },
@@ -185,6 +204,7 @@ impl Pvs {
             untried: None,
             order_start: self.order.len(),
             current: Attempt::test(Move(0), 0),
+            must_play: MustPlay::ANYWHERE,
             nodes_at_entry: space.work.nodes - 1,
             depth,
             key,
@@ -192,7 +212,7 @@ impl Pvs {
         };
         if looks_ahead {
             let (trail, moves, hint, killers) = (&self.trail, &self.moves[start..], frame.hint.take(), &self.killers);
-            let node = Parent { state, trail, moves, depth, moves_left, hint, killers };
+            let node = Parent { state, trail, moves, depth, moves_left, hint, killers, wants_zones: self.has_zones };
             self.lookahead.run(space, &node, &mut frame.minimax, &mut self.order)?;
             self.order[frame.order_start..].sort_unstable();
             frame.untried = Some(frame.order_start..self.order.len());
@@ -252,6 +272,29 @@ impl Pvs {
         Ok(true)
     }
 
+    /// Whether the move that has just been played is outside the top frame's must-play region. If so, it is settled.
+    fn refute_by_zone(&mut self, context: &Context) -> bool {
+        let field = self.last_field(context);
+        let Some(Frame { must_play, minimax, current, .. }) = self.frames.last_mut() else { return false };
+        let is_refuted = must_play.refutes(field, current.step, minimax);
+        minimax.settled += u16::from(is_refuted);
+        is_refuted
+    }
+
+    /// Takes the zone of the top frame's child into its must-play region.
+    fn absorb_zone(&mut self, context: &Context, child: Value) {
+        let (field, state) = (self.last_field(context), self.states.get(self.frames.len()));
+        let zone = winner(child).and_then(|_| self.zone.or_else(|| context.facts.zones()?.evident(state)));
+        if let Some(Frame { must_play, minimax, .. }) = self.frames.last_mut() {
+            must_play.absorb(field, child, zone, minimax.alpha());
+        }
+    }
+
+    fn last_field(&self, context: &Context) -> u64 {
+        let (slot, zones) = (self.frames.len(), context.facts.zones());
+        zones.map_or(u64::MAX, |zones| zones.field(self.states.get(slot - 1), self.states.get(slot)))
+    }
+
     /// Pops the top frame, and records what it found.
     #[inline]
     fn conclude(&mut self, space: &mut Workspace) -> Value {
@@ -260,6 +303,11 @@ impl Pvs {
         let best = frame.minimax.best.and_then(|best| frame.key.stored_best(best.1));
         let state = self.states.get(self.frames.len());
         space.store(frame.key.signature, state, entry(value, frame.depth, best, nodes), nodes);
+        space.lessons.leave(frame.depth);
+        if self.has_zones {
+            self.zone = frame.must_play.zone(value);
+            self.zone.into_iter().for_each(|zone| self.zones.keep(state.signature(), zone));
+        }
         let is_rewarded = space.context.options.history && frame.depth.plies() >= LEAST_TRUSTED_DEPTH;
         if let Some((step, _)) = frame.minimax.best.filter(|_| is_rewarded) {
             space.history.reward(step, frame.depth);
@@ -298,6 +346,9 @@ impl Kernel for Pvs {
 
     fn run(&mut self, space: &mut Workspace, pause_at: u64) -> Result<Option<Solved>, Fault> {
         let nodes_at_start = *self.nodes_at_start.get_or_insert(space.work.nodes);
+        let pause_at = pause_at.saturating_sub(space.work.nodes);
+        space.lessons.take_if_due(&space.context, &mut space.work)?;
+        let pause_at = pause_at.saturating_add(space.work.nodes);
         while space.work.nodes < pause_at {
             let (depth, window) = match self.frames[self.base..].last() {
                 Some(frame) => (frame.depth.less_one(), frame.minimax.child_window(frame.current)),
@@ -328,15 +379,19 @@ impl Kernel for Pvs {
                     {
                         self.adopt_line();
                     }
+                    if self.has_zones {
+                        self.absorb_zone(&space.context, value);
+                    }
                     if effect == Effect::Cutoff {
                         returned = Some(self.conclude(space));
                         continue;
                     }
                 }
-                if self.advance(space)? {
-                    break;
-                }
-                returned = Some(self.conclude(space));
+                returned = match self.advance(space)? {
+                    true if self.has_zones && self.refute_by_zone(&space.context) => None,
+                    true => break,
+                    false => Some(self.conclude(space)),
+                };
             }
         }
         Ok(None)
@@ -355,6 +410,13 @@ impl Kernel for Pvs {
             Attempt::test(self.moves[frame.moves.start + usize::from(ranked.place())], ranked.place())
         };
         let mut waiting: VecDeque<_> = self.order[untried].iter().rev().map(attempt).collect();
+        let mut minimax = frame.minimax;
+        if let Some(zones) = space.context.facts.zones() {
+            // A fault in the rules is left for the search to report.
+            let child = |step| space.context.game.successor(state, step);
+            let field = |step| child(step).map_or(u64::MAX, |child| zones.field(state, child.as_state()));
+            waiting.retain(|it| !frame.must_play.refutes(field(it.step), it.step, &mut minimax));
+        }
         self.order.truncate(in_use);
         let child_entered_at = self.frames.get(slot + 1).map(|child| child.nodes_at_entry);
         if child_entered_at.is_none() {
@@ -372,7 +434,7 @@ impl Kernel for Pvs {
             nodes: child_entered_at.unwrap_or(space.work.nodes) - frame.nodes_at_entry,
             waiting,
             expects: self.expected_type(space, slot),
-            backup: Box::new(SplitNode { minimax: frame.minimax, depth: frame.depth, key: frame.key }),
+            backup: Box::new(SplitNode { minimax, depth: frame.depth, key: frame.key }),
         };
         (self.base, self.nodes_at_start) = (slot + 1, child_entered_at);
         Ok(Some((node, child_entered_at.map(|_| (frame.current, self.states.get(slot + 1).fingerprint())))))

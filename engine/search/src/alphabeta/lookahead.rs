@@ -23,6 +23,8 @@ pub(super) struct Parent<'a> {
     pub moves_left: Option<u16>,
     pub hint: Option<u16>,
     pub killers: &'a Killers,
+    /// Each child must be entered, to get its relevance zone.
+    pub wants_zones: bool,
 }
 
 #[derive(Default)]
@@ -53,11 +55,13 @@ impl Lookahead {
             ..Attempt::test(node.moves[place], place as u16)
         };
         // A wide window is always searched, to get its line.
-        let (may_settle, depth) = (!minimax.window.is_wide(), node.depth.less_one());
+        let (may_settle, depth) = (!minimax.window.is_wide() && !node.wants_zones, node.depth.less_one());
 
         // 1. The end of the game and the knowledge, which cost no trip to memory.
         self.outlooks.clear();
-        if let Some(endgame) = node.moves_left.and_then(|_| context.endgame()) {
+        let endgame = context.facts.endgame_at(node.moves_left);
+        let is_ranked = endgame.is_some_and(|endgame| endgame.has_ranks());
+        if let Some(endgame) = endgame {
             self.outlooks.resize(node.moves.len(), Outlook::default());
             endgame.survey(node.state, children, &mut self.outlooks)?;
         }
@@ -77,8 +81,13 @@ impl Lookahead {
         }
 
         // 2. The table.
+        let is_to_the_end = node.moves_left.is_some() || (context.is_timeless && node.depth.is_to_the_end());
+        space.lessons.ranked += if is_to_the_end { self.open.len() as u64 } else { 0 };
         self.keys.clear();
-        if may_settle && space.table.is_some() && node.moves_left.is_none_or(|left| left > MOST_MOVES_LEFT + 1) {
+        if may_settle
+            && space.table.is_some()
+            && node.moves_left.is_none_or(|left| left.max(node.moves.len() as u16) > MOST_MOVES_LEFT + 1)
+        {
             self.keys.extend(self.open.iter().map(|&place| context.key(children.get(place), node.trail, depth)));
             self.keys.iter().for_each(|&key| space.prefetch(key));
         }
@@ -94,9 +103,10 @@ impl Lookahead {
                     _ => {}
                 }
             }
-            let rank = match self.outlooks.get(place) {
-                _ if node.hint == Some(place as u16) => Rank::GREATEST,
+            let rank = match self.outlooks.get(place).filter(|_| is_ranked) {
+                _ if node.hint == Some(place as u16) || self.open.len() == 1 => Rank::GREATEST,
                 Some(outlook) => Rank(outlook.rank),
+                None if is_to_the_end => Rank::to_the_end(space, (node.state, child), &mut self.scratch)?,
                 None => Rank::of(&space.context, (node.state, child), (node.depth, minimax.window), &mut self.scratch)?,
             };
             order.push(Ranked::new(rank, node.killers.credit(&space.history, node.depth, node.moves[place]), place));

@@ -10,6 +10,7 @@ use crate::{Depth, Score, Value};
 /// The iterations get this many nodes for each that the probes have had, before the next probe starts.
 const ITERATION_NODES_PER_PROBE_NODE: u64 = 2;
 
+#[derive(Clone)]
 pub(super) struct MateSearch {
     /// The next probe asks for a win in this many moves. There is none in fewer.
     next: Option<Depth>,

@@ -6,6 +6,7 @@
 
 mod algorithm;
 mod deepening;
+mod dovetail;
 mod endgame;
 mod entries;
 mod kernel;
@@ -15,6 +16,8 @@ mod node;
 mod null_windows;
 mod ordering;
 mod quiescence;
+mod random_games;
+mod zones;
 
 pub(crate) use algorithm::AlphaBeta;
 pub(crate) use deepening::Windows;

@@ -93,7 +93,7 @@ impl Minimax {
     }
 
     #[inline]
-    fn alpha(&self) -> Score {
+    pub fn alpha(&self) -> Score {
         self.window.alpha.max(self.floor.score)
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::{Depth, Score, Value};
 
+#[derive(Clone)]
 pub(super) struct Interval {
     floor: Score,
     ceiling: Score,
@@ -9,6 +10,7 @@ pub(super) struct Interval {
     plan: Plan,
 }
 
+#[derive(Clone)]
 enum Plan {
     /// MTD(f). Steps grow while the tests fail the same way, and then the interval is halved.
     Stepping { stride: i32 },
@@ -40,17 +42,20 @@ impl Interval {
         self.test
     }
 
-    /// About the work of the tests after that one, as a share of the work up to its end.
-    pub fn later_share(&self) -> f64 {
-        match self.plan {
-            Plan::Stepping { .. } if self.ceiling > self.floor.plus(8) => 0.4,
-            Plan::Stepping { .. } => 0.0,
-            Plan::Distances { moves_left } => match spare(self.ceiling, moves_left) - spare(self.floor, moves_left) {
-                ..=3 => 0.0,
-                4..=8 => 0.2,
-                _ => 0.8,
-            },
-        }
+    /// About the nodes until the value is known, from those of the earlier tests and the forecast of this one.
+    pub fn nodes_left(&self, earlier: f64, done: f64, left: f64) -> f64 {
+        // A test is seldom as near its end as it looks. One of points is seldom much cheaper than those before it together.
+        let (left, later_share) = match self.plan {
+            Plan::Stepping { .. } => {
+                (left.max((earlier - done) / 2.0), if self.ceiling > self.floor.plus(8) { 0.4 } else { 0.0 })
+            }
+            Plan::Distances { moves_left } => {
+                let width = spare(self.ceiling, moves_left) - spare(self.floor, moves_left);
+                (0.7 * left, 0.1 * f64::from(width.max(1)).log2())
+            }
+        };
+        let left = left.max(done / 4.0);
+        left + later_share * (earlier + done + left)
     }
 
     /// Takes in that search's result. Gives the value once it is known.

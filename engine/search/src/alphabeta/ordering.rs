@@ -1,7 +1,8 @@
 //! The order in which a node's moves are tried.
 
-use plywood_game::{Fault, Move, Payoff, Role, State};
+use plywood_game::{Fault, Game, Move, Payoff, Role, State};
 
+use crate::algorithm::Workspace;
 use crate::context::Context;
 use crate::history::History;
 use crate::score::Window;
@@ -44,7 +45,7 @@ impl Rank {
         scratch: &mut Vec<Move>,
     ) -> Result<Self, Fault> {
         let game = &*context.game;
-        if child.has_ended() && game.payoff(child, parent.mover().unwrap_or(Role(0)))? == Payoff::Win {
+        if wins(game, parent, child)? {
             return Ok(Self::GREATEST);
         }
         // To force a win, every reply must be answered, whatever the material.
@@ -56,6 +57,29 @@ impl Rank {
         }
         Ok(Self(context.knowledge.rank(parent, child)))
     }
+
+    /// The same where the search sees the end of the game. What the solve has learned comes first.
+    #[inline]
+    pub fn to_the_end(
+        space: &Workspace,
+        (parent, child): (State<'_>, State<'_>),
+        scratch: &mut Vec<Move>,
+    ) -> Result<Self, Fault> {
+        let Context { game, knowledge, .. } = &*space.context;
+        if wins(&**game, parent, child)? {
+            return Ok(Self::GREATEST);
+        }
+        Ok(match space.lessons.rank(parent, child) {
+            Some(rank) => Self(rank),
+            None if knowledge.has_ranks() || child.mover() == parent.mover() => Self(knowledge.rank(parent, child)),
+            None => Self(-(game.count_moves(child, scratch)? as i32)),
+        })
+    }
+}
+
+#[inline]
+fn wins(game: &dyn Game, parent: State<'_>, child: State<'_>) -> Result<bool, Fault> {
+    Ok(child.has_ended() && game.payoff(child, parent.mover().unwrap_or(Role(0)))? == Payoff::Win)
 }
 
 /// Killer moves: for each depth, the last two that were best there.

@@ -152,7 +152,8 @@ impl Home {
     pub fn advance(&mut self, history: &History, local: &mut Participant, host: &mut Host) -> Result<(), Fault> {
         self.passes.meet_crew(local);
         if self.passes.give_up_at.is_some_and(|nodes| self.nodes(local) >= nodes) {
-            self.passes.change_plan(local)?;
+            let solved = self.passes.give_up(local);
+            self.end_pass(solved, local, host)?;
         }
         if !self.passes.is_due || self.is_closing() {
             return Ok(());

@@ -53,6 +53,12 @@ impl Passes {
         Ok(has_changed)
     }
 
+    /// Ends a pass that has used up its budget, and gives what stands for its result.
+    pub fn give_up(&mut self, local: &mut Participant) -> Solved {
+        self.abandon(local);
+        Solved::given_up(self.root.node_budget().unwrap_or_default())
+    }
+
     /// Starts the pass again if processors have come that it could not use.
     pub fn meet_crew(&mut self, local: &mut Participant) {
         if self.is_unshared && !self.is_due && local.has_company() {

@@ -34,12 +34,12 @@ impl Key {
 }
 
 /// Whether two positions near the root are mirror images. If none are, few further down are, and folding only costs.
-pub(crate) fn pays(game: &dyn Game, root: State<'_>) -> bool {
+pub(crate) fn pays(game: &dyn Game, fold: impl Fn(State<'_>) -> Signature, root: State<'_>) -> bool {
     if game.profile().folds_late {
         return true;
     }
     let mut near: Vec<StateBuf> = vec![root.to_buf()];
-    let (mut plain, mut folded) = (HashSet::from([root.signature()]), HashSet::from([game.fold(root).signature]));
+    let (mut plain, mut folded) = (HashSet::from([root.signature()]), HashSet::from([fold(root)]));
     let (mut moves, mut next) = (Vec::new(), 0);
     while next < near.len() && near.len() < SAMPLE {
         let parent = near[next].clone();
@@ -50,7 +50,7 @@ pub(crate) fn pays(game: &dyn Game, root: State<'_>) -> bool {
         }
         for child in moves.drain(..).filter_map(|step| game.successor(parent.as_state(), step).ok()) {
             if plain.insert(child.as_state().signature()) {
-                if !folded.insert(game.fold(child.as_state()).signature) {
+                if !folded.insert(fold(child.as_state())) {
                     return true;
                 }
                 near.push(child);

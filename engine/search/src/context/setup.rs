@@ -16,9 +16,11 @@
 use std::sync::Arc;
 
 use plywood_game::{
-    Advisor, DrawRules, Endgame, Fault, Fingerprint, Game, Kind, Knowledge, Move, Record, Ruleset, Signature, State,
+    Advisor, DrawRules, Fault, Fingerprint, Folded, Game, Kind, Knowledge, Move, Record, Ruleset, Signature, State,
+    Tutor,
 };
 
+use super::facts::Facts;
 use super::folding::{self, Key};
 use crate::{Depth, Options};
 
@@ -36,6 +38,9 @@ pub(crate) struct Context {
     /// The rules, or a view of them.
     pub game: Arc<dyn Game>,
     pub knowledge: Arc<dyn Knowledge>,
+    pub facts: Facts,
+    /// Present in a solve whose moves nothing else ranks.
+    pub tutor: Option<Arc<dyn Tutor>>,
     pub record: Record,
     pub options: Options,
     pub roles: usize,
@@ -51,8 +56,7 @@ pub(crate) struct Context {
     /// Mirror images share their entries.
     pub(super) folds: bool,
     /// Nothing but the state decides a value, so a node's children can be searched with no signatures.
-    is_timeless: bool,
-    trusts_endgame: bool,
+    pub is_timeless: bool,
 }
 
 /// A draw by history or material.
@@ -64,12 +68,13 @@ pub(crate) struct Draw {
 
 impl Context {
     pub fn new(Problem { rules, advisor, record, options }: Problem) -> Self {
-        let (Advisor { knowledge, identity, assumption, .. }, profile) = (advisor, rules.profile());
+        let profile = rules.profile();
         let (last_chances, is_puzzle) =
             (last_chances(&record, profile.draws, options.all_moves), profile.kind == Kind::Puzzle);
         let is_timeless = !profile.draws.depend_on_history() && !profile.draws.dead_positions;
-        let holds = knowledge.endgame().is_some_and(|endgame| endgame.holds_from(record.state()));
-        let trusts_endgame = holds && is_timeless && !options.reproducible;
+        let facts = Facts::new(&advisor, record.state(), &options, is_timeless);
+        let Advisor { knowledge, identity, assumption, tutor, .. } = advisor;
+        let is_ranked = knowledge.has_ranks() || facts.endgame().is_some_and(|endgame| endgame.has_ranks());
         // The table's buckets go by the high bits, so node counts do not depend on the knowledge's build.
         let build = Signature(profile.digest.key(identity.as_bytes()).0 >> 32);
         let salt = profile.digest.key(format!("table {}", options.reproducible).as_bytes()) ^ build;
@@ -77,12 +82,13 @@ impl Context {
             game: rules.clone(),
             roles: profile.roles.len(),
             draws: profile.draws,
-            assumption: assumption.filter(|_| is_puzzle || trusts_endgame),
+            assumption: assumption.filter(|_| is_puzzle || facts.rest_on_knowledge()),
             salt: last_chances.iter().fold(salt, |salt, position| salt ^ position.scrambled()),
             folds: false,
             last_chances,
             is_timeless,
-            trusts_endgame,
+            tutor: tutor.filter(|_| options.solve && options.metagame && !options.reproducible && !is_ranked),
+            facts,
             knowledge,
             record,
             options,
@@ -98,9 +104,13 @@ impl Context {
     /// Has mirror images in `game` share their entries, where that is sound and pays. Reduced rules have entries of their own.
     pub fn fold_symmetries(&mut self, game: &dyn Game, is_reduced: bool) {
         // An evaluation need not be symmetric, and the past is not.
-        let may_fold = game.profile().folds && !self.options.reproducible && self.last_chances.is_empty();
-        self.folds = may_fold && self.options.table.is_some() && folding::pays(game, self.record.state());
-        self.salt_with(Signature(u64::from(self.folds) | u64::from(is_reduced) << 1));
+        let derived = self.facts.derived.symmetries.as_ref();
+        let may_fold =
+            (game.profile().folds || derived.is_some()) && !self.options.reproducible && self.last_chances.is_empty();
+        let fold = |state: State<'_>| derived.map_or_else(|| game.fold(state), |it| it.fold(state)).signature;
+        self.folds = may_fold && self.options.table.is_some() && folding::pays(game, fold, self.record.state());
+        let is_derived = self.folds && derived.is_some();
+        self.salt_with(Signature(u64::from(self.folds) | u64::from(is_reduced) << 1 | u64::from(is_derived) << 2));
     }
 
     /// Counts a line that comes back to the root as drawn.
@@ -115,13 +125,18 @@ impl Context {
     /// About the moves that are left, if a search to this depth sees the end of the game.
     #[inline]
     pub fn end_in_sight(&self, state: State<'_>, depth: Depth) -> Option<u16> {
-        self.is_timeless.then(|| self.knowledge.moves_left(state))?.filter(|&left| left <= depth.plies().into())
+        self.is_timeless.then(|| self.moves_left(state))?.filter(|&left| left <= depth.plies().into())
     }
 
-    /// The facts about the end of the game, if the search may use them.
+    /// About the most moves that the game can still last.
     #[inline]
-    pub fn endgame(&self) -> Option<&dyn Endgame> {
-        self.trusts_endgame.then(|| self.knowledge.endgame())?
+    pub fn moves_left(&self, state: State<'_>) -> Option<u16> {
+        self.knowledge.moves_left(state).or_else(|| Some(self.facts.derived.length.as_ref()?.moves_left(state)))
+    }
+
+    #[inline]
+    pub(super) fn fold(&self, state: State<'_>) -> Folded {
+        self.facts.derived.symmetries.as_ref().map_or_else(|| self.game.fold(state), |all| all.fold(state))
     }
 
     /// The names of the moves in a line from the root. With slow rules and little time, only of the first few.
@@ -172,7 +187,7 @@ impl Context {
         if !self.folds {
             return Key { signature: state.signature() ^ self.salt, orientation: None };
         }
-        let folded = self.game.fold(state);
+        let folded = self.fold(state);
         Key { signature: folded.signature ^ self.salt, orientation: Some(folded.orientation) }
     }
 

@@ -52,7 +52,7 @@ impl Context {
 
     #[cold]
     fn second_key(&self, key: Signature, state: State<'_>) -> Signature {
-        let folded = self.folds.then(|| self.game.fold(state)).filter(|folded| folded.second != folded.signature);
+        let folded = self.folds.then(|| self.fold(state)).filter(|folded| folded.second != folded.signature);
         // Whatever the clock means for an entry is in its first key.
         let encoded = || Signature(xxh3_64(&self.game.encode(state.without_clock().as_state())));
         key ^ folded.map_or_else(encoded, |folded| folded.second).scrambled()

@@ -14,6 +14,11 @@ pub(crate) trait Plan: Send {
     /// The next search, or `None` when there is no more to find out within the depth limit.
     fn task(&self) -> Option<Task>;
 
+    /// As [`crate::algorithm::Root::node_budget`].
+    fn node_budget(&self) -> Option<u64> {
+        None
+    }
+
     /// Takes in that search's result. True if it ends an iteration.
     fn absorb(&mut self, solved: Solved) -> Result<bool, Fault>;
 

@@ -49,6 +49,10 @@ impl Root for PuzzleRoot {
     }
 
     fn absorb(&mut self, solved: Solved) -> Result<bool, Fault> {
+        if solved.is_given_up() {
+            self.branches[self.turn].1.exceed_budget();
+            return Ok(false);
+        }
         let has_ended = self.branches[self.turn].1.absorb(solved)?;
         Ok(has_ended && next_turn(&mut self.turn, self.branches.len(), |it| self.branches[it].1.query().is_some()))
     }
@@ -60,11 +64,6 @@ impl Root for PuzzleRoot {
     fn nodes_left(&self, done: f64, left: f64) -> f64 {
         let later = self.branches[self.turn + 1..].iter().filter(|branch| branch.1.query().is_some()).count();
         self.branches[self.turn].1.nodes_left(done, left) + later as f64 * (done + left)
-    }
-
-    fn change_plan(&mut self) -> Result<bool, Fault> {
-        self.branches[self.turn].1.exceed_budget();
-        Ok(true)
     }
 
     fn findings(&self) -> Findings {

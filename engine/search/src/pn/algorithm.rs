@@ -12,7 +12,7 @@ use super::top_tree::ProofTree;
 use crate::algorithm::{BestFirst, Definition, Kernel, Root, SearchAlgorithm, Task, TopTree, children};
 use crate::context::{Context, Problem};
 use crate::portfolio::{Preference, two_player_search};
-use crate::zero_sum::{Driver, ZeroSum, ZeroSumRoot};
+use crate::zero_sum::{Driver, Nature, ZeroSum, ZeroSumRoot};
 use crate::{Aim, Algorithm, Depth, Options};
 
 pub(crate) const DEFINITION: Definition = Definition { name: Algorithm::PROOF_NUMBER, aim: Aim::Proof, check, set_up };
@@ -75,7 +75,7 @@ impl BestFirst for ProofNumberSearch {
 }
 
 impl ZeroSum for ProofNumberSearch {
-    fn driver(&self, _state: State<'_>, _depths: (Depth, Depth), _is_won_or_lost: bool) -> Box<dyn Driver> {
+    fn driver(&self, _state: State<'_>, _depths: (Depth, Depth), _nature: Nature) -> Box<dyn Driver> {
         Box::new(Rounds::default())
     }
 }

@@ -171,7 +171,7 @@ fn first_look(
     if let Some(end) = end {
         return Ok(ProofNumbers::from_bound(end, window.beta));
     }
-    let known = context.endgame().map(|endgame| Value::within(endgame.bounds(state, window.alpha.worth())));
+    let known = context.facts.endgame().map(|endgame| Value::within(endgame.bounds(state, window.alpha.worth())));
     if let Some(known) = known.filter(|known| known.settles(window)) {
         return Ok(ProofNumbers::answered(known.floor.score >= window.beta));
     }

@@ -66,8 +66,10 @@ impl Chooser {
                 sample.takes_turns && sample.is_won_or_lost() && sum.is_none_or(|sum| sum == usual_sum);
             Scoring { role, sum, is_won_or_lost, insists_on_sum: false }
         };
-        let paranoid =
-            |viewpoint, scoring, claim| Paranoid::new(self.two_player.clone(), viewpoint, scoring, claim).map(Box::new);
+        let length = sample.endings.iter().map(|ending| ending.steps.len() as u16).max();
+        let paranoid = |viewpoint, scoring, claim| {
+            Paranoid::new(self.two_player.clone(), viewpoint, scoring, claim, length).map(Box::new)
+        };
         Ok(match self.preference {
             _ if roles == 1 => Box::new(Solitaire::new(viewpoint, game)?),
             Preference::MaxN => Box::new(MaxNDeepening::new(viewpoint, Answer::default(), max_n)?),
@@ -109,6 +111,10 @@ impl Plan for Tentative {
             Self::Minimax(paranoid, ..) => paranoid.task(),
             Self::MaxN(max_n) => max_n.task(),
         }
+    }
+
+    fn node_budget(&self) -> Option<u64> {
+        if let Self::Minimax(paranoid, ..) = self { paranoid.node_budget() } else { None }
     }
 
     fn absorb(&mut self, solved: Solved) -> Result<bool, Fault> {

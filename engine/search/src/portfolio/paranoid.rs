@@ -9,7 +9,7 @@ use plywood_game::{Fault, Goal, Role, StateBuf};
 
 use crate::algorithm::Task;
 use crate::general::{Answer, BEST, Plan, Question, Scoring, Side, Viewpoint};
-use crate::zero_sum::{Certainty, Driver, Finding, ZeroSum};
+use crate::zero_sum::{Certainty, Driver, Finding, Nature, ZeroSum};
 use crate::{Claim, Depth, Outcome, Score, Solved};
 
 pub(super) struct Paranoid {
@@ -18,6 +18,7 @@ pub(super) struct Paranoid {
     scoring: Scoring,
     /// What it proves if the floor meets the ceiling. Without one, it only gives the two.
     claim: Option<Claim>,
+    sampled_length: Option<u16>,
     side: Side,
     root: StateBuf,
     driver: Box<dyn Driver>,
@@ -41,11 +42,16 @@ impl Paranoid {
         viewpoint: Viewpoint,
         scoring: Scoring,
         claim: Option<Claim>,
+        sampled_length: Option<u16>,
     ) -> Result<Self, Fault> {
         let root = viewpoint.ask(Question::Paranoid(scoring, Side::Floor))?;
         let depths = (Depth::new(1), viewpoint.limit);
         Ok(Self {
-            driver: search.driver(root.as_state(), depths, scoring.is_won_or_lost),
+            driver: search.driver(
+                root.as_state(),
+                depths,
+                Nature { is_won_or_lost: scoring.is_won_or_lost, sampled_length },
+            ),
             floor: (scoring.total() - BEST).min(0),
             ceiling: scoring.total().max(BEST),
             side: Side::Floor,
@@ -56,6 +62,7 @@ impl Paranoid {
             viewpoint,
             scoring,
             claim,
+            sampled_length,
             root,
         })
     }
@@ -119,6 +126,10 @@ impl Plan for Paranoid {
         Some(Task { state: self.root.clone(), trail: Vec::new(), query })
     }
 
+    fn node_budget(&self) -> Option<u64> {
+        self.driver.node_budget()
+    }
+
     fn absorb(&mut self, solved: Solved) -> Result<bool, Fault> {
         let Some(finding) = self.driver.absorb(solved)? else { return Ok(false) };
         let score = if self.root.as_state().mover() == Some(Role(0)) { finding.score } else { -finding.score };
@@ -133,7 +144,11 @@ impl Plan for Paranoid {
             (self.side, self.root) =
                 (Side::Ceiling, self.viewpoint.ask(Question::Paranoid(self.scoring, Side::Ceiling))?);
             let depths = (Depth::new(finding.iteration), self.viewpoint.limit);
-            self.driver = self.search.driver(self.root.as_state(), depths, false);
+            self.driver = self.search.driver(
+                self.root.as_state(),
+                depths,
+                Nature { is_won_or_lost: false, sampled_length: self.sampled_length },
+            );
         } else {
             self.is_exhausted = is_over;
         }

@@ -44,6 +44,10 @@ impl Root for GeneralRoot {
         self.plans[self.turn].task()
     }
 
+    fn node_budget(&self) -> Option<u64> {
+        self.plans[self.turn].node_budget()
+    }
+
     fn absorb(&mut self, solved: Solved) -> Result<bool, Fault> {
         if !self.plans[self.turn].absorb(solved)? && self.task().is_some() {
             return Ok(false);

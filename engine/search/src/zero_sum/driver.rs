@@ -29,6 +29,11 @@ pub(crate) trait Driver: Send {
     /// What to ask next, or `None` when there is no more to find out within the depth limit.
     fn query(&self) -> Option<Payload>;
 
+    /// As [`crate::algorithm::Root::node_budget`].
+    fn node_budget(&self) -> Option<u64> {
+        None
+    }
+
     /// Takes in the answer. Gives a finding if it ends an iteration.
     fn absorb(&mut self, solved: Solved) -> Result<Option<Finding>, Fault>;
 
@@ -48,10 +53,19 @@ pub(crate) trait Driver: Send {
     }
 }
 
+/// What the root knows of a game, besides its facts.
+#[derive(Clone, Copy)]
+pub(crate) struct Nature {
+    /// Scores are wins and losses at some distance, or a draw.
+    pub is_won_or_lost: bool,
+    /// The longest of some random games.
+    pub sampled_length: Option<u16>,
+}
+
 /// An algorithm for games of two.
 pub(crate) trait ZeroSum: SearchAlgorithm {
     /// The driver for a state, from a first depth to a last.
-    fn driver(&self, state: State<'_>, depths: (Depth, Depth), is_won_or_lost: bool) -> Box<dyn Driver>;
+    fn driver(&self, state: State<'_>, depths: (Depth, Depth), nature: Nature) -> Box<dyn Driver>;
 
     /// The root's score until the first iteration ends.
     fn first_guess(&self) -> Result<Score, Fault> {

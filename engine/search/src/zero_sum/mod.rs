@@ -3,5 +3,5 @@
 mod driver;
 mod root;
 
-pub(crate) use driver::{Certainty, Driver, Finding, ZeroSum};
+pub(crate) use driver::{Certainty, Driver, Finding, Nature, ZeroSum};
 pub(crate) use root::ZeroSumRoot;

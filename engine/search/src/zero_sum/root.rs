@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use plywood_game::{Fault, Role, StateBuf};
 
-use super::driver::{Certainty, Driver, Finding, ZeroSum};
+use super::driver::{Certainty, Driver, Finding, Nature, ZeroSum};
 use crate::algorithm::{Findings, Root, Task, next_turn};
 use crate::context::Context;
 use crate::{Claim, Depth, Outcome, Report, Score, Solved, Verdict};
@@ -50,7 +50,11 @@ impl ZeroSumRoot {
         let limit = context.options.limits.depth.unwrap_or(Depth::MAX);
         let branch = |state: StateBuf, flips: Option<bool>| {
             let depths = if flips.is_some() { (Depth::new(0), limit.less_one()) } else { (Depth::new(1), limit) };
-            let driver = search.driver(state.as_state(), depths, !game.profile().has_points);
+            let driver = search.driver(
+                state.as_state(),
+                depths,
+                Nature { is_won_or_lost: !game.profile().has_points, sampled_length: None },
+            );
             Branch { state, flips, driver, finding: None }
         };
         let (mut branches, mut line) = (Vec::new(), Vec::new());
@@ -109,6 +113,10 @@ impl Root for ZeroSumRoot {
             None => self.branches.get(self.turn).map(|branch| (branch.state.clone(), &branch.driver))?,
         };
         Some(Task { state, trail: Vec::new(), query: driver.query()? })
+    }
+
+    fn node_budget(&self) -> Option<u64> {
+        self.confirming.as_ref().unwrap_or(&self.branches[self.turn].driver).node_budget()
     }
 
     fn absorb(&mut self, solved: Solved) -> Result<bool, Fault> {

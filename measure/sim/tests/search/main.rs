@@ -1,8 +1,10 @@
 //! The search, alone and on simulated clusters.
 
+mod derived;
 mod exactness;
 mod failures;
 mod general;
+mod long_solves;
 mod metagame;
 mod proofs;
 mod puzzles;

@@ -37,7 +37,8 @@ fn endgame_knowledge_changes_no_value() {
         ("othello", [55, 56], 200),
     ] {
         let subject = Subject::new(game);
-        assert!(subject.advisor.knowledge.endgame().is_some());
+        let derived = subject.advisor.derivation.as_ref().unwrap().derive(subject.game.initial().as_state());
+        assert!(subject.advisor.knowledge.endgame().is_some() || derived.endgame.is_some());
         for seed in 0..seeds {
             let record = subject.careful_record(plies[seed as usize % 2], &mut SmallRng::seed_from_u64(seed));
             assert_eq!(
@@ -51,20 +52,20 @@ fn endgame_knowledge_changes_no_value() {
 
 #[test]
 fn endgame_knowledge_is_for_the_very_rules_that_it_is_true_of() {
-    let rules = Source::bundled("connect-four").unwrap().text;
+    let rules = Source::bundled("othello").unwrap().text;
     let has_facts = |rules: String| Subject::new(&rules).advisor.knowledge.endgame().is_some();
-    assert!(has_facts(rules.replace("line", "row_of_four").replace("disc", "counter")));
-    assert!(!has_facts(rules.replace("repeat 3 times", "repeat 4 times")));
+    assert!(has_facts(rules.replace("bracket", "sandwich").replace("disc", "counter")));
+    assert!(!has_facts(rules.replace("repeat 1 or more", "repeat 2 or more")));
 }
 
 #[test]
-fn endgame_knowledge_is_not_used_where_discs_float_or_a_line_is_complete() {
+fn bounds_from_lines_are_not_used_where_discs_float_or_a_line_is_complete() {
     let subject = Subject::new(&Source::bundled("connect-four").unwrap().text.replace("notation \"columns\"", ""));
     for position in
         ["XXX..../......./OXOXOXO/OXOXOXO/XOXOXOX/XOXOOOX red", "......./......./......./......./OO.OO../XXXX... red"]
     {
-        let holds = subject.advisor.knowledge.endgame().unwrap().holds_from(subject.record(position, "").state());
-        assert!(!holds, "{position}");
+        let derived = subject.advisor.derivation.as_ref().unwrap().derive(subject.record(position, "").state());
+        assert!(derived.endgame.is_none(), "{position}");
     }
 }
 

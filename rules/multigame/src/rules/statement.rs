@@ -10,7 +10,7 @@ use super::operators::{Comparison, Operator};
 use super::piece::{Piece, PieceSet};
 use crate::geometry::{Direction, Directions, Field, Fields};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct VariableId(pub usize);
 
 /// A name given to `remember`.

@@ -1,6 +1,7 @@
 //! The symmetries that a rule file declares. Proofs rest on those that search folds, so only proven ones are folded.
 
 mod fold;
+mod image;
 mod proof;
 mod reflection;
 
@@ -11,6 +12,7 @@ use crate::interpreter::Interpreter;
 use crate::text::Text;
 use crate::{Position, Rules};
 pub use fold::Folding;
+pub use image::Image;
 use reflection::Reflection;
 
 /// Positions that are tried for a counterexample. The interpreter is slow.
@@ -42,8 +44,9 @@ impl Symmetries {
                 unproven.push(Problem::new(declared.span, message, hint));
             }
         }
-        let reflections = Reflection::generated_by(&proven);
-        let folding = (!proven.is_empty()).then(|| Folding::new(&rules.geometry, text.layout.clone(), &reflections));
+        let images =
+            Reflection::generated_by(&proven).into_iter().map(|reflection| Image { swaps_players: false, reflection });
+        let folding = (!proven.is_empty()).then(|| Folding::new(rules, &text.layout, &Vec::from_iter(images)));
         Ok(Self { folding, unproven })
     }
 }

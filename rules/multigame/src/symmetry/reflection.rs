@@ -4,7 +4,7 @@ use crate::geometry::{Direction, Directions, Field, Geometry, Offset};
 use crate::rules::Symmetry;
 
 /// Swaps columns with rows first, and then reverses either or both.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reflection {
     swaps: bool,
     reverses_columns: bool,
@@ -35,6 +35,30 @@ impl Reflection {
         });
         all.filter(|one| (diagonal || !one.swaps) && (columns || !one.reverses_columns) && (rows || !one.reverses_rows))
             .collect()
+    }
+
+    pub fn then(self, other: Self) -> Self {
+        let (columns, rows) = (self.reverses_columns, self.reverses_rows);
+        let (columns, rows) = if other.swaps { (rows, columns) } else { (columns, rows) };
+        Self {
+            swaps: self.swaps != other.swaps,
+            reverses_columns: columns != other.reverses_columns,
+            reverses_rows: rows != other.reverses_rows,
+        }
+    }
+
+    /// `None` for the board as it is.
+    pub fn name(self) -> Option<&'static str> {
+        Some(match (self.swaps, self.reverses_columns, self.reverses_rows) {
+            (false, false, false) => return None,
+            (false, true, false) => "columns",
+            (false, false, true) => "rows",
+            (false, true, true) => "a half turn",
+            (true, false, false) => "diagonal",
+            (true, true, false) => "a quarter turn left",
+            (true, false, true) => "a quarter turn right",
+            (true, true, true) => "the other diagonal",
+        })
     }
 
     pub fn field(self, board: &Geometry, field: Field) -> Field {

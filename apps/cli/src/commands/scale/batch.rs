@@ -65,6 +65,7 @@ impl Runner<'_> {
             ));
         }
         (request.position, request.moves, request.options.clear_tables) = (None, Vec::new(), false);
+        request.options.fresh = true;
         let position = |Case { request, .. }: &Case| wire::Position {
             text: request.position.clone(),
             moves: request.moves.clone(),

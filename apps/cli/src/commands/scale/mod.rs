@@ -23,6 +23,7 @@ use crate::arguments::{GameArgs, Loaded, Need, all_cores};
 use crate::databases;
 use crate::failure::{Failure, Result, note};
 use crate::interrupt::Interrupt;
+use crate::knowledge;
 use crate::output::print;
 use crate::positions::PositionArgs;
 use crate::quantities::parse_count;
@@ -81,7 +82,7 @@ impl Scale {
         }
         let mut template = Request::new(loaded.source.clone());
         (template.backend, template.options) = (loaded.backend, variants[0].1);
-        template.knowledge = Some(library.registry().knowledge(&loaded.game, self.search.knowledge.as_deref())?.name);
+        knowledge::choose(&mut template, self.search.knowledge.as_deref(), &loaded.game, library)?;
         let (mut suite, bad_lines) = self.given_suite(&loaded, library, &template)?;
         let interrupt = Interrupt::catch()?;
         let mut platform = self.platform.start(

@@ -20,6 +20,7 @@ use crate::display::Display;
 use crate::engine::EngineArgs;
 use crate::failure::{Failure, Result};
 use crate::interrupt::Interrupt;
+use crate::knowledge;
 use crate::output::{diagram, print, print_either, print_moves, print_position};
 use crate::results::Analysed;
 use crate::search_arguments::needs_limit;
@@ -181,7 +182,8 @@ impl<'a> Session<'a> {
     fn set(&mut self, text: &str) -> Result {
         let mut settings = self.settings.clone();
         let restarts = settings.set(text)?;
-        self.library.registry().knowledge(&self.loaded.game, settings.knowledge.as_deref())?;
+        let mut request = Request::new(self.loaded.source.clone());
+        knowledge::choose(&mut request, settings.knowledge.as_deref(), &self.loaded.game, self.library)?;
         Search::check(self.game(), &settings.options)?;
         self.settings = settings;
         self.engine.take_if(|_| restarts);
@@ -197,7 +199,7 @@ impl<'a> Session<'a> {
         (request.backend, request.options) = (self.loaded.backend, self.settings.options);
         (request.position, request.moves) = (self.given.position.clone(), self.given.moves.clone());
         request.options.role = role;
-        request.knowledge.clone_from(&self.settings.knowledge);
+        knowledge::choose(&mut request, self.settings.knowledge.as_deref(), &self.loaded.game, self.library)?;
         if request.options.limits == Default::default() && needs_limit(game, &request.options) {
             request.options.limits.time = Some(USUAL_TIME);
         }

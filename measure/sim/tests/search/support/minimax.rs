@@ -7,7 +7,7 @@ use super::Subject;
 pub const WIN: i32 = 32_000;
 const OPTIONAL_PLIES: u32 = 8;
 
-fn one_move_later(score: i32, mover_changes: bool) -> i32 {
+pub fn one_move_later(score: i32, mover_changes: bool) -> i32 {
     let later = if score.abs() > 31_000 { score - score.signum() } else { score };
     if mover_changes { -later } else { later }
 }

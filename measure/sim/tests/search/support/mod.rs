@@ -1,5 +1,6 @@
 //! What the search tests share.
 
+pub mod boards;
 pub mod lab;
 pub mod maze;
 pub mod minimax;

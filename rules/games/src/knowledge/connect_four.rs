@@ -1,12 +1,9 @@
 //! Connect Four: threats, the rows they are on, and the lines through each disc.
 
-mod endgame;
-
-use plywood_game::{Endgame, Fault, Knowledge, State};
+use plywood_game::{Fault, Knowledge, State};
 use plywood_multigame::{Board, Multigame, Selection, set_bits};
 
-use super::common::{count, mover, plays_like};
-use endgame::Zugzwang;
+use super::common::{count, mover};
 
 const THREAT: i32 = 12;
 /// With best play the board fills so that the first player gets the odd rows, and the second the even ones.
@@ -24,8 +21,6 @@ pub struct ConnectFour {
     odd_rows: u64,
     /// How many lines of four pass through each field.
     lines: [i32; 64],
-    /// Only for the very rules that it is true of.
-    endgame: Option<Zugzwang>,
 }
 
 impl ConnectFour {
@@ -43,8 +38,7 @@ impl ConnectFour {
             set_bits(starts).for_each(|start| (0..4).for_each(|distance| lines[start + distance * step] += 1));
         }
         let discs = [board.select("X")?, board.select("O")?];
-        let endgame = plays_like(game, "connect-four").then(|| Zugzwang { board: board.clone(), discs: discs.clone() });
-        Some(Self { discs, empty: board.select(".")?, board, columns, rows, fields, odd_rows, lines, endgame })
+        Some(Self { discs, empty: board.select(".")?, board, columns, rows, fields, odd_rows, lines })
     }
 
     /// The mover's discs and the opponent's.
@@ -104,9 +98,5 @@ impl Knowledge for ConnectFour {
 
     fn moves_left(&self, state: State<'_>) -> Option<u16> {
         Some(self.board.bitboard(state, &self.empty).count_ones() as u16)
-    }
-
-    fn endgame(&self) -> Option<&dyn Endgame> {
-        self.endgame.as_ref().map(|endgame| endgame as _)
     }
 }

@@ -1,0 +1,75 @@
+//! A board of at most 64 fields as a word for each piece.
+
+use plywood_game::State;
+use plywood_multigame::{Board, Field, MOST_PIECES, Multigame, Piece, Selection};
+
+#[derive(Clone)]
+pub(crate) struct Bitboards {
+    board: Board,
+    /// From the first piece on.
+    pieces: Vec<Selection>,
+    fields: u64,
+}
+
+impl Bitboards {
+    pub fn new(game: &Multigame) -> Self {
+        let pieces = (1..=game.rules().piece_count()).map(|it| select(game, [Piece(it as u8)]));
+        Self { board: game.board().clone(), pieces: pieces.collect(), fields: fields(game) }
+    }
+
+    /// By the piece's number, so the first has the empty fields.
+    #[inline(always)]
+    pub fn of(&self, state: State<'_>) -> [u64; MOST_PIECES] {
+        let mut boards = [0; MOST_PIECES];
+        let mut empty = self.fields;
+        for (board, piece) in boards[1..].iter_mut().zip(&self.pieces) {
+            *board = self.board.bitboard(state, piece);
+            empty &= !*board;
+        }
+        boards[0] = empty;
+        boards
+    }
+}
+
+pub(crate) fn select(game: &Multigame, pieces: impl IntoIterator<Item = Piece>) -> Selection {
+    let symbols = String::from_iter(pieces.into_iter().map(|piece| game.rules().symbol(piece)));
+    game.board().select(&symbols).expect("the symbols are the game's own")
+}
+
+/// Those that are not holes.
+pub(crate) fn fields(game: &Multigame) -> u64 {
+    let board = game.board().geometry();
+    (0..board.size().min(64) as u16).filter(|&field| !board.is_hole(Field(field))).map(|field| 1 << field).sum()
+}
+
+/// 0 if the first player is to move, and 1 if the second is.
+#[inline(always)]
+pub(crate) fn mover(state: State<'_>) -> usize {
+    state.mover().map_or(0, |role| role.index() & 1)
+}
+
+#[inline(always)]
+pub(crate) fn has_several(fields: u64) -> bool {
+    fields & fields.wrapping_sub(1) != 0
+}
+
+#[inline(always)]
+pub(crate) fn lowest(fields: u64) -> u64 {
+    fields & fields.wrapping_neg()
+}
+
+/// The vector and bit instructions that this machine has.
+#[derive(Clone, Copy)]
+pub(crate) struct Processor(pulp::Arch);
+
+impl Processor {
+    pub fn new() -> Self {
+        Self(pulp::Arch::new())
+    }
+
+    /// Compiles whatever is inlined into `work` for them too. Only as `FnOnce` is the closure itself inlined.
+    #[inline(always)]
+    pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        self.0.dispatch(work)
+    }
+}
