@@ -44,7 +44,7 @@ pub(crate) fn fields(game: &Multigame) -> u64 {
 
 /// 0 if the first player is to move, and 1 if the second is.
 #[inline(always)]
-pub(crate) fn mover(state: State<'_>) -> usize {
+pub fn mover(state: State<'_>) -> usize {
     state.mover().map_or(0, |role| role.index() & 1)
 }
 
@@ -60,10 +60,11 @@ pub(crate) fn lowest(fields: u64) -> u64 {
 
 /// The vector and bit instructions that this machine has.
 #[derive(Clone, Copy)]
-pub(crate) struct Processor(pulp::Arch);
+pub struct Processor(pulp::Arch);
 
 impl Processor {
-    pub fn new() -> Self {
+    /// Asks the processor at run time, so one binary serves a mixed lab.
+    pub fn detect() -> Self {
         Self(pulp::Arch::new())
     }
 

@@ -1,7 +1,7 @@
 //! Databases on disk, one a file, and beside them what solves have learned.
 //!
-//! Invariants: a file gets its final name only when it is whole, and is never changed after that. It may be removed at
-//! any time. A file is used only if its header is exactly the one that its entries call for,
+//! Invariants: a file gets its final name only when it is whole, and is never changed in place. It may be removed or
+//! replaced at any time. A file is used only if its header is exactly the one that its entries call for,
 //! so damage anywhere costs a build and never an answer.
 //!
 //! | Bytes | Header, little-endian |

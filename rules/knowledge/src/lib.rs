@@ -36,6 +36,7 @@ mod retrograde;
 mod sliding;
 mod supply;
 
+pub use bitboards::{Processor, mover};
 pub use cache::{Cache, DatabaseKey};
 pub use derived::Theorems;
 pub use learned::{Learned, LearnedError, Network, School};

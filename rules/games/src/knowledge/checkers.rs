@@ -1,9 +1,10 @@
 //! Checkers: material, advancement, the back rank and runaways. A position with a capture is never evaluated.
 
 use plywood_game::{Fault, Knowledge, Quiescence, State};
+use plywood_knowledge::mover;
 use plywood_multigame::{Board, Multigame, Selection};
 
-use super::common::{count, mover};
+use super::common::count;
 use super::eight_by_eight::{RANK_1, beside, east, seen_by, selections, west};
 
 const CENTRE: u64 = 0x0000_3c3c_3c3c_0000;

@@ -1,9 +1,10 @@
 //! Chess: material, placement, pawn structure and the king, in centipawns. Captures are followed past the horizon.
 
 use plywood_game::{Fault, Knowledge, Quiescence, State};
+use plywood_knowledge::mover;
 use plywood_multigame::{Board, Field, Multigame, Selection, set_bits};
 
-use super::common::{count, mover};
+use super::common::count;
 use super::eight_by_eight::{FILE_A, RANK_8, and_south, beside, seen_by, selections, with_neighbours};
 
 const PAWN: usize = 0;

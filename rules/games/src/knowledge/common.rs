@@ -1,15 +1,8 @@
 //! What knowledge of two-player games on bitboards shares, and whether a game is one that some facts were proven for.
 
-use plywood_game::State;
 use plywood_multigame::{Multigame, Rules};
 
 use crate::bundled::Source;
-
-/// 0 if the first player is to move, and 1 if the second is.
-#[inline]
-pub(super) fn mover(state: State<'_>) -> usize {
-    state.mover().map_or(0, |role| role.index() & 1)
-}
 
 #[inline]
 pub(super) fn count(fields: u64) -> i32 {

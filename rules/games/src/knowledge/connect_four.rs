@@ -1,9 +1,10 @@
 //! Connect Four: threats, the rows they are on, and the lines through each disc.
 
 use plywood_game::{Fault, Knowledge, State};
+use plywood_knowledge::mover;
 use plywood_multigame::{Board, Multigame, Selection, set_bits};
 
-use super::common::{count, mover};
+use super::common::count;
 
 const THREAT: i32 = 12;
 /// With best play the board fills so that the first player gets the odd rows, and the second the even ones.

@@ -41,7 +41,7 @@ fn chance(missing: u64) -> u64 {
 
 impl FreePlacement {
     pub fn new(game: &Multigame, facts: &Lines) -> Self {
-        let (all_lines_cross, processor) = (facts.all_cross(), Processor::new());
+        let (all_lines_cross, processor) = (facts.all_cross(), Processor::detect());
         let (stones, lines) = (Stones::new(game, facts), facts.lines.clone());
         Self { stones, lines, when_full: facts.when_full, all_lines_cross, processor }
     }

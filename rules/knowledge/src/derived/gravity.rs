@@ -126,7 +126,7 @@ impl<const N: usize> Stacks<N> {
             even: (0..64).filter(|&field| above[field].count_ones().is_multiple_of(2)).map(|field| 1 << field).sum(),
             centrality: crossings
                 .map(|count| MOST_CENTRAL.saturating_sub(levels.partition_point(|&it| it > count)) as i32),
-            processor: Processor::new(),
+            processor: Processor::detect(),
             gravity,
             above,
             stacks,

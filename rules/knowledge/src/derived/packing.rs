@@ -226,7 +226,7 @@ impl Packing {
             pieces: select(game, (1..=game.rules().piece_count() as u8).map(Piece)),
             fields: fields(game),
             players: [0, 1].map(player),
-            processor: Processor::new(),
+            processor: Processor::detect(),
         }
     }
 

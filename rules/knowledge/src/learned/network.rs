@@ -41,7 +41,7 @@ impl Network {
         Self {
             has_points: game.profile().has_points,
             weights: weights.into(),
-            processor: Processor::new(),
+            processor: Processor::detect(),
             game,
             tuples,
         }

@@ -84,7 +84,7 @@ impl Othello {
             game.expand(state, Signing::Unsigned, &mut moves, &mut words, 0)?;
         }
         if moves.is_empty() {
-            return self.natively(
+            return self.processor.run(
                 #[inline(always)]
                 || self.tenths(state),
             );
@@ -107,14 +107,14 @@ impl Endgame for Othello {
     fn bounds(&self, state: State<'_>, threshold: Worth) -> Bounds {
         let Worth::Points(threshold) = threshold else { return Bounds::default() };
         let [own, other] = self.discs(state);
-        self.natively(
+        self.processor.run(
             #[inline(always)]
             || Self::certain(own, other, threshold.into()),
         )
     }
 
     fn survey(&self, parent: State<'_>, children: Children<'_>, outlooks: &mut [Outlook]) -> Result<(), Fault> {
-        self.natively(
+        self.processor.run(
             #[inline(always)]
             || self.rank_all(parent, children, outlooks),
         )

@@ -1,10 +1,11 @@
 //! The evaluation and the order of moves.
 
 use plywood_game::{Endgame, Fault, Knowledge, Role, State};
+use plywood_knowledge::{Processor, mover};
 use plywood_multigame::{Multigame, Selection};
 
 use super::stability::{full_lines, stable};
-use crate::knowledge::common::{count, mover, plays_like};
+use crate::knowledge::common::{count, plays_like};
 use crate::knowledge::eight_by_eight::{EDGES, selections, with_neighbours};
 
 pub(super) const CORNERS: u64 = 0x8100_0000_0000_0081;
@@ -25,12 +26,12 @@ pub struct Othello {
     /// The rules are the very ones that the endgame's facts are true of.
     is_standard: bool,
     /// Counting bits takes one instruction where the processor has it.
-    processor: pulp::Arch,
+    pub(super) processor: Processor,
 }
 
 impl Othello {
     pub fn new(game: &Multigame) -> Option<Self> {
-        let (is_standard, processor) = (plays_like(game, "othello"), pulp::Arch::new());
+        let (is_standard, processor) = (plays_like(game, "othello"), Processor::detect());
         Some(Self { discs: selections(game, ["X", "O"])?, game: game.clone(), is_standard, processor })
     }
 
@@ -39,12 +40,6 @@ impl Othello {
     pub(super) fn discs(&self, state: State<'_>) -> [u64; 2] {
         let board = self.game.board();
         [board.bitboard(state, &self.discs[mover(state)]), board.bitboard(state, &self.discs[1 - mover(state)])]
-    }
-
-    /// Compiles whatever is inlined into `work` for this processor too. As `FnOnce`, the closure itself is inlined.
-    #[inline(always)]
-    pub(super) fn natively<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.processor.dispatch(work)
     }
 
     /// The evaluation, in tenths of a disc.
@@ -77,7 +72,7 @@ pub(super) fn placement(discs: u64, empty: u64) -> i32 {
 
 impl Knowledge for Othello {
     fn evaluate(&self, state: State<'_>) -> Result<i32, Fault> {
-        let tenths = self.natively(
+        let tenths = self.processor.run(
             #[inline(always)]
             || self.tenths(state),
         )?;
@@ -89,7 +84,7 @@ impl Knowledge for Othello {
         let [other, own] = self.discs(child);
         let replies = self.game.mobility(child, Role(mover(child) as u8)).unwrap_or(0) as i32;
         let empty = !(own | other);
-        self.natively(
+        self.processor.run(
             #[inline(always)]
             || placement(own, empty) - placement(other, empty),
         ) - 20 * replies
